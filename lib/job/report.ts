@@ -1,0 +1,142 @@
+import type { Action, ElementKind, OrphanPolicy } from '../config/model.ts';
+
+export const REPORT_FORMAT_VERSION = 1;
+
+/** Where a job's results are, under its output folder. */
+export const OUTPUT = {
+  report: 'report.json',
+  page: 'report.html',
+  rejected: 'rejected.jsonl',
+  duplicates: 'duplicate-vertex-ids.jsonl',
+  missingVertices: 'missing-vertices.jsonl',
+  failData: 'fail',
+} as const;
+
+export type JobStatus = 'succeeded' | 'succeeded-with-rejects' | 'over-budget' | 'failed' | 'cancelled';
+
+/** `read` is the sum of the others. */
+export interface RowCounts {
+  read: number;
+  written: number;
+  superseded: number;
+  filtered: number;
+  rejected: number;
+  unconfirmed: number;
+}
+
+export interface ErrorCounts {
+  badEntries: number;
+  duplicateVertexIds: number;
+  orphanEdges: number;
+}
+
+export interface Counts {
+  readonly rows: RowCounts;
+  readonly errors: ErrorCounts;
+}
+
+export interface Report extends Counts {
+  readonly formatVersion: number;
+  readonly job: string;
+  readonly space: string;
+  readonly status: JobStatus;
+  /** Why the job ended early. May have several lines. */
+  readonly message?: string;
+  /** Nothing was sent: `written` counts what a real run would write. */
+  readonly dryRun: boolean;
+  readonly orphanPolicy: OrphanPolicy;
+  readonly files: readonly FileReport[];
+  readonly mappings: readonly MappingReport[];
+  /** The most frequent first. */
+  readonly faults: readonly FaultGroup[];
+  readonly likelyCauses: readonly string[];
+  readonly warnings: readonly string[];
+  readonly topDuplicates: readonly DuplicateId[];
+  readonly topMissingVertices: readonly MissingVertex[];
+  readonly verification?: Verification;
+  /** After hooks that should have run and did not. */
+  readonly owedHooks?: readonly string[];
+  /** Each list is one file or, where there was too much to join, its parts. An empty list has nothing to read. */
+  readonly outputs: {
+    readonly rejected: readonly string[];
+    readonly duplicates: readonly string[];
+    readonly missingVertices: readonly string[];
+  };
+  readonly timings: Timings;
+}
+
+export interface FileReport extends Counts {
+  readonly file: string;
+  /** Counted from 1, in config order. */
+  readonly source: number;
+  readonly bytes: number;
+  /** The physical lines of titles that were skipped above the header. */
+  readonly titleLines: readonly number[];
+  readonly failData: readonly string[];
+}
+
+export interface MappingReport extends Counts {
+  readonly source: number;
+  readonly kind: ElementKind;
+  readonly name: string;
+  readonly action: Action;
+}
+
+/** One line of rejected.jsonl. */
+export interface RejectedRow {
+  readonly formatVersion: number;
+  readonly file: string;
+  readonly line: number;
+  /** Counted from 1. */
+  readonly column: number;
+  readonly columnName?: string;
+  readonly kind: 'bad-entry' | 'orphan-edge';
+  /** The same for every fault of one sort. */
+  readonly code: string;
+  readonly reason: string;
+  /** The row's text, cut short if it is long. The fail data has its bytes. */
+  readonly row: string;
+}
+
+export interface FaultGroup {
+  readonly code: string;
+  /** What the cells were read as, such as `person.age`. Empty for a fault of the whole row. */
+  readonly subject: string;
+  readonly count: number;
+  readonly examples: readonly FaultExample[];
+}
+
+export interface FaultExample extends Pick<RejectedRow, 'file' | 'line' | 'column' | 'reason'> {
+  /** The cells around the offending one, each cut short if it is long. */
+  readonly cells: readonly string[];
+  /** The offending cell's position in `cells`; past its end if that cell is missing. */
+  readonly marked: number;
+}
+
+/** One line of duplicate-vertex-ids.jsonl. Three rows for one id make a count of 3. */
+export interface DuplicateId {
+  readonly id: string;
+  readonly tag: string;
+  readonly count: number;
+}
+
+/** One line of missing-vertices.jsonl, with the number of orphan edges that name it. */
+export interface MissingVertex {
+  readonly id: string;
+  readonly count: number;
+}
+
+export interface Verification {
+  readonly checked: number;
+  readonly mismatched: number;
+  readonly examples: readonly { readonly file: string; readonly line: number; readonly reason: string }[];
+}
+
+export interface Timings {
+  readonly startedAt: string;
+  readonly endedAt: string;
+  readonly seconds: number;
+  readonly phases: readonly { readonly name: string; readonly seconds: number }[];
+  /** Vertices and edges written per second, in equal slices of the job; `at` is seconds from its start. */
+  readonly throughput: readonly { readonly at: number; readonly perSecond: number }[];
+}

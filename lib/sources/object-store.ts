@@ -1,0 +1,35 @@
+/** Files on a disk or objects in a bucket. Keys use `/`. */
+export interface ObjectStore {
+  /**
+   * Reads an object or a range of it, into memory that nothing else shares. A range may be empty, and stops at the
+   * object's end. With a version that is no longer there it throws `SourceChangedError`.
+   */
+  read(key: string, range?: ByteRange, version?: string): Promise<Buffer>;
+  /** The object appears whole or not at all. */
+  write(key: string, body: Iterable<Buffer> | AsyncIterable<Buffer>): Promise<void>;
+}
+
+/** `end` is exclusive. */
+export interface ByteRange {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** One input of a job, pinned to the content it had when the job was made. */
+export interface SourceObject {
+  /** The position in the import's `sources`. */
+  readonly source: number;
+  /** What reports call it: its path from the config, or from the import's prefix. */
+  readonly name: string;
+  readonly key: string;
+  readonly size: number;
+  readonly version: string;
+}
+
+export class SourceChangedError extends Error {
+  override readonly name = 'SourceChangedError';
+
+  constructor(key: string) {
+    super(`source changed: ${key} was modified or removed while the job ran; run the job again once it is complete`);
+  }
+}

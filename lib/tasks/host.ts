@@ -1,0 +1,52 @@
+import type { HostLimits } from '../job/state.ts';
+import type { Role } from '../job/task.ts';
+import type { ObjectStore } from '../sources/object-store.ts';
+
+/** All that the pipeline knows of where it runs. */
+export interface Host {
+  readonly sources: ObjectStore;
+  /** Where one job keeps its work files and leaves its report. */
+  output(job: string): ObjectStore;
+  readonly queue: Queue;
+  readonly ledger: Ledger;
+  readonly limits: HostLimits;
+  password(): Promise<string>;
+  now(): number;
+  /** Told of work that a running task has done since its last call, for a live display. */
+  onProgress?(progress: Progress): void;
+}
+
+export interface Progress {
+  readonly activity: 'check' | 'load';
+  readonly bytes: number;
+  readonly rows: number;
+  readonly rejected: number;
+}
+
+export type Message =
+  | { readonly type: 'task'; readonly job: string; readonly task: string }
+  /** Asks the aggregator to look at a job again. */
+  | { readonly type: 'look'; readonly job: string };
+
+/** Delivers at least once, in any order. */
+export interface Queue {
+  send(role: Role, messages: readonly Message[]): Promise<void>;
+}
+
+export interface LedgerItem<T> {
+  readonly id: string;
+  /** 1 when created, and one more with each write. */
+  readonly version: number;
+  readonly value: T;
+}
+
+/** Small JSON values in named groups, with consistent reads. Ids are ASCII unless their order does not matter. */
+export interface Ledger {
+  get<T>(group: string, id: string): Promise<LedgerItem<T> | undefined>;
+  /** In id order. */
+  list<T>(group: string, idPrefix?: string): Promise<LedgerItem<T>[]>;
+  /** Writes only if the item is still at `version`, where 0 means absent, and says whether it did. */
+  put<T>(group: string, id: string, value: T, version: number): Promise<boolean>;
+  /** Removes only if the item is still at `version`, and says whether it did. */
+  remove(group: string, id: string, version: number): Promise<boolean>;
+}
