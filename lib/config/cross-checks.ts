@@ -1,0 +1,51 @@
+import type { Action, Import, Mapping } from './model.ts';
+import { quote } from './quote.ts';
+import { MIB } from './units.ts';
+
+export const MAX_CHUNK_BYTES = 256 * MIB;
+
+export interface SettingsConflict {
+  /** The key under `settings`, or the mapping, to point at. */
+  readonly at: string | Mapping;
+  readonly message: string;
+}
+
+export function isDelete(action: Action): boolean {
+  return action.startsWith('DELETE');
+}
+
+/** What is wrong with the settings as a whole. Call it again after flags have changed them. */
+export function settingsProblems(config: Import): string[] {
+  return settingsConflicts(config).map(({ message }) => message);
+}
+
+export function settingsConflicts({ settings, sources }: Import): SettingsConflict[] {
+  const conflicts: SettingsConflict[] = [];
+  const { only, chunkBytes = 1, verifyPercent, maxRowsPerSecond = 1 } = settings;
+  const check = (holds: boolean, at: string | Mapping, message: string): void => {
+    if (!holds) conflicts.push({ at, message });
+  };
+  check(chunkBytes >= 1 && chunkBytes <= MAX_CHUNK_BYTES, 'chunkSize', 'chunkSize must be from 1 byte to 256MiB');
+  check(verifyPercent >= 0 && verifyPercent <= 100, 'verifyPercent', 'verifyPercent must be from 0 to 100');
+  check(maxRowsPerSecond >= 1, 'maxRowsPerSecond', 'maxRowsPerSecond must be 1 or more; leave it out for no cap');
+  check(
+    settings.orphanEdges !== 'ignore' || settings.budgets.orphanEdges === undefined,
+    'orphanEdges',
+    'orphanEdges: ignore counts no orphans, so maxOrphanEdges could never stop the job; remove one of them',
+  );
+
+  const all = sources.flatMap((source) => source.mappings);
+  const loaded = all.filter(({ kind }) => only === undefined || kind === only);
+  check(
+    loaded.length > 0 || all.length === 0,
+    'only',
+    `only ${only === 'edge' ? 'edges' : 'vertices'} are to be loaded, but no source maps any; remove "only"`,
+  );
+  const deleter = loaded.find(({ action, label }) => [action, label?.minus].includes('DELETE_VERTEX_WITH_EDGES'));
+  const writer = loaded.find(({ kind, action }) => kind === 'edge' && !isDelete(action));
+  if (deleter && writer) {
+    const clash = `${quote(deleter.name)} deletes vertices with their edges, and ${quote(writer.name)} writes edges`;
+    conflicts.push({ at: deleter, message: `${clash}; one job cannot do both, so run them as two` });
+  }
+  return conflicts;
+}

@@ -1,0 +1,55 @@
+import { ConfigError } from './config-error.ts';
+
+const MAX_SHOWN = 200;
+
+/** Collects a config's mistakes and warnings, and remembers the line that each part of it came from. */
+export class Findings {
+  readonly #file: string;
+  readonly #mistakes = new Map<string, number>();
+  readonly #warnings = new Map<string, number>();
+  readonly #places = new WeakMap<object, { line: number; keys: ReadonlyMap<string, number> }>();
+
+  constructor(file: string) {
+    this.#file = file;
+  }
+
+  mistake(line: number, message: string): void {
+    this.#mistakes.set(`${this.#file}:${line}: ${message}`, line);
+  }
+
+  warn(line: number, message: string): void {
+    this.#warnings.set(`${this.#file}:${line}: ${message}`, line);
+  }
+
+  place(block: object, line: number, keys: ReadonlyMap<string, number> = new Map()): void {
+    this.#places.set(block, { line, keys });
+  }
+
+  /** The line of a block's key, or of the block where the key is not written. */
+  lineOf(block: object, key = ''): number {
+    const place = this.#places.get(block);
+    return place?.keys.get(key) ?? place?.line ?? 1;
+  }
+
+  /** True even if the key's value was refused, so that one mistake is not reported as two. */
+  isWritten(block: object, key: string): boolean {
+    return this.#places.get(block)?.keys.has(key) ?? false;
+  }
+
+  warnings(): string[] {
+    return this.#inOrder(this.#warnings);
+  }
+
+  /** Warnings go along, as an unknown key is often why another is missing. */
+  throwIfMistaken(): void {
+    if (this.#mistakes.size === 0) return;
+    const all = new Map([...this.#warnings, ...this.#mistakes]);
+    throw new ConfigError(this.#inOrder(all.size <= MAX_SHOWN ? all : this.#mistakes));
+  }
+
+  #inOrder(lines: ReadonlyMap<string, number>): string[] {
+    const messages = [...lines].sort((a, b) => a[1] - b[1]).map(([message]) => message);
+    if (messages.length <= MAX_SHOWN) return messages;
+    return [...messages.slice(0, MAX_SHOWN), `${this.#file}: and ${messages.length - MAX_SHOWN} more`];
+  }
+}

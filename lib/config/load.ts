@@ -1,0 +1,110 @@
+import { closeSync, openSync, readSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { ConfigError } from './config-error.ts';
+import { readDocument, type Written } from './document.ts';
+import type { Environment } from './environment.ts';
+import { Findings } from './findings.ts';
+import { configKeys, DEFAULTS } from './keys.ts';
+import type { Import } from './model.ts';
+import { readKeys } from './read-keys.ts';
+import { MIB } from './units.ts';
+import { toImport } from './v4.ts';
+
+export interface LoadedConfig {
+  readonly import: Import;
+  /** The absolute base of relative paths. */
+  readonly folder: string;
+  /** As the file gives it. Kept apart from the import, which jobs store. */
+  readonly password?: string;
+  readonly warnings: string[];
+  readonly log: {
+    /** In upper case. */
+    readonly level: string;
+    readonly console: boolean;
+    /** Absolute. */
+    readonly files: string[];
+    readonly fields: Record<string, string>;
+  };
+  readonly statsIntervalMs: number;
+}
+
+const MAX_CONFIG_BYTES = MIB;
+
+const READ_ADVICE: Record<string, string> = {
+  ENOENT: 'there is no such file; check the path',
+  EISDIR: 'this is a folder; name the config file in it',
+  EACCES: 'permission to read it is denied',
+  ERR_ENCODING_INVALID_ENCODED_DATA: 'the config is not UTF-8 text; save it as UTF-8',
+};
+
+/** Reads a config file. Throws a ConfigError that lists every mistake, each with its line. */
+export function loadConfig(path: string, env: Environment): LoadedConfig {
+  let text: string;
+  try {
+    const bytes = readAtMost(path, MAX_CONFIG_BYTES + 1);
+    checkSize(bytes.length, path);
+    text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    throw code ? new ConfigError([`${path}: ${READ_ADVICE[code] ?? `the config cannot be read (${code})`}`]) : error;
+  }
+  return parseConfig(text, path, env);
+}
+
+/** The same for a config already read. `path` names it in messages, and its folder is the base of relative paths. */
+export function parseConfig(text: string, path: string, env: Environment): LoadedConfig {
+  checkSize(Buffer.byteLength(text), path);
+  const findings = new Findings(path);
+  const document = readDocument(text, findings);
+  checkDialect(document, path);
+  const folder = dirname(resolve(path));
+  const keys = readKeys(configKeys, document, env, findings);
+  const config = toImport(keys, folder, findings);
+  findings.throwIfMistaken();
+  const { level, console, files, fields } = keys.log;
+  return {
+    // Through JSON, so that it equals the copy that a job stores and reads back.
+    import: JSON.parse(JSON.stringify(config)),
+    folder,
+    password: keys.client.password,
+    warnings: findings.warnings(),
+    log: {
+      level,
+      console,
+      files: files.map((file) => resolve(folder, file)),
+      fields: Object.fromEntries(fields.map(({ key, value }) => [key, value])),
+    },
+    statsIntervalMs: keys.manager.statsInterval || DEFAULTS.statsIntervalMs,
+  };
+}
+
+/** A pipe has no size to ask for beforehand. */
+function readAtMost(path: string, limit: number): Buffer {
+  const buffer = Buffer.alloc(limit);
+  const file = openSync(path, 'r');
+  try {
+    let length = 0;
+    for (let read = -1; read !== 0 && length < limit; length += read) {
+      read = readSync(file, buffer, length, limit - length, null);
+    }
+    return buffer.subarray(0, length);
+  } finally {
+    closeSync(file);
+  }
+}
+
+function checkSize(bytes: number, path: string): void {
+  if (bytes <= MAX_CONFIG_BYTES) return;
+  throw new ConfigError([`${path}: a config is at most 1 MiB; check that this is the config and not a data file`]);
+}
+
+function checkDialect(document: Written, path: string): void {
+  if (document.kind !== 'map') {
+    throw new ConfigError([`${path}:${document.line}: this is not a config; one has the keys manager and sources`]);
+  }
+  const { entries } = document;
+  const older = entries.get('clientSettings') ?? entries.get('files');
+  if (!older || entries.has('sources')) return;
+  const advice = 'graphdrop reads the v4 form, with the keys client, manager and sources';
+  throw new ConfigError([`${path}:${older.line}: this is a nebula-importer v1 or v2 config; ${advice}`]);
+}

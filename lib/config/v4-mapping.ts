@@ -1,0 +1,160 @@
+import { ConfigError } from './config-error.ts';
+import { isDelete } from './cross-checks.ts';
+import { parseFilter } from './filter.ts';
+import type { Findings } from './findings.ts';
+import type { EdgeKeys, IdKeys, PropertyKeys, TagKeys } from './keys.ts';
+import type { Action, Column, IdMapping, Mapping, NullSettings, PropertyMapping, ValueFormat } from './model.ts';
+import { quote } from './quote.ts';
+
+type MappingKeys = TagKeys | EdgeKeys;
+
+export interface SourceContext {
+  readonly findings: Findings;
+  readonly withHeader: boolean;
+  readonly format: ValueFormat;
+}
+
+/** UPSERT and UPDATE_ONLY are merges, while nebula-importer's UPDATE sets every mapped property. */
+export function omitsEmptyByDefault(action: Action): boolean {
+  return action === 'UPSERT' || action === 'UPDATE_ONLY';
+}
+
+/** Whether a mapping picks some column by its name, and so needs a header. */
+export function namesColumns(keys: MappingKeys): boolean {
+  const ids = 'id' in keys ? [keys.id] : [keys.src.id, keys.dst.id];
+  const pickers = [...ids, ...(keys.props ?? []), keys.label, 'rank' in keys ? keys.rank : undefined];
+  const filter = tryFilter(keys);
+  return (
+    pickers.some((picker) => picker?.column !== undefined) ||
+    ids.some((id) => id.concatItems.some((item) => typeof item === 'object')) ||
+    (keys.props ?? []).some((property) => property.alternativeColumns.length > 0) ||
+    filter.columns.some((column) => typeof column === 'string')
+  );
+}
+
+function tryFilter({ filter }: MappingKeys): { columns: readonly Column[]; mistake?: string } {
+  try {
+    return filter?.expr ? parseFilter(filter.expr) : { columns: [] };
+  } catch (error) {
+    if (error instanceof ConfigError) return { columns: [], mistake: error.message };
+    throw error;
+  }
+}
+
+export function toMapping(keys: MappingKeys, source: SourceContext): Mapping {
+  const { findings } = source;
+  checkMapping(keys, source);
+  const common = {
+    name: keys.name,
+    action: keys.mode,
+    label: keys.label && { column: toColumn(keys.label, findings) ?? 0, minus: keys.label.minus },
+    filter: keys.filter?.expr || undefined,
+    props: toProperties(keys, source),
+    ignoreExistedIndex: keys.ignoreExistedIndex,
+  };
+  const mapping: Mapping =
+    'id' in keys
+      ? { kind: 'vertex', ...common, id: toId(keys.id, findings) }
+      : {
+          kind: 'edge',
+          ...common,
+          src: toId(keys.src.id, findings),
+          dst: toId(keys.dst.id, findings),
+          rank: keys.rank && (toColumn(keys.rank, findings) ?? 0),
+        };
+  findings.place(mapping, findings.lineOf(keys, keys.label ? 'label' : 'mode'));
+  return mapping;
+}
+
+function checkMapping(keys: MappingKeys, { findings, withHeader }: SourceContext): void {
+  const { mode, label, filter, props } = keys;
+  const refuse = (block: object, key: string, message: string): void =>
+    findings.mistake(findings.lineOf(block, key), message);
+
+  const { mistake } = tryFilter(keys);
+  if (filter && mistake) refuse(filter, 'expr', mistake);
+  if (filter && filter.expr === undefined && !findings.isWritten(filter, 'expr')) {
+    refuse(keys, 'filter', 'the filter has no expr; add one, or remove the filter');
+  }
+  if ((mode === 'UPDATE' || mode === 'UPDATE_ONLY') && (props ? props.length === 0 : !withHeader)) {
+    refuse(keys, 'mode', `${mode} of ${quote(keys.name)} has nothing to set; list its props`);
+  }
+  if (!props && withHeader && !isDelete(mode) && keys.omitEmpty === !omitsEmptyByDefault(mode)) {
+    refuse(keys, 'omitEmpty', 'omitEmpty applies to listed properties; list them under props');
+  }
+  if (label && !findings.isWritten(label, 'index') && !findings.isWritten(label, 'column')) {
+    refuse(keys, 'label', 'the label names no column; add index or column');
+  }
+  if (label && isDelete(mode)) refuse(keys, 'mode', `with a label, mode says what + writes, so it cannot be ${mode}`);
+  if ('id' in keys) return;
+  if (mode.startsWith('DELETE_VERTEX')) refuse(keys, 'mode', `${mode} is for tags; use DELETE for an edge`);
+  if (label && label.minus !== 'DELETE') refuse(label, 'minus', `${label.minus} is for tags; use DELETE for an edge`);
+}
+
+function toColumn(keys: { index?: number; column?: string }, findings: Findings): Column | undefined {
+  if (keys.index !== undefined && keys.column !== undefined) {
+    findings.mistake(findings.lineOf(keys, 'column'), 'index and column both choose the column; keep one');
+  }
+  return keys.column ?? keys.index;
+}
+
+function toId(keys: IdKeys, findings: Findings): IdMapping {
+  const column = toColumn(keys, findings) ?? 0;
+  const parts = keys.concatItems.map((item) => {
+    if (typeof item === 'object') return { column: item.column };
+    return typeof item === 'number' ? { column: item } : { text: item };
+  });
+  if (parts.length > 0 && keys.column !== undefined) {
+    findings.mistake(findings.lineOf(keys, 'column'), 'column and concatItems both give the id; keep one');
+  }
+  return {
+    type: keys.type && (keys.type === 'STRING' ? 'string' : 'int'),
+    parts: parts.length > 0 ? parts : [{ column }],
+    hash: keys.function === 'hash',
+  };
+}
+
+function toProperties(keys: MappingKeys, source: SourceContext): PropertyMapping[] | undefined {
+  // A delete reads no property, so a bad cell in one must not reject its row.
+  if (isDelete(keys.mode)) return [];
+  if (!keys.props) return source.withHeader ? undefined : [];
+  const { findings, format } = source;
+  const lines = new Map<string, number>();
+  return keys.props.map((property) => {
+    const { name } = property;
+    const line = findings.lineOf(property, 'name');
+    if (name !== '' && lines.has(name)) {
+      findings.mistake(line, `the property ${quote(name)} is already mapped on line ${lines.get(name)}; keep one`);
+    } else lines.set(name, line);
+    return {
+      name,
+      type: property.type || undefined,
+      column: toColumn(property, findings) ?? (source.withHeader ? name : 0),
+      nulls: toNulls(property, findings),
+      omitEmpty: property.omitEmpty ?? keys.omitEmpty ?? omitsEmptyByDefault(keys.mode),
+      format: {
+        decimal: property.decimal ?? format.decimal,
+        timeZone: property.timeZone ?? format.timeZone,
+        pattern: property.pattern,
+        unit: property.unit,
+      },
+    };
+  });
+}
+
+function toNulls(keys: PropertyKeys, findings: Findings): NullSettings | undefined {
+  if (keys.nullable) {
+    return {
+      marker: keys.nullValue ?? '',
+      alternatives: [...keys.alternativeIndices, ...keys.alternativeColumns],
+      defaultValue: keys.defaultValue ?? undefined,
+    };
+  }
+  if (keys.alternativeColumns.length > 0) {
+    findings.mistake(findings.lineOf(keys, 'alternativeColumns'), 'alternativeColumns needs nullable: true; add it');
+  }
+  for (const key of ['nullValue', 'alternativeIndices', 'defaultValue'] as const) {
+    if (keys[key]?.length) findings.warn(findings.lineOf(keys, key), `${key} is ignored without nullable: true`);
+  }
+  return undefined;
+}
