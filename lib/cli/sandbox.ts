@@ -1,0 +1,58 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import { type Command, InvalidArgumentError } from 'commander';
+
+interface SandboxFlags {
+  port: number;
+  init?: string;
+  dump?: string;
+  discard?: boolean;
+  count?: boolean;
+}
+
+function parsePort(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError('A port is from 0 to 65535.');
+  return Number(text);
+}
+
+function stopSignal(): Promise<void> {
+  return new Promise((resolve: () => void): void => {
+    process.once('SIGTERM', resolve).once('SIGINT', resolve);
+  });
+}
+
+function runInitFile(run: (ngql: string) => void, path: string, script: string): void {
+  try {
+    run(script);
+  } catch (cause) {
+    throw new Error(`${path}: ${(cause as Error).message}`, { cause });
+  }
+}
+
+async function serve({ port, init, dump, discard, count }: SandboxFlags): Promise<void> {
+  // Loaded here, so that the other commands start without it.
+  const { startSandbox } = await import('../sandbox/index.ts');
+  const script = init ? await readFile(init, 'utf8') : '';
+  const sandbox = await startSandbox({ port, discard, count, password: process.env.NEBULA_PASSWORD || undefined });
+  try {
+    if (init) runInitFile(sandbox.run, init, script);
+    const stopped = stopSignal();
+    console.log(`listening on ${sandbox.address}`);
+    await stopped;
+  } finally {
+    await sandbox.close();
+  }
+  if (dump) await writeFile(dump, `${JSON.stringify(sandbox.dump())}\n`);
+  if (count) console.log(JSON.stringify(sandbox.counts()));
+}
+
+export function addSandboxCommand(program: Command): void {
+  program
+    .command('sandbox')
+    .description('serve an in-memory stand-in for NebulaGraph on loopback')
+    .option('--port <number>', 'the port to listen on; 0 picks a free one', parsePort, 9669)
+    .option('--init <file>', 'nGQL to run first')
+    .option('--dump <file>', 'write the graph there as JSON on SIGTERM or SIGINT')
+    .option('--discard', 'acknowledge writes without parsing or keeping them, for benchmarks')
+    .option('--count', 'print counts of write requests, statements, rows and partitions on exit')
+    .action(serve);
+}

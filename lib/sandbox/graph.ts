@@ -1,0 +1,60 @@
+import { Catalog } from './engine/catalog.ts';
+import type { Context, Session } from './engine/context.ts';
+import { execute } from './engine/execute.ts';
+import { GraphError } from './errors.ts';
+import { parseRequest, parseScript } from './ngql/parse.ts';
+import { discard } from './sink.ts';
+import type { Faults, SandboxOptions, WriteCounts } from './types.ts';
+import { bytesOf, type Properties, type ResultSet, textOf } from './values/value.ts';
+
+export interface Request {
+  session: Session;
+  /** The text, in the pieces in which it arrived. */
+  pieces: Buffer[];
+  parameters: Properties;
+  refuseRow: Faults['refuseRow'];
+  /** Lose leaders half way through its writes. */
+  halfway: boolean;
+}
+
+/** The data, and the two ways to run nGQL on it. */
+export class Graph {
+  readonly catalog = new Catalog();
+  readonly counts: WriteCounts = { requests: 0, statements: 0, rows: 0, partitionsTouched: 0 };
+  readonly #options: SandboxOptions;
+  readonly #scriptSession: Session = {};
+
+  constructor(options: SandboxOptions) {
+    this.#options = options;
+  }
+
+  /** Each statement sees what those before it did, with no delay, no faults and no counting. */
+  runScript(ngql: string): void {
+    const context = this.#contextFor(this.#scriptSession);
+    try {
+      for (const statement of parseScript(bytesOf(ngql))) execute(context, [statement]);
+    } catch (error) {
+      throw error instanceof GraphError ? new GraphError(error.code, textOf(error.message)) : error;
+    }
+  }
+
+  runRequest({ session, pieces, parameters, refuseRow, halfway }: Request): ResultSet | undefined {
+    const { counts } = this;
+    const statementsBefore = counts.statements;
+    function onWrite(rows: number, partitions: number): void {
+      if (counts.statements++ === statementsBefore) counts.requests++;
+      counts.rows += rows;
+      counts.partitionsTouched += partitions;
+    }
+    const { schemaDelayMs = 0, discard: discarding, count = false } = this.#options;
+    const context: Context = { ...this.#contextFor(session), parameters, schemaDelayMs, refuseRow, onWrite };
+    const discarded = discarding && discard(context, pieces, count);
+    if (discarded) return discarded.result;
+    return execute(context, parseRequest(Buffer.concat(pieces).toString('latin1')), halfway);
+  }
+
+  #contextFor(session: Session): Context {
+    const serverOffset = this.#options.timeZoneOffsetSeconds ?? 0;
+    return { catalog: this.catalog, session, serverOffset, parameters: new Map(), schemaDelayMs: 0 };
+  }
+}

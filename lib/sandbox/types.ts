@@ -1,0 +1,102 @@
+export interface SandboxOptions {
+  /** @default 0, which picks a free port */
+  port?: number;
+  /** @default "root" */
+  user?: string;
+  /** @default "nebula" */
+  password?: string;
+  /** The server's zone, in which times without an offset are read. @default 0 */
+  timeZoneOffsetSeconds?: number;
+  /** Acknowledge writes and answer FETCH with no rows, both unparsed. For benchmarks. */
+  discard?: boolean;
+  /** With `discard`, parse writes after all, to count their rows and partitions. */
+  count?: boolean;
+  /** How long a schema change takes to become usable over the wire. @default 0 */
+  schemaDelayMs?: number;
+  /** @default 300 */
+  maxSessions?: number;
+}
+
+export interface Sandbox {
+  readonly port: number;
+  /** `127.0.0.1:PORT` */
+  readonly address: string;
+  /** Runs statements in process, one after another, remembering USE between calls. Throws on an error. */
+  run(ngql: string): void;
+  /** Every space's visible rows, in key order. */
+  dump(): Record<string, SpaceDump>;
+  /** Edges whose forward and reverse records disagree. A healthy graph has none. */
+  halfEdges(): HalfEdge[];
+  /** The text of each request received over the wire. Not kept with `discard`. */
+  readonly requests: string[];
+  openSessions(): number;
+  counts(): WriteCounts;
+  faults: Faults;
+  /** Stops listening and destroys open sockets. */
+  close(): Promise<void>;
+}
+
+/** Totals over the write statements that arrived over the wire and were run. */
+export interface WriteCounts {
+  requests: number;
+  statements: number;
+  rows: number;
+  /** The sum, over statements, of the distinct partitions that each writes to. */
+  partitionsTouched: number;
+}
+
+export type Props = Record<string, unknown>;
+
+export interface SpaceDump {
+  vertices: { tag: string; id: string; props: Props }[];
+  edges: { type: string; src: string; dst: string; rank: string; props: Props }[];
+}
+
+/** An edge's two records; a missing one is null. */
+export interface HalfEdge {
+  space: string;
+  type: string;
+  src: string;
+  dst: string;
+  rank: string;
+  forward: Props | null;
+  reverse: Props | null;
+}
+
+export interface OfferedRow {
+  space: string;
+  name: string;
+  id?: string;
+  src?: string;
+  dst?: string;
+  rank?: string;
+  props: Props;
+}
+
+export interface Faults {
+  /** Asked for each request; undefined lets it run. */
+  onRequest?: (text: string) => Fault | undefined;
+  /** Makes storage refuse a row as it would a bad value: its partition's share of the statement fails. */
+  refuseRow?: (row: OfferedRow) => boolean;
+  expireSessions(): void;
+  /** While down, connections are dropped and new ones are dropped at once. */
+  setDown(down: boolean): void;
+}
+
+export type Fault =
+  | 'leader-changed'
+  | 'raft-buffer-full'
+  /** Applied, then reported as failed. */
+  | 'rpc-timeout'
+  /** Some partitions are written, then a leader error is reported. */
+  | 'half-applied'
+  | 'memory-high'
+  | 'disk-full'
+  /** Half of the result's rows, with code -1011. */
+  | 'partial-read'
+  /** The socket closes before the request is applied. */
+  | 'drop-before'
+  /** The socket closes after the request is applied. */
+  | 'drop-after'
+  /** Neither applied nor answered. */
+  | 'hang';
