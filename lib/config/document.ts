@@ -11,6 +11,8 @@ export interface WrittenScalar {
   readonly line: number;
   readonly text: string;
   readonly quoted: boolean;
+  /** JSON quotes all text, so its `null` is never the word. */
+  readonly isJsonNull?: boolean;
 }
 
 export interface WrittenList {
@@ -93,14 +95,14 @@ class Resolver {
     if (isMap(node)) return this.#convertMap(node.items, line, depth);
     if (!isScalar(node)) return { kind: 'scalar', line, text: '', quoted: false };
     const quoted = node.type !== 'PLAIN' || node.tag === 'tag:yaml.org,2002:str';
-    const text = this.#isJson && node.value === null ? '' : (node.source ?? '');
+    const text = node.source ?? '';
     // `delimiter: |`, `comment: #` and `password: &x` are all valid YAML for no value at all.
     const isBareHash =
       !quoted && /^[ \t]*#[ \t]*(\r|\n|$)/.test(this.#text.slice(node.range?.[0], (node.range?.[0] ?? 0) + 80));
     if (text === '' && (node.type?.startsWith('BLOCK') || isBareHash || (!quoted && (node.anchor || node.tag)))) {
       this.#findings.mistake(line, 'YAML reads this as no value; put the value in single quotes');
     }
-    return { kind: 'scalar', line, text, quoted };
+    return { kind: 'scalar', line, text, quoted, isJsonNull: this.#isJson && node.value === null };
   }
 
   #convertMap(pairs: readonly { key: unknown; value: unknown }[], mapLine: number, depth: number): WrittenMap {

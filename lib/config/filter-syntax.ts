@@ -4,14 +4,20 @@ import { printable } from './quote.ts';
 
 export type FilterNode = jsep.CoreExpression;
 
-// Short enough that the longest chain of operators fits the stack.
-const MAX_LENGTH = 8192;
+const MAX_LENGTH = 16_384;
+// Few enough that the longest chain of operators fits the stack.
+const MAX_TOKENS = 1000;
 const MAX_NESTING = 64;
 const NEGATABLE = ['in', 'contains', 'startsWith', 'endsWith', 'matches'];
 const COMPARISONS = ['==', '!=', '<', '>', '<=', '>=', ...NEGATABLE, ...NEGATABLE.map((name) => `not ${name}`)];
+const STRING_OR_NEGATION = new RegExp(
+  String.raw`"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?|\bnot(\s+)(${NEGATABLE.join('|')})\b`,
+  'gs',
+);
 
 const starts = new WeakMap<object, number>();
 let openTokens: number[] = [];
+let tokenCount = 0;
 
 // jsep's grammar is global to the thread. These are the precedences of Go's expr language.
 for (const operator of ['or', '||']) jsep.addBinaryOp(operator, 10);
@@ -24,6 +30,7 @@ jsep.addUnaryOp('not');
 // jsep records no positions and bounds no recursion, so both are done as it enters and leaves each token.
 jsep.hooks.add('gobble-token', function (this: jsep.HookScope, env: { node?: jsep.Expression }): void {
   openTokens.push(this.index);
+  if (++tokenCount > MAX_TOKENS) this.throwError(`it has more than ${MAX_TOKENS} terms; shorten it`);
   if (openTokens.length > MAX_NESTING) this.throwError(`it is nested more than ${MAX_NESTING} deep; flatten it`);
   // Left to itself, jsep would skip the closing hook for a number.
   if (/[\d.]/.test(this.char)) env.node = this.gobbleNumericLiteral();
@@ -36,13 +43,21 @@ jsep.hooks.add('after-token', (env: { node?: jsep.Expression }): void => {
 export function parseFilterSyntax(expr: string): FilterNode {
   if (expr.length > MAX_LENGTH) throw filterError(MAX_LENGTH, `it is longer than ${MAX_LENGTH} characters; shorten it`);
   openTokens = [];
+  tokenCount = 0;
   try {
-    return jsep(expr) as FilterNode;
+    return jsep(joinNegations(expr)) as FilterNode;
   } catch (error) {
     const { index, description } = error as { index?: number; description?: string };
     if (index === undefined || description === undefined) throw error;
     throw filterError(index, description[0].toLowerCase() + description.slice(1, 100));
   }
+}
+
+/** jsep knows `not in` with one space only. Other spacing moves behind it, so that positions hold. */
+function joinNegations(expr: string): string {
+  return expr.replace(STRING_OR_NEGATION, (all: string, gap?: string, operator?: string) =>
+    gap === undefined ? all : `not ${operator}${gap.slice(1)}`,
+  );
 }
 
 export function errorAt(node: jsep.Expression, message: string): ConfigError {

@@ -1,6 +1,8 @@
 import { ConfigError } from './config-error.ts';
 
 const MAX_SHOWN = 200;
+// Past this the file is hardly a config, and reading on would only be slow.
+const MAX_FINDINGS = 10_000;
 
 /** Collects a config's mistakes and warnings, and remembers the line that each part of it came from. */
 export class Findings {
@@ -8,6 +10,7 @@ export class Findings {
   readonly #mistakes = new Map<string, number>();
   readonly #warnings = new Map<string, number>();
   readonly #places = new WeakMap<object, { line: number; keys: ReadonlyMap<string, number> }>();
+  #count = 0;
 
   constructor(file: string) {
     this.#file = file;
@@ -15,10 +18,12 @@ export class Findings {
 
   mistake(line: number, message: string): void {
     this.#mistakes.set(`${this.#file}:${line}: ${message}`, line);
+    this.#stopIfFlooded(line);
   }
 
   warn(line: number, message: string): void {
     this.#warnings.set(`${this.#file}:${line}: ${message}`, line);
+    this.#stopIfFlooded(line);
   }
 
   place(block: object, line: number, keys: ReadonlyMap<string, number> = new Map()): void {
@@ -45,6 +50,12 @@ export class Findings {
     if (this.#mistakes.size === 0) return;
     const all = new Map([...this.#warnings, ...this.#mistakes]);
     throw new ConfigError(this.#inOrder(all.size <= MAX_SHOWN ? all : this.#mistakes));
+  }
+
+  #stopIfFlooded(line: number): void {
+    if (++this.#count <= MAX_FINDINGS) return;
+    const stop = `${this.#file}:${line}: too much is wrong or unknown to read on; check that this is a config`;
+    throw new ConfigError([...this.#inOrder(this.#mistakes), stop]);
   }
 
   #inOrder(lines: ReadonlyMap<string, number>): string[] {

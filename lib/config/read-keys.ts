@@ -39,7 +39,12 @@ function readKey(schema: z.ZodType, node: Written | undefined, place: Place, rea
   if (node && type instanceof z.ZodArray) return [];
   if (type === schema)
     reading.findings.mistake(place.line, `${place.name} is missing; add it. ${schema.description ?? ''}`.trim());
-  else if (node && keyTraits.get(schema)?.own && !(type instanceof z.ZodObject)) {
+  else if (
+    node?.kind === 'scalar' &&
+    node.text === '' &&
+    keyTraits.get(schema)?.own &&
+    !(type instanceof z.ZodObject)
+  ) {
     reading.findings.mistake(place.line, `${place.name} has no value; give it one, or remove the key`);
   }
   return standIn(schema, place, reading);
@@ -48,6 +53,7 @@ function readKey(schema: z.ZodType, node: Written | undefined, place: Place, rea
 /** `null` and `~` are text where a key takes text, so that `nullValue: NULL` means what it says. */
 function isUnset(node: Written, schema: z.ZodType): boolean {
   if (node.kind !== 'scalar') return false;
+  if (node.isJsonNull) return true;
   const type = bare(schema);
   if (node.text === '') return !node.quoted || type instanceof z.ZodEnum;
   const isNull = !node.quoted && /^(~|null|Null|NULL)$/.test(node.text);
@@ -91,7 +97,8 @@ function readAlternative(options: readonly z.ZodType[], node: Written, place: Pl
   if (isNumber && !/^(0|[1-9]\d{0,5})$/.test(node.text)) {
     return refuse(place, 'a column counted from 0, or text in quotes', reading);
   }
-  if (node.kind === 'scalar' && !node.quoted && node.text === '') return refuse(place, 'a column or a text', reading);
+  if (node.kind === 'scalar' && (node.isJsonNull || (!node.quoted && node.text === '')))
+    return refuse(place, 'a column or a text', reading);
   const wanted = node.kind === 'map' ? z.ZodObject : isNumber ? z.ZodNumber : z.ZodString;
   return readValue(options.find((option) => option instanceof wanted) ?? options[0], node, place, reading);
 }

@@ -11,7 +11,7 @@ export interface UnknownKey {
 /** Judges a key that `block` does not define. `everyKey` is the whole definition, for keys at the wrong level. */
 export function judgeUnknownKey(key: string, block: z.ZodObject, everyKey: readonly KeyEntry[]): UnknownKey {
   const siblings = Object.entries<z.ZodType>(block.shape).map(([name, schema]) => ({ name, schema, parents: [] }));
-  const slip = key.length < 8 ? 1 : key.length < 16 ? 2 : 3;
+  const slip = key.length < 7 ? 1 : key.length < 16 ? 2 : 3;
   const meant = nearest(key, siblings, slip) ?? nearest(key, everyKey, 0) ?? nearest(key, everyKey.filter(isOwn), slip);
   const isMistake = isStrict(block) || (meant !== undefined && isOwn(meant));
   const suggestion = meant ?? nearest(key, siblings, Math.ceil(key.length / 2));

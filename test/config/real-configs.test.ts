@@ -1,0 +1,36 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { parse } from 'yaml';
+import { loadConfig } from '../../lib/config/load.ts';
+import { sharedPath } from '../support/shared.ts';
+import { problemsOf } from './support.ts';
+
+for (const name of ['peers/nebula-importer', 'cases']) {
+  const folder = sharedPath(name);
+  const files = folder ? readdirSync(folder, { recursive: true }).filter((file) => file.endsWith('.yaml')) : [];
+
+  describe.skipIf(!folder)(`the configs of ${name}`, () => {
+    it('are there', () => {
+      expect(files.length).toBeGreaterThan(10);
+    });
+
+    it.each(files)('%s loads, or is refused for its dialect or its remote sources alone', (file) => {
+      const path = join(folder, file);
+      const { sources } = parse(readFileSync(path, 'utf8'));
+      if (sources?.every((source) => source.path)) {
+        const config = loadConfig(path, {});
+        expect(config.warnings).toEqual([]);
+        expect(config.import.sources.map(({ mappings }) => mappings.map((mapping) => mapping.name))).toEqual(
+          sources.map(({ tags = [], edges = [] }) => [...tags, ...edges].map((mapping) => mapping.name)),
+        );
+      } else {
+        expect(problemsOf(() => loadConfig(path, {}))).toEqual(
+          sources?.map(() => expect.stringMatching(/does not read \w+ sources/)) ?? [
+            expect.stringContaining('v1 or v2'),
+          ],
+        );
+      }
+    });
+  });
+}
