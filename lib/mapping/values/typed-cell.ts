@@ -1,0 +1,30 @@
+import type { ValueFormat } from '../../config/model.ts';
+import type { ByteWriter } from '../../nebula/byte-writer.ts';
+import type { CellFault } from './cell-writer.ts';
+
+export interface ValueOptions extends ValueFormat {
+  /** The server's zone, for times with no offset when there is no `timeZone`. */
+  readonly utcOffsetSeconds: number;
+  readonly commaDelimited: boolean;
+}
+
+/** Appends the literal of a commonly spelt cell, without allocating. False, with nothing appended, for any other. */
+export type ByteCopier = (bytes: Buffer, start: number, end: number, out: ByteWriter) => boolean;
+
+/** Appends the literal of any spelling. The text is trimmed, and is neither empty nor a NULL. */
+export type TextWriter = (text: string, out: ByteWriter) => CellFault | undefined;
+
+/** Takes every cell that `copy` declined, so it alone decides what is a fault. */
+export type SlowWriter = (bytes: Buffer, start: number, end: number, out: ByteWriter) => CellFault | undefined;
+
+/** Deals with what all types but strings share: spaces around the value, empty cells and NULL. */
+export function slowWriter(
+  write: TextWriter,
+  onNull: (text: string, out: ByteWriter) => CellFault | undefined,
+): SlowWriter {
+  return (bytes, start, end, out) => {
+    const text = start === end ? '' : bytes.toString('utf8', start, end).trim();
+    const isNull = text === '' || text === '\\N' || (text.length === 4 && text.toUpperCase() === 'NULL');
+    return isNull ? onNull(text, out) : write(text, out);
+  };
+}
