@@ -1,5 +1,4 @@
-import type { Context } from './engine/context.ts';
-import { chosenSpace } from './engine/context.ts';
+import { type Context, chosenSpace } from './engine/context.ts';
 import { execute } from './engine/execute.ts';
 import { evaluateKey } from './engine/keys.ts';
 import { checkRequestSize, parseRequest } from './ngql/parse.ts';
@@ -7,7 +6,7 @@ import { isWrite, type KeyExpression, type Write } from './ngql/statement.ts';
 import { partitionOf } from './values/hash.ts';
 import type { Bytes, ResultSet } from './values/value.ts';
 
-const WRITE = /(?:INSERT|UPSERT|DELETE|UPDATE(?!\s+CONFIGS))\b/iy;
+const WRITE = /(?:INSERT|UPSERT|DELETE|UPDATE(?!\s+CONFIGS))\b/;
 const HEAD = new RegExp(`^\\s*(USE\\s+(?:\`[^\`]*\`|\\w+)\\s*;)?\\s*(?:(FETCH)\\b|${WRITE.source})`, 'i');
 const WRITE_AFTER_SEMICOLON = new RegExp(`^;\\s*${WRITE.source}`, 'i');
 const PEEK_BYTES = 256;

@@ -70,6 +70,7 @@ function plain(value) {
   if (field === undefined) return EMPTY;
   if (field === 'nVal') return content === 0 ? null : { badNull: content };
   if (field === 'iVal') return integer(content);
+  if (field === 'fVal') return content;
   if (field === 'sVal') return String(content);
   if (field === 'lVal') return content.values.map(plain);
   if (field === 'mVal') return mapValues(content.kvs);

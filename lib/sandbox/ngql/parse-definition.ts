@@ -16,6 +16,7 @@ import { parseName, type Tokens } from './tokens.ts';
 
 const MAX_COMMENT_BYTES = 256;
 const MAX_FIXED_STRING = 32767n;
+const INT32_MAX = 2n ** 31n - 1n;
 const PLAIN_TYPES = new Set(
   'BOOL INT8 INT16 INT32 INT64 FLOAT DOUBLE STRING TIMESTAMP DATE TIME DATETIME DURATION'.split(' '),
 );
@@ -84,8 +85,8 @@ function parseSchemaOptions(tokens: Tokens): SchemaOptions {
 }
 
 function parseSpaceOption(tokens: Tokens): SpaceOptions {
-  if (tokens.accept('PARTITION_NUM', '=')) return { partitions: Number(tokens.integer()) };
-  if (tokens.accept('REPLICA_FACTOR', '=')) return { replicas: Number(tokens.integer()) };
+  if (tokens.accept('PARTITION_NUM', '=')) return { partitions: Number(tokens.integer(0n, INT32_MAX)) };
+  if (tokens.accept('REPLICA_FACTOR', '=')) return { replicas: Number(tokens.integer(0n, INT32_MAX)) };
   if (tokens.accept('VID_TYPE', '=')) return { vidType: parseType(tokens) };
   if (!tokens.accept('CHARSET', '=') && !tokens.accept('COLLATE', '=')) throw tokens.error();
   if (!/^utf8(_bin)?$/i.test(tokens.name())) throw unimplemented('character sets other than utf8');

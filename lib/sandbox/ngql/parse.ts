@@ -7,7 +7,7 @@ import { parseDelete, parseInsert, parseUpdate } from './parse-write.ts';
 import type { Statement } from './statement.ts';
 import { Tokens } from './tokens.ts';
 
-export const MAX_REQUEST_BYTES = 4 * 1024 * 1024;
+const MAX_REQUEST_BYTES = 4 * 1024 * 1024;
 
 /** By first word, which each parser finds already taken. */
 const PARSERS: Record<string, (tokens: Tokens) => Statement> = {

@@ -1,6 +1,6 @@
 import type { Bytes, Coordinate, Geography, Shape } from './value.ts';
 
-const TOKEN = /[ \t\n\r]*(point|linestring|polygon|[(),]|-?(?:\d*\.?\d+(?:e[-+]?\d+)?(?!\.)|\d+\.?))[ \t\n\r]*/giy;
+const TOKEN = /[ \t\n\r]*(point|linestring|polygon|[(),]|-?(?:\d*\.?\d+(?:e[-+]?\d+)?(?![\d.])|\d+\.?))[ \t\n\r]*/giy;
 /** Each shape's grammar, over tokens joined with every number written as `n`. */
 const GRAMMAR: Record<Shape, RegExp> = {
   point: /^\(nn\)$/,

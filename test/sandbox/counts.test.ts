@@ -1,0 +1,32 @@
+import { expect, test } from 'vitest';
+import { graphWith } from './client.ts';
+
+const SCHEMA = 'CREATE TAG t(a string); CREATE EDGE e()';
+
+async function write(client) {
+  await client.rows('INSERT VERTEX t(a) VALUES 1:("a;b"), 5:(""), 2:("")');
+  await client.rows('USE `s`; INSERT EDGE e() VALUES 1->2:()');
+  await client.rows('UPSERT VERTEX ON t 1 SET a = "x";\nDELETE VERTEX 2, 3;');
+  await client.rows('UPDATE CONFIGS storage:wal_ttl = 1');
+}
+
+test.each([
+  [{}, 7, 7],
+  [{ discard: true, count: true }, 7, 7],
+  [{ discard: true }, 0, 0],
+])('with %j, writes count %i rows and %i partitions', async (options, rows, partitionsTouched) => {
+  const { sandbox, client } = await graphWith(SCHEMA, options);
+  await write(client);
+  expect(sandbox.counts()).toEqual({ requests: 3, statements: 4, rows, partitionsTouched });
+});
+
+test('discard serves the schema, keeps nothing and parses no write', async () => {
+  const { sandbox, client } = await graphWith(SCHEMA, { discard: true });
+  await write(client);
+  expect((await client.execute(`INSERT ${'nonsense '.repeat(100_000)}`)).code).toBe(0);
+  expect((await client.execute('INSERT '.padEnd(4 * 1024 * 1024 + 1))).message).toContain('Query is too large');
+  const fetched = await client.execute('FETCH PROP ON t 1 YIELD id(vertex) AS id, tags(vertex) AS `tags`');
+  expect(fetched).toMatchObject({ code: 0, columns: ['id', 'tags'], rows: [] });
+  expect(await client.rows('SHOW TAGS')).toEqual([['t']]);
+  expect([sandbox.dump(), sandbox.requests]).toEqual([{ s: { vertices: [], edges: [] } }, []]);
+});
