@@ -1,3 +1,5 @@
+import { printable } from './printable.ts';
+
 /**
  * - `bad-row`: the server refused a row of the statement, and would again.
  * - `schema`: a space, tag, edge type or property is not there, or not yet.
@@ -14,7 +16,8 @@ export class GraphError extends Error {
   readonly code?: number;
 
   constructor(kind: GraphErrorKind, message: string, code?: number) {
-    super(message);
+    // The server echoes users' data in its messages.
+    super(printable(message));
     this.kind = kind;
     this.code = code;
   }

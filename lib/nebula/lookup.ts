@@ -1,7 +1,7 @@
 import type { Graph } from './graph.ts';
 import { GraphError } from './graph-error.ts';
 import { formatValue, type GraphValue, isKind, type TaggedValue } from './graph-value.ts';
-import { idLiteral, quoteName } from './literals.ts';
+import { idLiteral, MIN_INT64, quoteName } from './literals.ts';
 import type { ElementSchema } from './schema.ts';
 
 const BATCH_KEYS = 1000;
@@ -120,7 +120,7 @@ async function fetchBatch<Answer>(
 
 /** An id's literal, one character a byte. */
 function keyText(id: GraphValue): string {
-  return idLiteral(id).toString('latin1');
+  return typeof id === 'bigint' && id !== MIN_INT64 ? String(id) : idLiteral(id).toString('latin1');
 }
 
 function edgeKeyText(src: GraphValue, dst: GraphValue, rank: GraphValue): string {

@@ -1,7 +1,5 @@
 // The package's root needs a native addon, so only its generated Thrift stubs are imported.
-// @ts-expect-error The package ships no types for its stubs.
 import graphService from '@nebula-contrib/nebula-nodejs/nebula/interface/GraphService.js';
-// @ts-expect-error The package ships no types for its stubs.
 import graphTypes from '@nebula-contrib/nebula-nodejs/nebula/interface/graph_types.js';
 import { FrameReader, FrameWriter } from './binary-protocol.ts';
 

@@ -28,7 +28,10 @@ export function withDecimalPoint(text: string, { decimal, commaDelimited }: Deci
   if (!text.includes(',')) return text;
   const [withPoint, withComma] = [readAs(text, '.'), readAs(text, ',')];
   const reading = withPoint ?? withComma;
-  if (reading === undefined) return text;
+  if (reading === undefined) {
+    if (!NUMBER_LIKE.test(text)) return text;
+    return fault('not-a-number', text, 'is not a number, whether decimal is set to "." or to ","; fix the cell');
+  }
   if (withPoint !== undefined && withComma !== undefined) {
     const advice = `set decimal to "," to read ${withComma}, or to "." to read ${withPoint}`;
     return fault('ambiguous-number', text, `can be read in two ways; ${advice}`);

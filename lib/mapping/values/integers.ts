@@ -7,6 +7,8 @@ import type { TextWriter } from './typed-cell.ts';
 
 const DECIMAL = /^([+-]?)(\d+)(?:\.0*)?$/;
 const HEX = /^([+-]?)0x([\da-f]+)$/i;
+/** Whole thousands, where files are saved with decimal commas. */
+const THOUSANDS = /^[+-]?[1-9]\d{0,2}\.000$/;
 const FRACTION = /^[+-]?\d*\.\d+$/;
 const EXPONENT = /^[+-]?\d+(?:[.,]\d*)?e[+-]?\d+$/i;
 /** More digits than any int64 has, so that a huge cell is never converted whole. */
@@ -42,6 +44,10 @@ export function copyInteger(bytes: Buffer, start: number, end: number, out: Byte
 
 /** Without `marks`, as for ids, no comma or grouping is read. */
 export function parseInteger(text: string, bits: number, marks?: DecimalOptions): bigint | CellFault {
+  if (marks && marks.decimal === undefined && !marks.commaDelimited && THOUSANDS.test(text)) {
+    const advice = `set decimal to "," to read ${text.replace('.', '')}, or to "." to read ${text.slice(0, -4)}`;
+    return fault('ambiguous-number', text, `can be read in two ways; ${advice}`);
+  }
   const plain = marks ? withDecimalPoint(text, marks) : text;
   if (isFault(plain)) return plain;
   const decimal = DECIMAL.exec(plain);

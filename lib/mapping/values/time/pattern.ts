@@ -17,8 +17,8 @@ export interface DatePattern {
   readonly read: (text: string) => Moment | undefined;
   /** True if ISO text in the same column could mean something else, as under `yyyy-dd-MM`. */
   readonly contradictsIso: boolean;
-  /** True if a cell can be bare digits, as under `yyyyMMdd`. */
-  readonly isAllDigits: boolean;
+  /** The offset that the pattern ends with as plain text, as in `HH:mm:ss'Z'`. */
+  readonly offset: number | undefined;
 }
 
 /** Two-digit years below this are in the 2000s, and the rest in the 1900s. */
@@ -56,8 +56,8 @@ export function compilePattern(pattern: string): DatePattern {
       const fields = expression.exec(text)?.groups;
       return fields && toMoment(fields, hourLetter);
     },
-    contradictsIso: /[yu].*d.*[ML]/.test(letters.join('')),
-    isAllDigits: isNumeric(tokens[0]) && isNumeric(tokens[1] ?? tokens[0]),
+    contradictsIso: /[yu].*d.*[ML]|m.*[Hk]|s.*m/.test(letters.join('')),
+    offset: parseOffset(/^'(.+)'$/.exec(tokens.at(-1) ?? '')?.[1].trim() ?? ''),
   };
 }
 

@@ -6,8 +6,8 @@ import { copyInteger } from '../integers.ts';
 import type { ByteCopier, TextWriter, ValueOptions } from '../typed-cell.ts';
 import { EPOCH_NUMBER, writeEpochNumber } from './epoch-numbers.ts';
 import { readIsoBytes } from './iso-bytes.ts';
-import { blankMoment, type Moment } from './moment.ts';
-import { compilePattern } from './pattern.ts';
+import { blankMoment } from './moment.ts';
+import { compilePattern, type DatePattern } from './pattern.ts';
 import { readSpelling } from './spellings.ts';
 import { MAX_TIMESTAMP, type MomentProblem, storeEpochCount, storeMoment, type TemporalType } from './store-moment.ts';
 import { findZone, fixedZone, type Zone } from './zones.ts';
@@ -15,6 +15,7 @@ import { findZone, fixedZone, type Zone } from './zones.ts';
 /** Longer than any date, so that a huge cell is refused unread. */
 const MAX_TEXT_LENGTH = 200;
 const TIMESTAMP_DIGITS = Buffer.from(String(MAX_TIMESTAMP));
+const ISO_START = /^(\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d)/;
 const EXAMPLES = { date: '2024-03-31', time: '14:30:00', datetime: '2024-03-31T14:30:00Z' } as const;
 
 export function compileTemporal(type: TemporalType, options: ValueOptions): { copy: ByteCopier; write: TextWriter } {
@@ -24,39 +25,41 @@ export function compileTemporal(type: TemporalType, options: ValueOptions): { co
     const advice = 'write a name such as Europe/Berlin, or an offset such as +08:00';
     throw new ConfigError([`timeZone ${JSON.stringify(timeZone)} is not a known time zone; ${advice}`]);
   }
-  return { copy: isoCopier(type, zone, options), write: temporalWriter(type, zone, options) };
+  const pattern = options.pattern === undefined ? undefined : compilePattern(options.pattern);
+  const localZone = pattern?.offset === undefined ? zone : fixedZone(pattern.offset, "the pattern's zone");
+  const takesSeconds = type === 'timestamp' && !pattern && (options.unit ?? 's') === 's';
+  // ISO can be read only one way, so it is taken under any pattern that does not say otherwise.
+  const copy =
+    type === 'int64' || pattern?.contradictsIso ? (): boolean => false : isoCopier(type, localZone, takesSeconds);
+  return { copy, write: temporalWriter(type, localZone, pattern, options) };
 }
 
-function isoCopier(type: TemporalType, zone: Zone, { pattern, unit = 's' }: ValueOptions): ByteCopier {
-  if (type === 'int64' || pattern !== undefined) return () => false;
+function isoCopier(type: Exclude<TemporalType, 'int64'>, zone: Zone, takesSeconds: boolean): ByteCopier {
   const moment = blankMoment();
-  const takesSeconds = type === 'timestamp' && unit === 's';
   return (bytes, start, end, out) => {
     if (readIsoBytes(bytes, start, end, moment)) return storeMoment(type, moment, zone, false, out) === undefined;
     return takesSeconds && bytes[start] !== MINUS && copyInteger(bytes, start, end, out, TIMESTAMP_DIGITS);
   };
 }
 
-function temporalWriter(type: TemporalType, defaultZone: Zone, options: ValueOptions): TextWriter {
+function temporalWriter(
+  type: TemporalType,
+  defaultZone: Zone,
+  pattern: DatePattern | undefined,
+  options: ValueOptions,
+): TextWriter {
   const { unit } = options;
-  const pattern = options.pattern === undefined ? undefined : compilePattern(options.pattern);
   const countsAs = type === 'timestamp' || (type === 'datetime' && unit !== undefined) ? type : undefined;
   return (cell, out) => {
     if (cell.length > MAX_TEXT_LENGTH) return unreadable(cell, type, options);
     const text = cell.replace(/\s+/g, ' ');
-    // A source's pattern reaches all its columns, so a cell of another form may still be one that needs none.
-    let moment: Moment | 'ambiguous' | undefined = pattern?.read(text);
-    const fitsPattern = moment !== undefined;
-    if (!fitsPattern) {
-      const number = EPOCH_NUMBER.exec(text);
-      if (number ? pattern?.isAllDigits : pattern?.contradictsIso) return unreadable(cell, type, options);
-      if (number && countsAs) return writeEpochNumber(countsAs, number, unit, out);
-      moment = number && pattern ? undefined : readSpelling(text);
-    }
-    // Under a pattern, 03/31/2024 among day-first dates casts doubt on its neighbours, and is not passed over.
-    if (moment === undefined || (pattern && !fitsPattern && !/^(\d{4}-|T?\d\d?:)/.test(text))) {
-      return unreadable(cell, type, options);
-    }
+    const number = countsAs && !pattern && EPOCH_NUMBER.exec(text);
+    if (number) return writeEpochNumber(countsAs, number, unit, out);
+    const fitted = pattern?.read(text);
+    const fitsPattern = fitted !== undefined;
+    const needsNoPattern = !pattern || (!pattern.contradictsIso && ISO_START.test(text));
+    const moment = fitted ?? (needsNoPattern ? readSpelling(text) : undefined);
+    if (moment === undefined) return unreadable(cell, type, options);
     if (moment === 'ambiguous') {
       return fault('ambiguous-date', cell, 'can be read in several ways; set pattern, such as dd/MM/yyyy or MM/dd/yy');
     }
