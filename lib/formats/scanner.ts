@@ -1,0 +1,260 @@
+import { isUtf8 } from 'node:buffer';
+import type { CsvSettings } from '../config/model.ts';
+import { BACKSLASH, CR, endOfLine, LF, QUOTE, SPACE, startOfNextLine, TAB, unescapeInPlace } from './bytes.ts';
+
+export interface Dialect extends Omit<CsvSettings, 'withHeader'> {
+  readonly delimiter: string;
+}
+
+export type RecordFault = 'unclosed-quote' | 'text-after-quote' | 'record-too-long';
+
+/** What reading a cell gives when the bytes end inside it. */
+const UNFINISHED = -1;
+const TEXT_AFTER_QUOTE = -2;
+
+/**
+ * Finds records and their cells, as offsets. The splitter and the parser both use it, so they cannot disagree about
+ * a boundary. It undoes quoting in place: keep a copy of bytes that are needed as they were.
+ */
+export class Scanner {
+  bytes: Buffer = Buffer.alloc(0);
+  isUtf8 = false;
+
+  /** Where the current record starts, and ends before its line end. */
+  start = 0;
+  end = 0;
+  /** The physical line on which it starts. */
+  line = 0;
+  cellCount = 0;
+  starts: Int32Array = new Int32Array(64);
+  ends: Int32Array = new Int32Array(64);
+  /** With a fault, the record is one physical line and its last cell is the rest of that line. */
+  fault: RecordFault | undefined = undefined;
+
+  /** Where scanning goes on. */
+  position = 0;
+  nextLine = 1;
+
+  readonly #dialect: Dialect;
+  readonly #delimiter: Buffer;
+  readonly #comment: Buffer | undefined;
+  readonly #quote: number;
+  /** 1 for each byte that may end an unquoted cell. */
+  readonly #stops = new Uint8Array(256);
+  #isFinal = true;
+  #innerLines = 0;
+  /** Cells that need unescaping: the position, times two, plus one if quoted. */
+  readonly #escaped: number[] = [];
+
+  constructor(dialect: Dialect) {
+    this.#dialect = dialect;
+    this.#delimiter = Buffer.from(dialect.delimiter);
+    this.#comment = dialect.comment ? Buffer.from(dialect.comment) : undefined;
+    this.#quote = dialect.quotes ? QUOTE : -1;
+    for (const byte of [LF, CR, this.#delimiter[0]]) this.#stops[byte] = 1;
+    if (dialect.backslashEscapes) this.#stops[BACKSLASH] = 1;
+  }
+
+  /** `bytes` starts at a record. Unless `isFinal`, it ends at a line end and more of the file follows. */
+  reset(bytes: Buffer, line: number, isFinal: boolean = true): this {
+    this.bytes = bytes;
+    this.isUtf8 = isUtf8(bytes);
+    this.position = 0;
+    this.nextLine = line;
+    this.#isFinal = isFinal;
+    return this;
+  }
+
+  /** Moves to the next row, past comments and blank rows. False when no whole record is left at `position`. */
+  next(): boolean {
+    const bytes = this.bytes;
+    while (this.position < bytes.length) {
+      if (this.#comment !== undefined && this.#matches(this.#comment, this.position)) {
+        this.position = startOfNextLine(bytes, endOfLine(bytes, this.position));
+        this.nextLine++;
+      } else if (!this.#readRecord()) return false;
+      else if (!this.#isBlank()) return true;
+    }
+    return false;
+  }
+
+  text(cell: number): string {
+    return this.bytes.toString('utf8', this.starts[cell], this.ends[cell]);
+  }
+
+  texts(): string[] {
+    return Array.from({ length: this.cellCount }, (_, cell) => this.text(cell));
+  }
+
+  #readRecord(): boolean {
+    const bytes = this.bytes;
+    const limit = bytes.length;
+    const stops = this.#stops;
+    const delimiter = this.#delimiter;
+    const plainDelimiter = delimiter.length === 1 ? delimiter[0] : -1;
+    const quote = this.#quote;
+    const trim = this.#dialect.trim;
+    let at = this.position;
+    let count = 0;
+    this.start = at;
+    this.#innerLines = 0;
+    if (this.#escaped.length > 0) this.#escaped.length = 0;
+
+    for (;;) {
+      if (count === this.starts.length && !this.#growCells()) return this.#rejectLine('record-too-long', 0);
+      if (trim) at = this.#skipSpaces(at);
+      this.starts[count] = at;
+      if (at < limit && bytes[at] === quote) {
+        at = this.#readQuoted(at, count);
+      } else {
+        while (at < limit && stops[bytes[at]] === 0) at++;
+        if (at < limit && bytes[at] !== plainDelimiter && bytes[at] !== LF) at = this.#finishUnquoted(at, count);
+        this.ends[count] = trim && at >= 0 ? this.#trimmedEnd(this.starts[count], at) : at;
+      }
+      if (at < 0) return this.#giveUp(at, count);
+      count++;
+      if (at === limit || bytes[at] === LF || bytes[at] === CR) break;
+      at += delimiter.length;
+    }
+
+    if (at - this.start > this.#dialect.maxRecordBytes) return this.#rejectLine('record-too-long', 0);
+    if (this.#escaped.length > 0) this.#unescapeCells();
+    this.#accept(at, count, this.#innerLines, undefined);
+    return true;
+  }
+
+  /** Goes on from a byte that might have ended the cell: a CR, a backslash, or the start of a long delimiter. */
+  #finishUnquoted(from: number, cell: number): number {
+    const bytes = this.bytes;
+    let at = from;
+    let isEscaped = false;
+    while (!this.#endsCell(at)) {
+      if (bytes[at] === BACKSLASH && this.#dialect.backslashEscapes && at + 1 < bytes.length) {
+        isEscaped = true;
+        at = this.#stepOver(at + 1);
+        if (at === bytes.length && !this.#isFinal) return UNFINISHED;
+      } else at++;
+    }
+    if (isEscaped) this.#escaped.push(cell * 2);
+    return at;
+  }
+
+  #readQuoted(opening: number, cell: number): number {
+    const bytes = this.bytes;
+    const limit = Math.min(bytes.length, this.start + this.#dialect.maxRecordBytes);
+    const backslash = this.#dialect.backslashEscapes ? BACKSLASH : -1;
+    let isEscaped = false;
+    for (let at = opening + 1; at < limit; ) {
+      const byte = bytes[at];
+      if (byte === backslash) {
+        isEscaped = true;
+        at = this.#stepOver(at + 1);
+      } else if (byte > QUOTE) at++;
+      else if (byte !== QUOTE) at = this.#stepOver(at);
+      else if (at + 1 < bytes.length && bytes[at + 1] === QUOTE) {
+        isEscaped = true;
+        at += 2;
+      } else {
+        const after = this.#dialect.trim ? this.#skipSpaces(at + 1) : at + 1;
+        if (this.#endsCell(after)) {
+          this.starts[cell] = opening + 1;
+          this.ends[cell] = at;
+          if (isEscaped) this.#escaped.push(cell * 2 + 1);
+          return after;
+        }
+        if (!this.#dialect.lazyQuotes) return TEXT_AFTER_QUOTE;
+        at++;
+      }
+    }
+    return UNFINISHED;
+  }
+
+  /** Passes one byte of a cell, or one line end. */
+  #stepOver(at: number): number {
+    if (this.bytes[at] !== LF && this.bytes[at] !== CR) return at + 1;
+    this.#innerLines++;
+    return startOfNextLine(this.bytes, at);
+  }
+
+  #giveUp(why: number, cell: number): boolean {
+    const mayStillEnd = !this.#isFinal && this.bytes.length - this.start <= this.#dialect.maxRecordBytes;
+    if (why === UNFINISHED && mayStillEnd) return false;
+    // What lies past the first line depends on where a chunk was cut, so it must not change the verdict.
+    const lineEnd = endOfLine(this.bytes, this.start);
+    if (lineEnd - this.start > this.#dialect.maxRecordBytes) return this.#rejectLine('record-too-long', 0);
+    let last = cell;
+    while (last > 0 && (this.starts[last] > lineEnd || this.ends[last - 1] > lineEnd)) last--;
+    return this.#rejectLine(
+      why === TEXT_AFTER_QUOTE && this.#innerLines === 0 ? 'text-after-quote' : 'unclosed-quote',
+      last,
+    );
+  }
+
+  #rejectLine(fault: RecordFault, lastCell: number): boolean {
+    const end = endOfLine(this.bytes, this.start);
+    if (lastCell === 0) this.starts[0] = this.start;
+    this.ends[lastCell] = end;
+    this.#accept(end, lastCell + 1, 0, fault);
+    return true;
+  }
+
+  #accept(end: number, cellCount: number, innerLines: number, fault: RecordFault | undefined): void {
+    this.end = end;
+    this.cellCount = cellCount;
+    this.fault = fault;
+    this.line = this.nextLine;
+    this.nextLine += innerLines + 1;
+    this.position = startOfNextLine(this.bytes, end);
+  }
+
+  #unescapeCells(): void {
+    for (const entry of this.#escaped) {
+      const cell = entry >> 1;
+      const isQuoted = (entry & 1) === 1;
+      const { backslashEscapes } = this.#dialect;
+      this.ends[cell] = unescapeInPlace(this.bytes, this.starts[cell], this.ends[cell], isQuoted, backslashEscapes);
+    }
+  }
+
+  #isBlank(): boolean {
+    if (this.fault !== undefined) return false;
+    for (let cell = 0; cell < this.cellCount; cell++) {
+      for (let at = this.starts[cell]; at < this.ends[cell]; at++) {
+        if (this.bytes[at] !== SPACE && this.bytes[at] !== TAB) return false;
+      }
+    }
+    return true;
+  }
+
+  #endsCell(at: number): boolean {
+    const bytes = this.bytes;
+    return at >= bytes.length || bytes[at] === LF || bytes[at] === CR || this.#matches(this.#delimiter, at);
+  }
+
+  #matches(expected: Buffer, at: number): boolean {
+    for (let i = 0; i < expected.length; i++) if (this.bytes[at + i] !== expected[i]) return false;
+    return true;
+  }
+
+  #skipSpaces(from: number): number {
+    let at = from;
+    while ((this.bytes[at] === SPACE || this.bytes[at] === TAB) && !this.#endsCell(at)) at++;
+    return at;
+  }
+
+  #trimmedEnd(start: number, end: number): number {
+    let at = end;
+    while (at > start && (this.bytes[at - 1] === SPACE || this.bytes[at - 1] === TAB)) at--;
+    return at;
+  }
+
+  #growCells(): boolean {
+    if (this.starts.length > this.#dialect.maxRecordBytes) return false;
+    const [starts, ends] = [this.starts, this.ends];
+    this.starts = new Int32Array(starts.length * 2);
+    this.ends = new Int32Array(ends.length * 2);
+    this.starts.set(starts);
+    this.ends.set(ends);
+    return true;
+  }
+}

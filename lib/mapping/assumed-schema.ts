@@ -1,0 +1,40 @@
+import type { Import, Mapping } from '../config/model.ts';
+import type { ElementSchema, IdType, PropertySchema, SpaceSchema } from '../nebula/schema.ts';
+
+const LONGEST_ID_BYTES = 32_767;
+
+/**
+ * The schema that a before hook is expected to leave: what is there now, plus what the config's types say of the
+ * rest. Where the config says nothing it accepts anything, so it finds only faults that the real schema will too.
+ */
+export function assumeSchema(config: Import, existing: SpaceSchema | undefined, utcOffsetSeconds: number): SpaceSchema {
+  const mappings = config.sources.flatMap((source) => source.mappings);
+  const elements: ElementSchema[] = [...(existing?.elements ?? [])];
+  for (const { kind, name, props = [] } of mappings) {
+    let at = elements.findIndex((element) => element.kind === kind && element.name === name);
+    if (at < 0) at = elements.push({ kind, name, props: [] }) - 1;
+    const added = props
+      .filter((prop) => !elements[at].props.some((known) => known.name === prop.name))
+      .map((prop): PropertySchema => ({ name: prop.name, type: widest(prop.type), nullable: true, hasDefault: false }));
+    elements[at] = { ...elements[at], props: [...elements[at].props, ...added] };
+  }
+  return {
+    name: config.space,
+    idType: declaredIdType(mappings),
+    partitions: 1,
+    utcOffsetSeconds,
+    ...existing,
+    elements,
+  };
+}
+
+function widest(declared: string = 'string'): string {
+  if (declared === 'float') return 'double';
+  return declared.startsWith('fixed_string') ? 'string' : declared;
+}
+
+function declaredIdType(mappings: readonly Mapping[]): IdType {
+  const ids = mappings.flatMap((mapping) => (mapping.kind === 'vertex' ? [mapping.id] : [mapping.src, mapping.dst]));
+  const isInt = ids.every((id) => id.type === 'int' || id.hash);
+  return isInt ? { kind: 'int' } : { kind: 'string', maxBytes: LONGEST_ID_BYTES };
+}

@@ -1,0 +1,159 @@
+import { type Filter, parseFilter } from '../config/filter.ts';
+import type { Scanner } from '../formats/scanner.ts';
+import type { ByteWriter } from '../nebula/byte-writer.ts';
+import type { ElementSchema, PropertySchema, SpaceSchema } from '../nebula/schema.ts';
+import { keyColumns, valueColumns } from './columns.ts';
+import { cellField, type FieldWriter, idField, propertyField, type RowFault } from './fields.ts';
+import type { BoundMapping, Layout } from './layout.ts';
+import { isDelete, isMerge, OP_OF_ACTION, Op } from './op.ts';
+import { writeRank } from './values/index.ts';
+
+export interface CompiledProperty {
+  readonly schema: PropertySchema;
+  /** Its position in the schema, which is its bit in a column mask. */
+  readonly position: number;
+  readonly write: FieldWriter;
+}
+
+/** The properties that a row gives. Rows that give the same ones share one object, and so can share a statement. */
+export interface PropertySet {
+  readonly properties: readonly CompiledProperty[];
+  readonly mask: Int32Array;
+  readonly isComplete: boolean;
+  /** A property that a new row cannot do without, and that is not among these. */
+  readonly lacking?: PropertySchema;
+}
+
+const PLUS = 0x2b;
+const MINUS = 0x2d;
+const GREATER = 0x3e;
+
+/** One mapping, ready to run on each row. */
+export class CompiledMapping {
+  readonly definition: BoundMapping;
+  readonly slot: number;
+  readonly element: ElementSchema;
+  readonly isEdge: boolean;
+  /** The cells that a row needs for its filter and label, for its key, and for its values. */
+  readonly selectorWidth: number;
+  readonly keyWidth: number;
+  readonly valueWidth: number;
+  /** Where `writeKey` last ended an edge's source and destination. */
+  sourceEnd = 0;
+  destinationEnd = 0;
+
+  readonly #op: Op;
+  readonly #filter: Filter | undefined;
+  readonly #id: FieldWriter;
+  readonly #destination: FieldWriter | undefined;
+  readonly #rank: FieldWriter | undefined;
+  readonly #properties: readonly CompiledProperty[];
+  /** For each property, the column whose emptiness leaves it out, or -1. */
+  readonly #omitColumns: readonly number[];
+  readonly #fixedSet: PropertySet | undefined;
+  readonly #sets = new Map<string, PropertySet>();
+
+  constructor(definition: BoundMapping, slot: number, layout: Layout, schema: SpaceSchema) {
+    const { name, label, props } = definition;
+    this.definition = definition;
+    this.slot = slot;
+    this.element = schema.elements[definition.element];
+    this.isEdge = definition.kind === 'edge';
+    this.selectorWidth = widthFor([...definition.filterColumns, ...(label ? [label.column] : [])]);
+    this.keyWidth = widthFor(keyColumns(definition));
+    this.valueWidth = widthFor(valueColumns(definition));
+    this.#op = OP_OF_ACTION[definition.action];
+    this.#filter = definition.filter === undefined ? undefined : parseFilter(definition.filter);
+
+    if (definition.kind === 'vertex') this.#id = idField(definition.id, schema.idType, `${name} id`);
+    else {
+      this.#id = idField(definition.src, schema.idType, `${name} source id`);
+      this.#destination = idField(definition.dst, schema.idType, `${name} destination id`);
+      if (definition.rank !== undefined) this.#rank = cellField(definition.rank, `${name} rank`, writeRank);
+    }
+
+    const context = { utcOffsetSeconds: schema.utcOffsetSeconds, commaDelimited: layout.dialect.delimiter === ',' };
+    this.#properties = props.map((prop) => {
+      const position = this.element.props.findIndex((property) => property.name === prop.name);
+      const property = this.element.props[position];
+      const write = propertyField(prop, property, { ...prop.format, ...context }, `${name}.${prop.name}`);
+      return { schema: property, position, write };
+    });
+    // Where the null keys say what an empty cell means, they have the last word.
+    this.#omitColumns = props.map((prop) => (prop.omitEmpty && prop.nulls?.marker !== '' ? prop.column : -1));
+    this.#fixedSet = this.#omitColumns.some((column) => column >= 0) ? undefined : this.#setOf(this.#properties);
+  }
+
+  /** False if the filter leaves this row out. */
+  applies(row: Scanner): boolean {
+    return this.#filter === undefined || this.#passes(this.#filter, row);
+  }
+
+  /** Undefined if the row's label is neither `+` nor `-`. */
+  opOf(row: Scanner): Op | undefined {
+    const { label } = this.definition;
+    if (label !== undefined) {
+      const start = row.starts[label.column];
+      const sign = row.ends[label.column] - start === 1 ? row.bytes[start] : signOf(row.text(label.column));
+      if (sign === MINUS) return OP_OF_ACTION[label.minus];
+      if (sign !== PLUS) return undefined;
+    }
+    if (!isMerge(this.#op) || row.cellCount < this.valueWidth || !this.propertiesOf(row).isComplete) return this.#op;
+    // A merge of every property is a whole write, which can go in a batched INSERT.
+    return this.#op === Op.upsert ? Op.insert : Op.replaceOnly;
+  }
+
+  /** Whether a row with this op counts when its id comes again. */
+  countsAsDuplicate(op: Op): boolean {
+    return this.definition.countsDuplicates && !isMerge(this.#op) && !isDelete(op);
+  }
+
+  propertiesOf(row: Scanner): PropertySet {
+    return this.#fixedSet ?? this.#givenProperties(row);
+  }
+
+  /** Appends `ID`, or `SRC->DST` and any `@RANK`. Equal keys give equal bytes. */
+  writeKey(row: Scanner, out: ByteWriter): RowFault | undefined {
+    const idFault = this.#id(row, out);
+    if (idFault !== undefined || this.#destination === undefined) return idFault;
+    this.sourceEnd = out.length;
+    out.byte(MINUS);
+    out.byte(GREATER);
+    const destinationFault = this.#destination(row, out);
+    this.destinationEnd = out.length;
+    return destinationFault ?? this.#rank?.(row, out);
+  }
+
+  #passes(filter: Filter, row: Scanner): boolean {
+    return filter.test((position) => row.text(this.definition.filterColumns[position]));
+  }
+
+  #givenProperties(row: Scanner): PropertySet {
+    let given = '';
+    for (const column of this.#omitColumns) given += column >= 0 && row.starts[column] === row.ends[column] ? '0' : '1';
+    let set = this.#sets.get(given);
+    if (set === undefined) {
+      set = this.#setOf(this.#properties.filter((_, at) => given[at] === '1'));
+      this.#sets.set(given, set);
+    }
+    return set;
+  }
+
+  #setOf(properties: readonly CompiledProperty[]): PropertySet {
+    const all = this.element.props;
+    const mask = new Int32Array(Math.ceil(all.length / 32));
+    for (const { position } of properties) mask[position >> 5] |= 1 << (position & 31);
+    const lacking = all.find(
+      (property) => !property.nullable && !property.hasDefault && !properties.some(({ schema }) => schema === property),
+    );
+    return { properties, mask, isComplete: properties.length === all.length, lacking };
+  }
+}
+
+function widthFor(columns: readonly number[]): number {
+  return columns.reduce((width, column) => Math.max(width, column + 1), 0);
+}
+
+function signOf(text: string): number {
+  return text.trim().length === 1 ? text.trim().charCodeAt(0) : 0;
+}

@@ -1,0 +1,103 @@
+import type { IdMapping, NullSettings, PropertyMapping } from '../config/model.ts';
+import type { Scanner } from '../formats/scanner.ts';
+import { ByteWriter } from '../nebula/byte-writer.ts';
+import type { IdType, PropertySchema } from '../nebula/schema.ts';
+import { idColumns } from './columns.ts';
+import type { CellFault, CellWriter } from './values/cell-writer.ts';
+import { compileId, compileValue, type ValueOptions } from './values/index.ts';
+
+export interface RowFault extends CellFault {
+  /** Counted from 0. */
+  readonly column: number;
+  /** What the cell was read as, such as `person.age`. Empty for a fault of the whole row. */
+  readonly subject: string;
+}
+
+/** Picks a row's cell or cells and appends their literal. */
+export type FieldWriter = (row: Scanner, out: ByteWriter) => RowFault | undefined;
+
+const NULL = Buffer.from('NULL');
+
+export function cellField(column: number, subject: string, write: CellWriter): FieldWriter {
+  return (row, out) => {
+    const fault = write(row, row.starts[column], row.ends[column], out);
+    return fault && { ...fault, column, subject };
+  };
+}
+
+export function idField(id: IdMapping<number>, idType: IdType, subject: string): FieldWriter {
+  const write = compileId(idType, id.hash);
+  const columns = idColumns(id);
+  if (id.parts.length === 1 && columns.length === 1) return cellField(columns[0], subject, write);
+
+  const parts = id.parts.map((part) => ('column' in part ? part.column : Buffer.from(part.text)));
+  const joined = new ByteWriter();
+  const cells = { bytes: joined.bytes, isUtf8: false };
+  return (row, out) => {
+    joined.length = 0;
+    let filled = columns.length === 0;
+    for (const part of parts) {
+      if (typeof part !== 'number') joined.copy(part);
+      else if (row.ends[part] > row.starts[part]) {
+        joined.copy(row.bytes, row.starts[part], row.ends[part]);
+        filled = true;
+      }
+    }
+    cells.bytes = joined.bytes;
+    cells.isUtf8 = row.isUtf8;
+    // Constants alone would give every row that lacks its key the same id.
+    const fault = write(cells, 0, filled ? joined.length : 0, out);
+    return fault && { ...fault, column: columns[0] ?? 0, subject };
+  };
+}
+
+export function propertyField(
+  mapping: PropertyMapping<number>,
+  property: PropertySchema,
+  options: ValueOptions,
+  subject: string,
+): FieldWriter {
+  const write = compileValue(property, options);
+  const { column, nulls } = mapping;
+  if (nulls === undefined) return cellField(column, subject, write);
+
+  const marker = Buffer.from(nulls.marker);
+  const candidates = [column, ...nulls.alternatives];
+  const fields = candidates.map((candidate) => cellField(candidate, subject, write));
+  const fallback = nullFallback(nulls, property, write);
+  return (row, out) => {
+    for (let i = 0; i < candidates.length; i++) {
+      if (!cellEquals(row, candidates[i], marker)) return fields[i](row, out);
+    }
+    if (!Buffer.isBuffer(fallback)) return { ...fallback, column, subject };
+    out.copy(fallback);
+    return undefined;
+  };
+}
+
+/** A default that cannot be converted faults only the rows that need it, as configs carry some that none does. */
+function nullFallback(nulls: NullSettings<number>, property: PropertySchema, write: CellWriter): Buffer | CellFault {
+  if (nulls.defaultValue !== undefined) {
+    const literal = literalOf(nulls.defaultValue, write);
+    if (Buffer.isBuffer(literal)) return literal;
+    return { code: 'bad-default', message: `the cell is null, and its defaultValue will not do: ${literal.message}` };
+  }
+  if (property.nullable) return NULL;
+  return {
+    code: 'not-null',
+    message: 'the cell is null and the property is NOT NULL; fill it in, or set a defaultValue',
+  };
+}
+
+function literalOf(text: string, write: CellWriter): Buffer | CellFault {
+  const bytes = Buffer.from(text);
+  const out = new ByteWriter();
+  return write({ bytes, isUtf8: true }, 0, bytes.length, out) ?? out.view();
+}
+
+export function cellEquals(row: Scanner, column: number, expected: Buffer): boolean {
+  const start = row.starts[column];
+  if (row.ends[column] - start !== expected.length) return false;
+  for (let i = 0; i < expected.length; i++) if (row.bytes[start + i] !== expected[i]) return false;
+  return true;
+}

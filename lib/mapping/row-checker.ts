@@ -1,0 +1,139 @@
+import type { RecordFault, Scanner } from '../formats/scanner.ts';
+import { ByteWriter } from '../nebula/byte-writer.ts';
+import type { SpaceSchema } from '../nebula/schema.ts';
+import { CompiledMapping, type PropertySet } from './compile.ts';
+import { cellEquals, type RowFault } from './fields.ts';
+import type { Layout } from './layout.ts';
+import { isDelete, isMerge, Op } from './op.ts';
+
+/** What the last checked row asks of one mapping. The other fields hold only if it applies and the row is good. */
+export class CheckedWrite {
+  readonly mapping: CompiledMapping;
+  readonly key = new ByteWriter();
+  applies = true;
+  op: Op = Op.insert;
+  properties: PropertySet | undefined = undefined;
+
+  constructor(mapping: CompiledMapping) {
+    this.mapping = mapping;
+  }
+}
+
+const RECORD_FAULTS: Readonly<Record<RecordFault, string>> = {
+  'unclosed-quote':
+    'a quote opens this cell and is not properly closed; close it, and double any quote inside the cell',
+  'text-after-quote': 'text follows the closing quote; double the quotes inside the cell, or set csv.lazyQuotes',
+  'record-too-long': 'the record is longer than csv.maxRecordBytes allows; shorten it, or raise that setting',
+};
+
+/** The server refuses a request over 4 MiB, and a row cannot be sent in pieces. The rest is room for names. */
+const MAX_ROW_NGQL_BYTES = 4_000_000;
+
+/** Judges the rows of one layout. A bad cell is a fault of the row, for every mapping that its filter lets in. */
+export class RowChecker {
+  readonly layout: Layout;
+  readonly writes: readonly CheckedWrite[];
+  readonly #header: readonly Buffer[];
+  readonly #values = new ByteWriter();
+
+  constructor(layout: Layout, schema: SpaceSchema) {
+    this.layout = layout;
+    this.writes = layout.mappings.map(
+      (mapping, slot) => new CheckedWrite(new CompiledMapping(mapping, slot, layout, schema)),
+    );
+    this.#header = (layout.header ?? []).map((name) => Buffer.from(name));
+  }
+
+  check(row: Scanner): RowFault | undefined {
+    let fault = this.select(row);
+    for (let slot = 0; slot < this.writes.length && fault === undefined; slot++) {
+      if (this.writes[slot].applies) fault = this.#checkWrite(row, this.writes[slot]);
+    }
+    return fault;
+  }
+
+  /** Runs the filters. A row too broken to filter is a fault, and applies to every mapping. */
+  select(row: Scanner): RowFault | undefined {
+    let fault = this.#shapeFault(row);
+    for (const { mapping } of this.writes) {
+      if (row.cellCount < mapping.selectorWidth) fault ??= tooFewCells(row, mapping.selectorWidth);
+    }
+    for (const write of this.writes) write.applies = fault !== undefined || write.mapping.applies(row);
+    return fault;
+  }
+
+  #shapeFault(row: Scanner): RowFault | undefined {
+    if (row.fault !== undefined) return rowFault(row.fault, row.cellCount - 1, RECORD_FAULTS[row.fault]);
+    const { width, header } = this.layout;
+    if (width === undefined || header === undefined) return undefined;
+    const spillsOver = width > header.length && row.cellCount === width && row.ends[width - 1] > row.starts[width - 1];
+    if (row.cellCount !== width || spillsOver) {
+      const advice = row.cellCount < width ? 'add the missing ones' : 'quote any cell that holds the delimiter';
+      const ending = width > header.length ? ' and the other rows end in a delimiter' : '';
+      const message = `${cells(row.cellCount)} where the header has ${header.length}${ending}; ${advice}`;
+      return rowFault('wrong-width', Math.min(row.cellCount, header.length), message);
+    }
+    if (width > 1 && this.#repeatsHeader(row)) {
+      return rowFault('repeated-header', 0, 'this line repeats the header, as when files are joined; remove it');
+    }
+    return undefined;
+  }
+
+  #repeatsHeader(row: Scanner): boolean {
+    const count = Math.min(this.#header.length, row.cellCount);
+    for (let column = 0; column < count; column++) if (!cellEquals(row, column, this.#header[column])) return false;
+    return true;
+  }
+
+  #checkWrite(row: Scanner, write: CheckedWrite): RowFault | undefined {
+    const { mapping, key } = write;
+    const op = mapping.opOf(row);
+    if (op === undefined) return badLabel(row, mapping);
+    write.op = op;
+    const width = isDelete(op) ? mapping.keyWidth : Math.max(mapping.keyWidth, mapping.valueWidth);
+    if (row.cellCount < width) return tooFewCells(row, width);
+    key.length = 0;
+    const keyFault = mapping.writeKey(row, key);
+    if (keyFault !== undefined || isDelete(op)) return keyFault;
+
+    const set = mapping.propertiesOf(row);
+    write.properties = set;
+    if (set.lacking !== undefined && !isMerge(op)) return emptyRequired(mapping, set.lacking.name);
+    const values = this.#values;
+    values.length = 0;
+    for (const property of set.properties) {
+      const fault = property.write(row, values);
+      if (fault !== undefined) return fault;
+    }
+    if (key.length + values.length <= MAX_ROW_NGQL_BYTES) return undefined;
+    return rowFault('row-too-large', 0, 'the row does not fit in the 4 MiB that the server takes in one request');
+  }
+}
+
+function rowFault(code: string, column: number, message: string): RowFault {
+  return { code, column, message, subject: '' };
+}
+
+function cells(count: number): string {
+  return count === 1 ? '1 cell' : `${count} cells`;
+}
+
+function tooFewCells(row: Scanner, width: number): RowFault {
+  const message = `${cells(row.cellCount)} where the mapping reads ${width}; add the missing ones, or check csv.delimiter`;
+  return rowFault('missing-column', row.cellCount, message);
+}
+
+function badLabel(row: Scanner, { definition }: CompiledMapping): RowFault {
+  const column = definition.label?.column ?? 0;
+  const message = `${JSON.stringify(row.text(column).slice(0, 40))} is neither + nor -`;
+  return { code: 'bad-label', column, message, subject: `${definition.name} label` };
+}
+
+function emptyRequired({ definition }: CompiledMapping, property: string): RowFault {
+  return {
+    code: 'not-null',
+    column: definition.props.find(({ name }) => name === property)?.column ?? 0,
+    message: 'the cell is empty, and the property is NOT NULL with no default; fill it in',
+    subject: `${definition.name}.${property}`,
+  };
+}

@@ -1,0 +1,33 @@
+import type { Import } from '../config/model.ts';
+import type { SourceObject } from './object-store.ts';
+import { matchesWildcard } from './wildcard.ts';
+
+/** The folder of fail data that holds a source's rows. Two sources may read one file, each with its own mappings. */
+export function failFolder(source: number): string {
+  return `source-${source + 1}`;
+}
+
+/** A path with nothing that could lead out of the folder it is put under. */
+export function containedPath(path: string): string {
+  return path
+    .split('/')
+    .filter((segment) => !['', '.', '..'].includes(segment))
+    .join('/');
+}
+
+/** The sources that read a path under an import's prefix or, for a repair, under a folder of fail data. */
+export function matchSources(config: Import, path: string, repair: boolean): number[] {
+  const all = [...config.sources.keys()];
+  const byPattern = (): number[] => all.filter((at) => matchesWildcard(containedPath(config.sources[at].path), path));
+  if (!repair) return byPattern();
+  const folder = path.split('/').find((segment) => /^source-\d+$/.test(segment));
+  return folder === undefined ? byPattern() : all.filter((at) => failFolder(at) === folder);
+}
+
+/** Sources in config order, then names by their bytes, as S3 lists them. */
+export function inJobOrder(objects: readonly SourceObject[]): SourceObject[] {
+  return objects
+    .map((object) => ({ object, name: Buffer.from(object.name) }))
+    .sort((a, b) => a.object.source - b.object.source || a.name.compare(b.name))
+    .map(({ object }) => object);
+}
