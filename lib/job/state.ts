@@ -1,4 +1,4 @@
-import type { Budgets, OrphanPolicy } from '../config/model.ts';
+import type { Budgets } from '../config/model.ts';
 import type { JobStatus } from './report.ts';
 
 export const LEDGER_FORMAT_VERSION = 1;
@@ -29,7 +29,6 @@ export interface HostLimits {
 /** What `decide` needs to know of the import. */
 export interface JobOptions {
   readonly budgets: Budgets;
-  readonly orphanPolicy: OrphanPolicy;
   readonly dryRun: boolean;
   readonly clearSpace: boolean;
   readonly verify: boolean;

@@ -1,0 +1,62 @@
+import { dispatch, outageOf, reviewTask } from './dispatch.ts';
+import { closingScript, mainScript, type Progress } from './script.ts';
+import type { Ending, JobState } from './state.ts';
+import { boardOf, replay, resultsOf, type Step } from './steps.ts';
+import { isClosing, type Task } from './task.ts';
+
+export interface Decision {
+  readonly state: JobState;
+  /** Tasks to write to the ledger. Those that are `queued` are then sent. */
+  readonly tasks: readonly Task[];
+}
+
+/** The whole of the aggregator's judgement. `stored` is every task of the job, in id order. */
+export function decide(job: JobState, stored: readonly Task[], now: number): Decision {
+  if (job.endedAt !== undefined) return { state: job, tasks: [] };
+  const outage = outageOf(job, stored, now);
+  const lastActivity = stored.reduce((last, task) => Math.max(last, task.startedAt ?? 0, task.progressedAt ?? 0), 0);
+  const context = { job: { ...job, outage }, now, lastActivity };
+  const reviewed = stored.map((task) => reviewTask(task, context));
+
+  const { state, step, tasks } = advance(context.job, reviewed, now);
+  const sent = dispatch(state, step, tasks, now);
+  const changed = new Map(tasks.filter((task, at) => task !== stored[at]).map((task) => [task.id, task]));
+  for (const task of sent) changed.set(task.id, task);
+  return { state: { ...state, phase: step?.kind ?? state.phase }, tasks: [...changed.values()] };
+}
+
+/** Works out the step that is open, and the ending if there is one. */
+function advance(
+  job: JobState,
+  tasks: readonly Task[],
+  now: number,
+): { state: JobState; step?: Step; tasks: readonly Task[] } {
+  const board = boardOf(tasks);
+  const progress: Progress = {};
+  const main = replay(mainScript(job, progress), board, ({ status }) => status === 'done');
+  const ending =
+    job.ending ??
+    firstFailure(tasks) ??
+    ('value' in main ? main.value : main.step.interrupt?.(resultsOf(board.get(main.step.name) ?? [])));
+  if (ending === undefined) return { state: job, step: 'step' in main ? main.step : undefined, tasks };
+
+  // Counts are final only once nothing can write. A cancellation is conditional, so it may lose to a worker's
+  // claim: the job closes on a later look, which sees that it held.
+  const state = { ...job, ending };
+  const isOpen = (task: Task): boolean => !isClosing(task) && ['queued', 'waiting', 'running'].includes(task.status);
+  if (tasks.some(isOpen)) {
+    const cancel = (task: Task): Task =>
+      isOpen(task) && task.status !== 'running' ? { ...task, status: 'cancelled', changedAt: now } : task;
+    return { state, tasks: tasks.map(cancel) };
+  }
+
+  const isOver = ({ status }: Task): boolean => status === 'done' || status === 'failed';
+  const closing = replay(closingScript(job, ending, progress, board), board, isOver);
+  if ('step' in closing) return { state, step: closing.step, tasks };
+  return { state: { ...state, ending: closing.value, phase: 'ended', outage: undefined, endedAt: now }, tasks };
+}
+
+function firstFailure(tasks: readonly Task[]): Ending | undefined {
+  const failed = tasks.find((task) => task.status === 'failed' && !isClosing(task));
+  return failed && { status: 'failed', ...failed.error };
+}

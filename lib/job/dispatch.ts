@@ -1,0 +1,89 @@
+import { type JobState, LEDGER_FORMAT_VERSION } from './state.ts';
+import { boardOf, missingTasks, type Step } from './steps.ts';
+import type { Task } from './task.ts';
+
+const MAX_FAILURES = 3;
+const FIRST_PROBE_MS = 1000;
+const LONGEST_PROBE_MS = 5 * 60_000;
+
+interface ReviewContext {
+  readonly job: JobState;
+  readonly now: number;
+  /** When a worker last took up or advanced any task of the job. */
+  readonly lastActivity: number;
+}
+
+export function newTask(task: Pick<Task, 'id' | 'kind' | 'spec'>, now: number): Task {
+  return { formatVersion: LEDGER_FORMAT_VERSION, ...task, status: 'queued', changedAt: now, attempt: 0, failures: 0 };
+}
+
+/** The graph is out from when a task finds it so until any task gets further. */
+export function outageOf(job: JobState, tasks: readonly Task[], now: number): JobState['outage'] {
+  const lastProgress = tasks.reduce((last, task) => Math.max(last, task.progressedAt ?? 0), 0);
+  const witness = tasks.find(({ unavailableAt }) => unavailableAt !== undefined && unavailableAt >= lastProgress);
+  if (witness === undefined) return undefined;
+  const since = job.outage !== undefined && job.outage.since >= lastProgress ? job.outage.since : now;
+  return { since, message: witness.error?.message ?? 'the graph is unavailable' };
+}
+
+/** Takes back a task whose worker is gone, and fails one that will never finish. Returns the same object if neither. */
+export function reviewTask(task: Task, { job, now, lastActivity }: ReviewContext): Task {
+  const { limits, outage } = job;
+  const fail = (from: Task, message: string): Task => ({
+    ...from,
+    status: 'failed',
+    changedAt: now,
+    error: { message },
+  });
+  let reviewed = task;
+  if (task.status === 'running' && now - task.changedAt > limits.leaseMs) {
+    const error = { message: 'its worker stopped without a result, as when it runs out of time or memory' };
+    reviewed = { ...task, status: 'waiting', changedAt: now, failures: task.failures + 1, error };
+  }
+  if (task.status === 'queued' && now - Math.max(lastActivity, task.queuedAt ?? task.changedAt) > limits.outageMs) {
+    return fail(task, `no worker took up the ${task.kind} task; check the functions and the dead-letter queue`);
+  }
+  if (reviewed.status !== 'waiting') return reviewed;
+
+  const cause = reviewed.error?.message;
+  if (task.kind === 'hooks' && reviewed.failures > 0) {
+    return fail(reviewed, `the outcome of a hook is unknown, so it is not run again: ${cause}`);
+  }
+  if (reviewed.failures >= MAX_FAILURES)
+    return fail(reviewed, `the ${task.kind} task failed ${MAX_FAILURES} times: ${cause}`);
+  if (outage !== undefined && (reviewed.unavailableAt ?? 0) - outage.since >= limits.outageMs) {
+    return fail(reviewed, `the graph stayed unavailable for ${Math.round(limits.outageMs / 1000)} s: ${cause}`);
+  }
+  return reviewed;
+}
+
+/** The tasks to send now: messages that seem lost, then as many waiting and new tasks as the window has room for. */
+export function dispatch(job: JobState, step: Step | undefined, tasks: readonly Task[], now: number): Task[] {
+  const lost = tasks
+    .filter(({ status, changedAt }) => status === 'queued' && now - changedAt > job.limits.resendMs)
+    .map((task): Task => ({ ...task, changedAt: now, queuedAt: task.queuedAt ?? task.changedAt }));
+  if (step === undefined) return lost;
+
+  const out = tasks.filter(({ status, kind }) => kind === step.kind && (status === 'queued' || status === 'running'));
+  const room = windowOf(job, step, tasks, now) - out.length;
+  const sent = tasks
+    .filter(({ status }) => status === 'waiting')
+    .slice(0, Math.max(room, 0))
+    .map((task): Task => ({ ...task, status: 'queued', changedAt: now, queuedAt: undefined }));
+  for (const task of missingTasks(step, boardOf(tasks))) {
+    if (sent.length >= room) break;
+    sent.push(newTask(task, now));
+  }
+  return [...lost, ...sent];
+}
+
+/** In an outage the window is one probe, after a delay that grows with the outage. */
+function windowOf({ outage, limits }: JobState, step: Step, tasks: readonly Task[], now: number): number {
+  const isHeldUp = tasks.some(
+    ({ unavailableAt, status }) => unavailableAt && status !== 'failed' && status !== 'cancelled',
+  );
+  if (outage === undefined || !isHeldUp) return step.kind === 'load' ? limits.loadWindow : limits.taskWindow;
+  const lastProbe = tasks.reduce((last, task) => Math.max(last, task.unavailableAt ?? 0), 0);
+  const delay = Math.min(Math.max(FIRST_PROBE_MS, (lastProbe - outage.since) / 2), LONGEST_PROBE_MS);
+  return now - lastProbe >= delay ? 1 : 0;
+}

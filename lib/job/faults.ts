@@ -1,0 +1,39 @@
+import type { FaultExample, FaultGroup } from './report.ts';
+
+export const EXAMPLES_PER_FAULT = 3;
+
+/** An example, with what only the row's own cells can tell about a cause. */
+export interface Specimen extends FaultExample {
+  /** The file's position in the job. */
+  readonly fileIndex: number;
+  readonly isFirstRow: boolean;
+  /** The columns, counted from 1, that would make the row good if swapped with the offending one. */
+  readonly swaps: readonly number[];
+}
+
+export interface SpecimenGroup extends FaultGroup {
+  readonly examples: readonly Specimen[];
+}
+
+/** Faults by their code and subject. Its size depends on the mappings, never on the rows. */
+export class FaultGroups {
+  readonly #groups = new Map<string, { code: string; subject: string; count: number; examples: Specimen[] }>();
+
+  /** `examples` is asked only while the group needs more. */
+  add(code: string, subject: string, count: number, examples: () => readonly Specimen[]): void {
+    const key = `${code} ${subject}`;
+    let group = this.#groups.get(key);
+    if (group === undefined) {
+      group = { code, subject, count: 0, examples: [] };
+      this.#groups.set(key, group);
+    }
+    group.count += count;
+    if (group.examples.length < EXAMPLES_PER_FAULT) {
+      group.examples = [...group.examples, ...examples()].slice(0, EXAMPLES_PER_FAULT);
+    }
+  }
+
+  mostFrequentFirst(): SpecimenGroup[] {
+    return [...this.#groups.values()].sort((a, b) => b.count - a.count);
+  }
+}

@@ -1,0 +1,41 @@
+import type { Import } from '../config/model.ts';
+import type { Head, Shape } from '../mapping/head.ts';
+import type { Layout } from '../mapping/layout.ts';
+import type { SpaceSchema } from '../nebula/schema.ts';
+import type { SourceObject } from '../sources/object-store.ts';
+
+/** What a job was asked to do, frozen when it was made. */
+export interface JobRequest {
+  readonly id: string;
+  readonly import: Import;
+  /** By source, then by name. */
+  readonly objects: readonly SourceObject[];
+  readonly repair: boolean;
+  readonly warnings: readonly string[];
+}
+
+export interface JobFile extends SourceObject, Omit<Head, 'shape' | 'warning'> {
+  /** Its position among the survey's shapes, and so among the plan's layouts. */
+  readonly layout: number;
+}
+
+/** What the files show by themselves, before the graph is asked anything. */
+export interface Survey {
+  readonly import: Import;
+  readonly files: readonly JobFile[];
+  readonly shapes: readonly (Shape & { readonly source: number })[];
+  readonly chunkBytes: number;
+  readonly warnings: readonly string[];
+}
+
+/** The survey, fitted to a frozen schema. Every task after that works from this alone. */
+export interface Plan extends Survey {
+  readonly schema: SpaceSchema;
+  readonly layouts: readonly Layout[];
+  /** What the rows will land on. It is `unknown` when hooks that have not run yet will change the data. */
+  readonly graph: 'live' | 'empty' | 'unknown';
+  /** How many of the schema's elements, from the first, the graph has now. A hook will create the others. */
+  readonly existingElements: number;
+  /** Keys are hashed into this many buckets, a power of two. */
+  readonly buckets: number;
+}
