@@ -19,6 +19,8 @@ export interface Host {
 export interface Progress {
   readonly activity: 'check' | 'load';
   readonly bytes: number;
+  /** Vertices and edges: found by a check, or sent by a load. */
+  readonly writes: number;
   readonly rows: number;
   readonly rejected: number;
 }

@@ -1,0 +1,54 @@
+import { crc32 } from 'node:zlib';
+import pMap from 'p-map';
+import { Scanner } from '../formats/scanner.ts';
+import type { Plan } from '../job/plan.ts';
+import type { Layout } from '../mapping/layout.ts';
+import { RowChecker } from '../mapping/row-checker.ts';
+import type { Chunk } from '../sources/chunk.ts';
+import { type ObjectStore, SourceChangedError } from '../sources/object-store.ts';
+import { IO_CONCURRENCY } from './work-files.ts';
+
+/** One file's part of a chunk. */
+export interface Range {
+  readonly file: number;
+  readonly bytes: Buffer;
+  readonly line: number;
+  readonly checksum: number;
+  readonly checker: RowChecker;
+}
+
+const checkers = new WeakMap<Layout, RowChecker>();
+
+/** Given the checksums that the check found, it makes sure that these are the same rows. */
+export function readRanges(
+  sources: ObjectStore,
+  plan: Plan,
+  chunk: Chunk,
+  checksums?: readonly number[],
+): Promise<Range[]> {
+  const files = plan.files.slice(chunk.firstFile, chunk.lastFile + 1);
+  return pMap(
+    files,
+    async ({ key, version, size, dataStart, dataLine, layout }, at): Promise<Range> => {
+      const range = { start: at === 0 ? chunk.start : dataStart, end: at === files.length - 1 ? chunk.end : size };
+      const bytes = await sources.read(key, range, version);
+      const checksum = crc32(bytes);
+      const isSame = bytes.length === range.end - range.start && checksum === (checksums?.[at] ?? checksum);
+      if (!isSame) throw new SourceChangedError(key);
+      const line = at === 0 ? chunk.line : dataLine;
+      return { file: chunk.firstFile + at, bytes, line, checksum, checker: checkerFor(plan, plan.layouts[layout]) };
+    },
+    { concurrency: IO_CONCURRENCY },
+  );
+}
+
+/** Scanning undoes quoting in `bytes`. */
+export function scanRange(range: Range, bytes: Buffer = range.bytes): Scanner {
+  return new Scanner(range.checker.layout.dialect).reset(bytes, range.line);
+}
+
+function checkerFor(plan: Plan, layout: Layout): RowChecker {
+  const checker = checkers.get(layout) ?? new RowChecker(layout, plan.schema);
+  checkers.set(layout, checker);
+  return checker;
+}

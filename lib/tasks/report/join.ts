@@ -1,0 +1,29 @@
+import { posix } from 'node:path';
+import { pMapIterable } from 'p-map';
+import type { JobFile } from '../../job/plan.ts';
+import { OUTPUT } from '../../job/report.ts';
+import { containedPath, failFolder } from '../../sources/match.ts';
+import type { ObjectStore } from '../../sources/object-store.ts';
+import type { Part } from '../settle/settle.ts';
+
+/** Parts can be as large as chunks, so few are held at once. */
+const PARTS_AHEAD = 4;
+
+/** Writes the parts as one file, with the header once. */
+export async function joinParts(store: ObjectStore, key: string, parts: readonly Part[]): Promise<void> {
+  const read = ([at, part]: [number, Part]): Promise<Buffer> =>
+    store.read(part.key, { start: at === 0 ? 0 : (part.headerBytes ?? 0), end: part.bytes });
+  await store.write(key, pMapIterable(parts.entries(), read, { concurrency: PARTS_AHEAD }));
+}
+
+/** Where each file's fail data goes. A job can hold several versions of one name, and later ones sort after it. */
+export function failDataKeys(files: readonly JobFile[]): string[] {
+  const seen = new Map<string, number>();
+  return files.map(({ source, name }) => {
+    const withoutEarlierRepair = name.replace(/^(.*\/)?source-\d+\//s, '');
+    const key = `${OUTPUT.failData}/${failFolder(source)}/${containedPath(withoutEarlierRepair)}`;
+    const copy = (seen.get(key) ?? 0) + 1;
+    seen.set(key, copy);
+    return copy === 1 ? key : `${key}~${String(copy).padStart(4, '0')}${posix.extname(name)}`;
+  });
+}

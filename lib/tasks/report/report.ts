@@ -1,0 +1,131 @@
+import pMap from 'p-map';
+import { likelyCauses } from '../../job/causes.ts';
+import { finalEnding } from '../../job/ending.ts';
+import { orphanPolicyOf } from '../../job/options.ts';
+import { renderPage } from '../../job/page/page.ts';
+import type { JobRequest, Plan, Survey } from '../../job/plan.ts';
+import {
+  type DuplicateId,
+  type FileReport,
+  type MissingVertex,
+  OUTPUT,
+  REPORT_FORMAT_VERSION,
+  type Report,
+  type Verification,
+} from '../../job/report.ts';
+import { VERIFY } from '../../job/script.ts';
+import { sumOf } from '../../job/steps.ts';
+import { countsOf } from '../../job/tally.ts';
+import { CLOSING, type Results } from '../../job/task.ts';
+import { timingsOf } from '../../job/timings.ts';
+import type { TaskContext } from '../context.ts';
+import { mostFrequent, type RankedList, readRankedList, TOP_COUNT } from '../resolve/resolved-file.ts';
+import type { Part } from '../settle/settle.ts';
+import { MAX_MISMATCH_EXAMPLES } from '../verify.ts';
+import { IO_CONCURRENCY, REQUEST_KEY, readJson } from '../work-files.ts';
+import { gather } from './gather.ts';
+import { failDataKeys, joinParts } from './join.ts';
+
+type Context = TaskContext<'report'>;
+
+/** Finalizes the counts and the error files. report.json is written last, so it means that the rest is there. */
+export async function report(context: Context): Promise<Results['report']> {
+  const { host, job, ledger, spec, store } = context;
+  const { import: config, warnings } = await readJson<JobRequest>(store, REQUEST_KEY);
+  const plan = spec.plan === undefined ? undefined : await readJson<Plan>(store, spec.plan);
+  const survey = plan ?? (spec.survey === undefined ? undefined : await readJson<Survey>(store, spec.survey));
+  const gathered = await gather(context, survey?.files ?? [], plan?.layouts ?? []);
+  const duplicates = await rankedLists<DuplicateId>(context, spec.evidence.resolves);
+  const missing = await rankedLists<MissingVertex>(context, [CLOSING.tally]);
+
+  const allParts = [gathered.rejected, duplicates, missing, ...gathered.files.map(({ failData }) => failData)].flat();
+  const canJoin = sumOf(allParts, ({ bytes }) => bytes) <= host.limits.maxJoinedBytes;
+  const publish = async (key: string, parts: readonly Part[], evenIfEmpty: boolean = false): Promise<string[]> => {
+    const filled = parts.filter(({ bytes }) => bytes > 0);
+    if (!canJoin || (filled.length === 0 && !evenIfEmpty)) return filled.map((part) => part.key);
+    await joinParts(store, key, filled);
+    return [key];
+  };
+
+  const failKeys = failDataKeys(survey?.files ?? []);
+  const files = await pMap(
+    survey?.files ?? [],
+    async ({ name, source, size, titleLines }, at): Promise<FileReport> => {
+      const { tally, failData } = gathered.files[at];
+      const file = { file: name, source: source + 1, bytes: size, ...countsOf(tally), titleLines };
+      return { ...file, failData: await publish(failKeys[at], failData) };
+    },
+    { concurrency: 4 },
+  );
+
+  const { mappings, faults } = gathered;
+  const counts = countsOf(gathered.total);
+  const verification = config.settings.verifyPercent > 0 ? await gatherVerification(context) : undefined;
+  const ending = finalEnding(spec.ending, { ...counts, files, verification }, config.settings.budgets);
+  const tasks = (await ledger.allTasks()).map(({ value }) => value);
+  const result: Report = {
+    formatVersion: REPORT_FORMAT_VERSION,
+    job,
+    space: config.space,
+    status: ending.status,
+    message: ending.message,
+    dryRun: config.settings.dryRun,
+    orphanPolicy: orphanPolicyOf(config.settings),
+    ...counts,
+    files,
+    mappings,
+    faults: faults.map((group) => ({
+      ...group,
+      examples: group.examples.map(({ fileIndex: _, isFirstRow: __, swaps: ___, ...example }) => example),
+    })),
+    likelyCauses: plan ? likelyCauses({ plan, files, mappings, faults }) : [],
+    warnings: survey?.warnings ?? warnings,
+    topDuplicates: topOf(duplicates),
+    topMissingVertices: topOf(missing),
+    verification,
+    owedHooks: await owedHooks(context, config),
+    outputs: {
+      rejected: await publish(OUTPUT.rejected, gathered.rejected, true),
+      duplicates: await publish(OUTPUT.duplicates, duplicates),
+      missingVertices: await publish(OUTPUT.missingVertices, missing),
+    },
+    timings: timingsOf(tasks, (await ledger.state()).value.startedAt, host.now()),
+  };
+  await store.write(OUTPUT.page, [Buffer.from(renderPage(result))]);
+  await store.write(OUTPUT.report, [Buffer.from(`${JSON.stringify(result, undefined, 2)}\n`)]);
+  return { ending };
+}
+
+async function rankedLists<T>({ ledger, store }: Context, steps: readonly string[]): Promise<RankedList<T>[]> {
+  const results = (await Promise.all(steps.map((step) => ledger.resultsOf<'resolve' | 'tally'>(step)))).flat();
+  return pMap(results, ({ output }) => readRankedList<T>(store, output), { concurrency: IO_CONCURRENCY });
+}
+
+function topOf<T extends { readonly count: number }>(lists: readonly RankedList<T>[]): T[] {
+  return mostFrequent(lists.flatMap(({ top }) => top)).slice(0, TOP_COUNT);
+}
+
+async function gatherVerification({ ledger, store }: Context): Promise<Verification> {
+  const parts = await pMap(
+    await ledger.resultsOf<'verify'>(VERIFY),
+    ({ output }) => readJson<Verification>(store, output),
+    {
+      concurrency: IO_CONCURRENCY,
+    },
+  );
+  return {
+    checked: sumOf(parts, ({ checked }) => checked),
+    mismatched: sumOf(parts, ({ mismatched }) => mismatched),
+    examples: parts.flatMap(({ examples }) => examples).slice(0, MAX_MISMATCH_EXAMPLES),
+  };
+}
+
+/** By place and not by text, as a hook may hold a secret. */
+async function owedHooks({ ledger }: Context, config: JobRequest['import']): Promise<string[] | undefined> {
+  const [task] = await ledger.tasksOf<'hooks'>(CLOSING.hooks);
+  if (task?.status !== 'failed') return undefined;
+  const places = config.hooks.after.flatMap(({ statements }, hook) =>
+    statements.map((_, statement) => `after hook ${hook + 1}, statement ${statement + 1}`),
+  );
+  return places.slice(task.result?.completed ?? 0);
+}

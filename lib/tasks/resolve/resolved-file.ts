@@ -1,0 +1,42 @@
+import type { DuplicateId, MissingVertex } from '../../job/report.ts';
+import type { ObjectStore } from '../../sources/object-store.ts';
+import { jsonBytes, jsonLines, readSection } from '../work-files.ts';
+
+/**
+ * A resolve's work file: what existed before the job, a ranked list, each chunk's verdicts, then missing vertices.
+ * Those are filed by the chunk that names them after vertices, and by bucket, once for each orphan, after edges.
+ */
+export const RESOLVED = { facts: 0, list: 1, verdicts: 2 } as const;
+
+export function missingSection(chunks: number, position: number): number {
+  return RESOLVED.verdicts + chunks + position;
+}
+
+/** A part of a list of ids with counts, and the head of it. */
+export interface RankedList<T> {
+  readonly key: string;
+  readonly bytes: number;
+  readonly top: readonly T[];
+}
+
+export const TOP_COUNT = 10;
+
+export function mostFrequent<T extends { readonly count: number }>(items: T[]): T[] {
+  return items.sort((a, b) => b.count - a.count);
+}
+
+/** Writes a part of a list beside the job's results, and returns the section that describes it. */
+export async function writeRankedList<T extends DuplicateId | MissingVertex>(
+  store: ObjectStore,
+  outputKey: string,
+  items: T[],
+): Promise<Buffer> {
+  const key = `${outputKey.replace(/^work\//, 'parts/')}.jsonl`;
+  const lines = jsonLines(mostFrequent(items));
+  if (items.length > 0) await store.write(key, [lines]);
+  return jsonBytes({ key, bytes: lines.length, top: items.slice(0, TOP_COUNT) } satisfies RankedList<T>);
+}
+
+export async function readRankedList<T>(store: ObjectStore, output: string): Promise<RankedList<T>> {
+  return JSON.parse((await readSection(store, output, RESOLVED.list)).toString());
+}

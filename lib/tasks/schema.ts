@@ -1,0 +1,77 @@
+import { ConfigError } from '../config/config-error.ts';
+import type { Import } from '../config/model.ts';
+import { hookEffects } from '../job/hook-effects.ts';
+import type { Plan, Survey } from '../job/plan.ts';
+import type { HostLimits } from '../job/state.ts';
+import { sumOf } from '../job/steps.ts';
+import type { Results } from '../job/task.ts';
+import { assumeSchema } from '../mapping/assumed-schema.ts';
+import { bindLayout } from '../mapping/bind.ts';
+import { listSpaces, readSchema, spaceIsEmpty } from '../nebula/describe.ts';
+import type { Graph } from '../nebula/graph.ts';
+import { makeFirstContact, withGraph } from './connect.ts';
+import type { TaskContext } from './context.ts';
+import { readJson, writeJson } from './work-files.ts';
+
+type Target = Pick<Plan, 'schema' | 'graph' | 'existingElements'>;
+
+/** The keys of this much input make a hash table that stays in a core's cache. */
+const BUCKET_SOURCE_BYTES = 2 * 1024 * 1024;
+const MAX_BUCKETS = 4096;
+
+/** Freezes the graph's schema and fits every mapping to it, or refuses the job with all that does not fit. */
+export async function schema(context: TaskContext<'schema'>): Promise<Results['schema']> {
+  const { spec, store, outputKey, host } = context;
+  const survey = await readJson<Survey>(store, spec.survey);
+  const config = survey.import;
+  if (spec.firstContact) await makeFirstContact(context, config);
+  const target = await withGraph(context, config, { space: undefined }, (graph) =>
+    spec.provisional ? expectedTarget(graph, config) : liveTarget(graph, config),
+  );
+
+  const findings = { problems: new Set<string>(), warnings: new Set(survey.warnings) };
+  const layouts = survey.shapes.map((shape) =>
+    bindLayout(config.sources[shape.source], shape.source, shape, target.schema, findings),
+  );
+  if (findings.problems.size > 0) throw new ConfigError([...findings.problems]);
+
+  if (config.settings.requireEmptySpace && target.graph === 'live') {
+    const existing = { ...target.schema, elements: target.schema.elements.slice(0, target.existingElements) };
+    if (!(await withGraph(context, config, {}, (graph) => spaceIsEmpty(graph, existing)))) {
+      throw new ConfigError([`space ${config.space} is not empty, and requireEmptySpace is set; nothing was written`]);
+    }
+  }
+
+  const graph = config.settings.clearSpace ? 'empty' : target.graph;
+  const buckets = bucketCount(survey, host.limits);
+  const plan: Plan = { ...survey, ...target, graph, layouts, buckets, warnings: [...findings.warnings] };
+  await writeJson(store, outputKey, plan);
+  return { output: outputKey, buckets };
+}
+
+async function liveTarget(graph: Graph, { space }: Import): Promise<Target> {
+  const schema = await readSchema(graph, space);
+  if (schema !== undefined) return { schema, graph: 'live', existingElements: schema.elements.length };
+  const spaces = await listSpaces(graph);
+  const others = spaces.length > 0 ? `; it has ${spaces.slice(0, 20).join(', ')}` : '';
+  throw new ConfigError([`the graph has no space ${space}${others}. Create it, or correct manager.spaceName`]);
+}
+
+/** The graph as the before hooks, which have not run, are expected to leave it. */
+async function expectedTarget(graph: Graph, config: Import): Promise<Target> {
+  const effects = hookEffects(config.hooks.before, config.space);
+  const live = effects.dropsSpace ? undefined : await readSchema(graph, config.space);
+  const kept = live && effects.redefines ? { ...live, elements: [] } : live;
+  return {
+    schema: assumeSchema(config, kept, await graph.utcOffsetSeconds()),
+    graph: effects.changesData ? 'unknown' : live === undefined || effects.emptiesSpace ? 'empty' : 'live',
+    existingElements: kept?.elements.length ?? 0,
+  };
+}
+
+/** A partition is a run of buckets, so there must be several buckets to a partition's worth of input. */
+function bucketCount({ files }: Survey, limits: HostLimits): number {
+  const perBucket = Math.min(BUCKET_SOURCE_BYTES, limits.partitionBytes / 8);
+  const wanted = Math.max(1, sumOf(files, ({ size }) => size) / perBucket);
+  return Math.min(MAX_BUCKETS, 2 ** Math.ceil(Math.log2(wanted)));
+}

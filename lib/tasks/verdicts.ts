@@ -1,0 +1,118 @@
+import pMap from 'p-map';
+import type { ElementKind } from '../config/model.ts';
+import { hasChunk } from '../job/chunk-set.ts';
+import { type CheckedChunk, type Evidence, type Results, taskId } from '../job/task.ts';
+import { Fate, isRejection, roundOf, VERDICT_BITS } from '../job/verdict.ts';
+import type { ObjectStore } from '../sources/object-store.ts';
+import { readBadRows } from './checked-file.ts';
+import type { Workplace } from './context.ts';
+import { WordList, wordsOf } from './keys/word-list.ts';
+import { RESOLVED } from './resolve/resolved-file.ts';
+import { IO_CONCURRENCY, readJson, readSection } from './work-files.ts';
+
+/** A write that the server would not take. */
+export interface Refusal {
+  readonly row: number;
+  readonly slot: number;
+  readonly message: string;
+}
+
+const BAD_ROW = -1;
+const VERDICT_MASK = (1 << VERDICT_BITS) - 1;
+
+/** All that is known of one chunk's rows beyond their bytes. */
+export class Verdicts {
+  /** For each row: 0, `BAD_ROW`, or where its latest entry ends. */
+  readonly #heads = new WordList();
+  /** Pairs of words: a slot with its verdict, then where the row's entry before it ends. */
+  readonly #entries = new WordList();
+  readonly #messages = new Map<string, string>();
+  readonly #sentUpTo: Record<ElementKind, number[]> = { vertex: [], edge: [] };
+
+  static async read(
+    { ledger, store }: Workplace,
+    chunk: CheckedChunk & { readonly evidence: Evidence },
+  ): Promise<Verdicts> {
+    const { index, evidence } = chunk;
+    const verdicts = new Verdicts();
+    for (const row of await readBadRows(store, chunk.checked)) verdicts.#setHead(row, BAD_ROW);
+
+    const partitions = (await Promise.all(evidence.resolves.map((step) => ledger.resultsOf<'resolve'>(step)))).flat();
+    const sections = await pMap(
+      partitions.filter(({ touched }) => hasChunk(touched, index)),
+      ({ output }) => readSection(store, output, RESOLVED.verdicts + index),
+      { concurrency: IO_CONCURRENCY },
+    );
+    for (const words of sections.map(wordsOf)) {
+      for (let at = 0; at < words.length; at += 2) verdicts.#add(words[at], words[at + 1]);
+    }
+
+    for (const { name, element, round } of evidence.loads) {
+      const result = (await ledger.task<'load'>(taskId(name, index)))?.value.result;
+      verdicts.#sentUpTo[element][round] = result?.nextRow ?? 0;
+      for (const { row, slot, message } of await readRefusals(store, result)) {
+        verdicts.#add(row, (slot << VERDICT_BITS) | Fate.refusedByServer);
+        verdicts.#messages.set(`${row} ${slot}`, message);
+      }
+    }
+    return verdicts;
+  }
+
+  /** No row from this one on is bad or has a verdict. */
+  get rowLimit(): number {
+    return this.#heads.length;
+  }
+
+  isBad(row: number): boolean {
+    return this.#head(row) === BAD_ROW;
+  }
+
+  of(row: number, slot: number): number {
+    const entries = this.#entries.words;
+    for (let end = this.#head(row); end > 0; end = entries[end - 1]) {
+      if (entries[end - 2] >>> VERDICT_BITS === slot) return entries[end - 2] & VERDICT_MASK;
+    }
+    return 0;
+  }
+
+  /** The verdicts of all the row's mappings that have one. */
+  ofRow(row: number): number[] {
+    const entries = this.#entries.words;
+    const slots = new Set<number>();
+    for (let end = this.#head(row); end > 0; end = entries[end - 1]) slots.add(entries[end - 2] >>> VERDICT_BITS);
+    return [...slots].map((slot) => this.of(row, slot));
+  }
+
+  isRejected(row: number): boolean {
+    return this.isBad(row) || this.ofRow(row).some(isRejection);
+  }
+
+  /** Whether the graph has acknowledged a write that was to be sent. */
+  isConfirmed(row: number, element: ElementKind, verdict: number): boolean {
+    return row < (this.#sentUpTo[element][roundOf(verdict)] ?? 0);
+  }
+
+  serverMessage(row: number, slot: number): string | undefined {
+    return this.#messages.get(`${row} ${slot}`);
+  }
+
+  #head(row: number): number {
+    return row < this.#heads.length ? this.#heads.words[row] : 0;
+  }
+
+  #setHead(row: number, head: number): void {
+    const more = Math.max(0, row + 1 - this.#heads.length);
+    this.#heads.reserve(more)[row] = head;
+    this.#heads.length += more;
+  }
+
+  #add(row: number, entry: number): void {
+    this.#entries.push(entry);
+    this.#entries.push(this.#head(row));
+    this.#setHead(row, this.#entries.length);
+  }
+}
+
+export async function readRefusals(store: ObjectStore, result: Results['load'] | undefined): Promise<Refusal[]> {
+  return (await Promise.all((result?.refusals ?? []).map((key) => readJson<Refusal[]>(store, key)))).flat();
+}

@@ -1,0 +1,62 @@
+import type { Plan } from '../job/plan.ts';
+import type { ObjectStore } from '../sources/object-store.ts';
+import type { Workplace } from './context.ts';
+
+export const REQUEST_KEY = 'work/request.json';
+
+/** The requests to a store or a ledger that one task has out at once. */
+export const IO_CONCURRENCY = 16;
+
+const OFFSET_BYTES = 8;
+
+export function jsonBytes(value: unknown): Buffer {
+  return Buffer.from(JSON.stringify(value));
+}
+
+export function jsonLines(values: readonly unknown[]): Buffer {
+  return Buffer.from(values.map((value) => `${JSON.stringify(value)}\n`).join(''));
+}
+
+export function writeJson(store: ObjectStore, key: string, value: unknown): Promise<void> {
+  return store.write(key, [jsonBytes(value)]);
+}
+
+export async function readJson<T>(store: ObjectStore, key: string): Promise<T> {
+  return JSON.parse((await store.read(key)).toString());
+}
+
+const lastPlans = new WeakMap<object, { readonly id: string; readonly plan: Plan }>();
+
+/** A worker takes many tasks of one job in turn, and a plan of thousands of files is slow to parse. */
+export async function readPlan({ host, job, store }: Workplace, key: string): Promise<Plan> {
+  const id = `${job}/${key}`;
+  const last = lastPlans.get(host.ledger);
+  if (last?.id === id) return last.plan;
+  const plan = await readJson<Plan>(store, key);
+  lastPlans.set(host.ledger, { id, plan });
+  return plan;
+}
+
+/** One object with a table of offsets in front, so that each reader fetches only its own run of sections. */
+export function writeSections(store: ObjectStore, key: string, sections: readonly Buffer[]): Promise<void> {
+  const table = Buffer.alloc((sections.length + 1) * OFFSET_BYTES);
+  let offset = table.length;
+  for (let at = 0; at <= sections.length; at++) {
+    table.writeDoubleLE(offset, at * OFFSET_BYTES);
+    offset += sections[at]?.length ?? 0;
+  }
+  return store.write(key, [table, ...sections.filter((section) => section.length > 0)]);
+}
+
+export async function readSections(store: ObjectStore, key: string, from: number, to: number): Promise<Buffer[]> {
+  const table = await store.read(key, { start: from * OFFSET_BYTES, end: (to + 1) * OFFSET_BYTES });
+  const offsets = Array.from({ length: to - from + 1 }, (_, at) => table.readDoubleLE(at * OFFSET_BYTES));
+  const [start, end] = [offsets[0], offsets[to - from]];
+  const bytes = start === end ? Buffer.alloc(0) : await store.read(key, { start, end });
+  if (bytes.length !== end - start) throw new Error(`the work file ${key} is cut short`);
+  return offsets.slice(1).map((next, at) => bytes.subarray(offsets[at] - start, next - start));
+}
+
+export async function readSection(store: ObjectStore, key: string, section: number): Promise<Buffer> {
+  return (await readSections(store, key, section, section + 1))[0];
+}
