@@ -1,0 +1,39 @@
+import { appendFileSync, mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { ConfigError } from '../config/config-error.ts';
+import type { LoadedConfig } from '../config/load.ts';
+
+const LEVELS = ['DEBUG', 'INFO', 'WARN', 'ERROR', 'PANIC', 'FATAL'];
+
+/** JSON lines in the files that the config's `log` block names. */
+export class JobLog {
+  readonly #settings: LoadedConfig['log'];
+  readonly #job: string;
+
+  constructor(settings: LoadedConfig['log'], job: string) {
+    this.#settings = settings;
+    this.#job = job;
+    for (const file of settings.files) {
+      try {
+        mkdirSync(dirname(file), { recursive: true });
+        appendFileSync(file, '');
+      } catch (error) {
+        throw new ConfigError([`cannot write the log ${file}: ${(error as Error).message}`]);
+      }
+    }
+  }
+
+  write(level: 'INFO' | 'WARN' | 'ERROR', message: string, details: object = {}): void {
+    const { files, fields, level: least } = this.#settings;
+    if (LEVELS.indexOf(level) < LEVELS.indexOf(least)) return;
+    const entry = {
+      ...fields,
+      level: level.toLowerCase(),
+      ts: new Date().toISOString(),
+      job: this.#job,
+      msg: message,
+      ...details,
+    };
+    for (const file of files) appendFileSync(file, `${JSON.stringify(entry)}\n`);
+  }
+}

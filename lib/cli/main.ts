@@ -1,0 +1,32 @@
+import { Command, CommanderError } from 'commander';
+import packageJson from '../../package.json' with { type: 'json' };
+import { ConfigError } from '../config/config-error.ts';
+import { EXIT } from './exit-codes.ts';
+import { addQueryCommand } from './query.ts';
+import { addRunCommand } from './run-command.ts';
+import { addSandboxCommand } from './sandbox.ts';
+import { printableLines } from './summary.ts';
+
+const program = new Command('graphdrop')
+  .description('Load CSV files into NebulaGraph, and account for every row.')
+  .version(packageJson.version)
+  .showHelpAfterError('Add --help for usage.')
+  .exitOverride();
+addRunCommand(program);
+addQueryCommand(program);
+addSandboxCommand(program);
+
+// A reader such as `head` may close the pipe while there is more to print.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.clean : EXIT.usage;
+  else {
+    console.error(`error: ${printableLines((error as Error).message).join('\n       ')}`);
+    process.exitCode = error instanceof ConfigError ? EXIT.usage : EXIT.failed;
+  }
+}

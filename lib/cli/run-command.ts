@@ -1,0 +1,52 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { parseAddresses } from '../config/addresses.ts';
+import { parseByteSize } from '../config/units.ts';
+import type { RunFlags } from './run-flags.ts';
+
+function parser<T>(parse: (text: string) => T | undefined, advice: string): (text: string) => T {
+  return (text) => {
+    const value = parse(text);
+    if (value === undefined) throw new InvalidArgumentError(advice);
+    return value;
+  };
+}
+
+const count = parser((text) => (/^\d+$/.test(text) ? Number(text) : undefined), 'Give a whole number.');
+const percent = parser((text) => (/^\d*\.?\d+%?$/.test(text) ? Number.parseFloat(text) : undefined), 'Give 0 to 100.');
+const size = parser(parseByteSize, 'Give bytes, or a size such as 8MiB.');
+const addresses = parser(parseAddresses, 'Give HOST:PORT, or several joined by commas.');
+
+export function addRunCommand(program: Command): void {
+  program
+    .command('run', { isDefault: true })
+    .description('run one job on this machine; NEBULA_PASSWORD overrides the password in the config')
+    .requiredOption('-c, --config <file>', "the import: nebula-importer v4's YAML, with graphdrop's keys")
+    .option('--address <host:port>', 'graphd addresses, joined by commas, in place of those in the config', addresses)
+    .option('--user <name>', 'the user to log in as')
+    .option('--out <dir>', 'where the report and the fail data go (default: a new folder under graphdrop-out/)')
+    .option('--state <dir>', 'what outlives a job, such as the lock on each space', '.graphdrop')
+    .option('--repair <dir>', "load an earlier job's fixed fail data, and nothing else")
+    .option('--dry-run', 'plan and report, and write nothing')
+    .option('--verbose', 'say when each phase starts')
+    .optionsGroup('Budgets (a job stops when a count exceeds one):')
+    .option('--max-bad-entries <n>', 'rejected rows other than orphans', count)
+    .option('--max-duplicate-vertex-ids <n>', 'rows that write a vertex id again', count)
+    .option('--max-orphan-edges <n>', 'edges with a missing end', count)
+    .option('--max-errors <n>', 'rejected rows of all kinds', count)
+    .optionsGroup('Guards and checks:')
+    .addOption(
+      new Option('--orphan-edges <policy>', 'what to do with an edge that has a missing end').choices([
+        'write',
+        'reject',
+        'ignore',
+      ]),
+    )
+    .addOption(new Option('--only <kind>', 'load one kind of element').choices(['vertices', 'edges']))
+    .option('--require-empty-space', 'refuse a space that holds data')
+    .option('--clear-space', "remove the space's data first, once the budgets have passed")
+    .option('--verify <percent>', 'read this share of the rows back, and report any mismatch', percent)
+    .optionsGroup('Pace:')
+    .option('--max-rows-per-second <n>', 'a cap for the whole job', count)
+    .option('--chunk-size <bytes>', 'how much input one task takes', size)
+    .action(async (flags: RunFlags) => (await import('./run.ts')).run(flags));
+}

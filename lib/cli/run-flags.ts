@@ -1,0 +1,54 @@
+import { ConfigError } from '../config/config-error.ts';
+import { settingsProblems } from '../config/cross-checks.ts';
+import type { Import, OrphanPolicy } from '../config/model.ts';
+
+export interface RunFlags {
+  readonly config: string;
+  readonly address?: string[];
+  readonly user?: string;
+  readonly out?: string;
+  readonly state: string;
+  readonly repair?: string;
+  readonly verbose?: boolean;
+  readonly dryRun?: boolean;
+  readonly chunkSize?: number;
+  readonly orphanEdges?: OrphanPolicy;
+  readonly maxBadEntries?: number;
+  readonly maxDuplicateVertexIds?: number;
+  readonly maxOrphanEdges?: number;
+  readonly maxErrors?: number;
+  readonly maxRowsPerSecond?: number;
+  readonly only?: 'vertices' | 'edges';
+  readonly requireEmptySpace?: boolean;
+  readonly clearSpace?: boolean;
+  readonly verify?: number;
+}
+
+export function withFlags(config: Import, flags: RunFlags): Import {
+  const { client, settings } = config;
+  const { budgets } = settings;
+  const result: Import = {
+    ...config,
+    client: { ...client, addresses: flags.address ?? client.addresses, user: flags.user ?? client.user },
+    settings: {
+      ...settings,
+      budgets: {
+        badEntries: flags.maxBadEntries ?? budgets.badEntries,
+        duplicateVertexIds: flags.maxDuplicateVertexIds ?? budgets.duplicateVertexIds,
+        orphanEdges: flags.maxOrphanEdges ?? budgets.orphanEdges,
+        errors: flags.maxErrors ?? budgets.errors,
+      },
+      orphanEdges: flags.orphanEdges ?? settings.orphanEdges,
+      dryRun: flags.dryRun ?? settings.dryRun,
+      only: flags.only === undefined ? settings.only : flags.only === 'edges' ? 'edge' : 'vertex',
+      requireEmptySpace: flags.requireEmptySpace ?? settings.requireEmptySpace,
+      clearSpace: flags.clearSpace ?? settings.clearSpace,
+      verifyPercent: flags.verify ?? settings.verifyPercent,
+      chunkBytes: flags.chunkSize ?? settings.chunkBytes,
+      maxRowsPerSecond: flags.maxRowsPerSecond ?? settings.maxRowsPerSecond,
+    },
+  };
+  const problems = settingsProblems(result);
+  if (problems.length > 0) throw new ConfigError(problems);
+  return result;
+}

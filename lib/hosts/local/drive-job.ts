@@ -1,0 +1,43 @@
+import type { JobState } from '../../job/state.ts';
+import { abandonTask, advanceJob, cancelJob } from '../../tasks/advance-job.ts';
+import type { Host } from '../../tasks/host.ts';
+import type { LocalQueue } from './local-queue.ts';
+
+export interface Runner {
+  run(job: string, task: string): Promise<void>;
+}
+
+export interface DriveOptions {
+  /** Cancels the job, which still runs its after hooks and writes its report. */
+  readonly signal?: AbortSignal;
+  onState?(state: JobState): void;
+}
+
+const TICK_MS = 250;
+
+/** Plays the aggregator and feeds the runners until the job has ended. */
+export async function driveJob(
+  host: Host & { readonly queue: LocalQueue },
+  job: string,
+  runners: readonly Runner[],
+  { signal, onState }: DriveOptions = {},
+): Promise<JobState> {
+  const { queue } = host;
+  const feed = async (runner: Runner): Promise<void> => {
+    for (let message = await queue.nextTask(); message !== undefined; message = await queue.nextTask()) {
+      const { task } = message;
+      await runner.run(job, task).catch((error: Error) => abandonTask(host, job, task, error.message));
+    }
+  };
+  const aggregate = async (): Promise<JobState> => {
+    for (;;) {
+      const state = await advanceJob(host, job);
+      onState?.(state);
+      if (state.endedAt !== undefined) return state;
+      if (signal?.aborted && state.ending === undefined) await cancelJob(host, job);
+      await queue.nextLook(TICK_MS);
+    }
+  };
+  const [state] = await Promise.all([aggregate().finally(() => queue.close()), ...runners.map(feed)]);
+  return state;
+}

@@ -1,0 +1,66 @@
+import { appendFileSync, existsSync, readFileSync, truncateSync } from 'node:fs';
+import type { Ledger, LedgerItem } from '../../tasks/host.ts';
+
+const FORMAT_VERSION = 1;
+const LF = 0x0a;
+
+/** One line of the file. Without a value it records a removal. */
+interface Entry extends LedgerItem<unknown> {
+  readonly formatVersion: number;
+  readonly group: string;
+}
+
+/** A ledger in memory, behind an append-only file. One thread owns it. Callers must not change what it returns. */
+export class FileLedger implements Ledger {
+  readonly #path: string;
+  readonly #groups = new Map<string, Map<string, LedgerItem<unknown>>>();
+  /** Each group's ids in order, kept until one is added or removed. */
+  readonly #sorted = new Map<string, string[]>();
+
+  constructor(path: string) {
+    this.#path = path;
+    if (!existsSync(path)) return;
+    const bytes = readFileSync(path);
+    // A crash can tear the last line, which then was never acknowledged.
+    const end = bytes.lastIndexOf(LF) + 1;
+    if (end < bytes.length) truncateSync(path, end);
+    for (const line of bytes.toString('utf8', 0, end).split('\n').slice(0, -1)) this.#apply(JSON.parse(line));
+  }
+
+  async get<T>(group: string, id: string): Promise<LedgerItem<T> | undefined> {
+    return this.#groups.get(group)?.get(id) as LedgerItem<T> | undefined;
+  }
+
+  async list<T>(group: string, idPrefix: string = ''): Promise<LedgerItem<T>[]> {
+    const items = this.#groups.get(group) ?? new Map();
+    const ids = this.#sorted.get(group) ?? [...items.keys()].sort();
+    this.#sorted.set(group, ids);
+    return ids.filter((id) => id.startsWith(idPrefix)).map((id) => items.get(id));
+  }
+
+  async put<T>(group: string, id: string, value: T, version: number): Promise<boolean> {
+    return this.#commit(group, id, value, version);
+  }
+
+  async remove(group: string, id: string, version: number): Promise<boolean> {
+    return version > 0 && this.#commit(group, id, undefined, version);
+  }
+
+  #commit(group: string, id: string, value: unknown, version: number): boolean {
+    if ((this.#groups.get(group)?.get(id)?.version ?? 0) !== version) return false;
+    const line = JSON.stringify({ formatVersion: FORMAT_VERSION, group, id, version: version + 1, value });
+    appendFileSync(this.#path, `${line}\n`);
+    this.#apply(JSON.parse(line));
+    return true;
+  }
+
+  #apply({ formatVersion, group, id, version, value }: Entry): void {
+    if (formatVersion > FORMAT_VERSION)
+      throw new Error(`${this.#path} was written by a newer graphdrop; upgrade to read it`);
+    const items = this.#groups.get(group) ?? new Map<string, LedgerItem<unknown>>();
+    this.#groups.set(group, items);
+    if (value === undefined || !items.has(id)) this.#sorted.delete(group);
+    if (value === undefined) items.delete(id);
+    else items.set(id, { id, version, value });
+  }
+}

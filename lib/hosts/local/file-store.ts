@@ -1,0 +1,80 @@
+import { randomUUID } from 'node:crypto';
+import {
+  type BigIntStats,
+  closeSync,
+  fstatSync,
+  mkdirSync,
+  openSync,
+  readSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { type ByteRange, type ObjectStore, SourceChangedError } from '../../sources/object-store.ts';
+
+/** Small pieces are written together, up to this size. */
+const WRITE_BYTES = 1024 * 1024;
+
+export function versionOf({ size, mtimeNs, ino }: BigIntStats): string {
+  return `${size}-${mtimeNs}-${ino}`;
+}
+
+/** Files under a folder. The calls block, which is cheapest on a worker thread that has nothing else to do. */
+export class FileStore implements ObjectStore {
+  readonly #root: string;
+
+  constructor(root: string) {
+    this.#root = root;
+  }
+
+  async read(key: string, range?: ByteRange, version?: string): Promise<Buffer> {
+    let file: number;
+    try {
+      file = openSync(resolve(this.#root, key), 'r');
+    } catch (error) {
+      throw version !== undefined && (error as NodeJS.ErrnoException).code === 'ENOENT'
+        ? new SourceChangedError(key)
+        : error;
+    }
+    try {
+      const stats = fstatSync(file, { bigint: true });
+      if (version !== undefined && version !== versionOf(stats)) throw new SourceChangedError(key);
+      const start = range?.start ?? 0;
+      const bytes = Buffer.allocUnsafeSlow(Math.max(0, Math.min(range?.end ?? Infinity, Number(stats.size)) - start));
+      for (let length = 0; length < bytes.length; ) {
+        const read = readSync(file, bytes, length, bytes.length - length, start + length);
+        if (read === 0) throw new SourceChangedError(key);
+        length += read;
+      }
+      return bytes;
+    } finally {
+      closeSync(file);
+    }
+  }
+
+  async write(key: string, body: Iterable<Buffer> | AsyncIterable<Buffer>): Promise<void> {
+    const path = resolve(this.#root, key);
+    const draft = join(dirname(path), `.${randomUUID()}.tmp`);
+    mkdirSync(dirname(path), { recursive: true });
+    const file = openSync(draft, 'wx');
+    try {
+      let pieces: Buffer[] = [];
+      let bytes = 0;
+      for await (const piece of body) {
+        pieces.push(piece);
+        bytes += piece.length;
+        if (bytes < WRITE_BYTES) continue;
+        writeFileSync(file, Buffer.concat(pieces));
+        [pieces, bytes] = [[], 0];
+      }
+      writeFileSync(file, Buffer.concat(pieces));
+    } catch (error) {
+      rmSync(draft);
+      throw error;
+    } finally {
+      closeSync(file);
+    }
+    renameSync(draft, path);
+  }
+}

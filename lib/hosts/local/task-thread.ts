@@ -1,0 +1,57 @@
+import { Worker } from 'node:worker_threads';
+import type { Progress } from '../../tasks/host.ts';
+import type { FromWorker, Services, ToWorker, WorkerSetup } from './worker-protocol.ts';
+
+/** A worker thread that runs one task at a time, and is started again if it dies. */
+export class TaskThread {
+  readonly #setup: WorkerSetup;
+  readonly #services: Services;
+  readonly #onProgress: (progress: Progress) => void;
+  #worker: Worker | undefined;
+  #current: { resolve(): void; reject(error: Error): void } | undefined;
+
+  constructor(setup: WorkerSetup, services: Services, onProgress: (progress: Progress) => void) {
+    this.#setup = setup;
+    this.#services = services;
+    this.#onProgress = onProgress;
+  }
+
+  /** Rejects if the thread dies first. */
+  run(job: string, task: string): Promise<void> {
+    this.#worker ??= this.#start();
+    this.#post({ type: 'run', job, task });
+    return new Promise((resolve, reject) => {
+      this.#current = { resolve, reject };
+    });
+  }
+
+  async stop(): Promise<void> {
+    await this.#worker?.terminate();
+  }
+
+  #start(): Worker {
+    // The build puts worker.js beside every other bundle.
+    const worker = new Worker(new URL('./worker.js', import.meta.url), { workerData: this.#setup });
+    worker.on('message', (message: FromWorker) => void this.#receive(message));
+    worker.on('error', (error: Error) => {
+      this.#worker = undefined;
+      this.#current?.reject(error);
+    });
+    return worker;
+  }
+
+  async #receive(message: FromWorker): Promise<void> {
+    if (message.type === 'finished') return this.#current?.resolve();
+    if (message.type === 'progress') return this.#onProgress(message.progress);
+    const { call, method, args } = message;
+    try {
+      this.#post({ type: 'answer', call, value: await Reflect.apply(this.#services[method], undefined, args) });
+    } catch (error) {
+      this.#post({ type: 'answer', call, error: (error as Error).message });
+    }
+  }
+
+  #post(message: ToWorker): void {
+    this.#worker?.postMessage(message);
+  }
+}

@@ -1,0 +1,26 @@
+import type { HostLimits } from '../../job/state.ts';
+import type { Ledger, Progress, Queue } from '../../tasks/host.ts';
+
+export interface WorkerSetup {
+  readonly sourceFolder: string;
+  readonly outFolder: string;
+  readonly limits: HostLimits;
+  readonly password: string;
+}
+
+/** The main thread owns the ledger and the queue, and workers call them through messages. */
+export type Services = Ledger & Queue;
+
+export type ToWorker =
+  | { readonly type: 'run'; readonly job: string; readonly task: string }
+  | { readonly type: 'answer'; readonly call: number; readonly value?: unknown; readonly error?: string };
+
+export type FromWorker =
+  | { readonly type: 'finished' }
+  | { readonly type: 'progress'; readonly progress: Progress }
+  | {
+      readonly type: 'call';
+      readonly call: number;
+      readonly method: keyof Services;
+      readonly args: readonly unknown[];
+    };

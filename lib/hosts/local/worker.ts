@@ -1,0 +1,66 @@
+import { parentPort, workerData } from 'node:worker_threads';
+import type { Host, Progress } from '../../tasks/host.ts';
+import { runTask } from '../../tasks/run-task.ts';
+import { FileStore } from './file-store.ts';
+import type { FromWorker, Services, ToWorker, WorkerSetup } from './worker-protocol.ts';
+
+const PROGRESS_MS = 100;
+
+const setup: WorkerSetup = workerData;
+const calls = new Map<number, { resolve(value: unknown): void; reject(error: Error): void }>();
+let lastCall = 0;
+let unsent: Progress | undefined;
+let sentAt = 0;
+
+function post(message: FromWorker): void {
+  parentPort?.postMessage(message);
+}
+
+function remote<M extends keyof Services>(method: M): Services[M] {
+  const call = (...args: unknown[]): Promise<unknown> =>
+    new Promise((resolve, reject) => {
+      calls.set(++lastCall, { resolve, reject });
+      post({ type: 'call', call: lastCall, method, args });
+    });
+  return call as Services[M];
+}
+
+function sendProgress(): void {
+  if (unsent !== undefined) post({ type: 'progress', progress: unsent });
+  unsent = undefined;
+  sentAt = Date.now();
+}
+
+const output = new FileStore(setup.outFolder);
+const host: Host = {
+  sources: new FileStore(setup.sourceFolder),
+  output: () => output,
+  queue: { send: remote('send') },
+  ledger: { get: remote('get'), list: remote('list'), put: remote('put'), remove: remote('remove') },
+  limits: setup.limits,
+  password: async () => setup.password,
+  now: Date.now,
+  onProgress({ activity, bytes, rows, writes, rejected }: Progress): void {
+    unsent = {
+      activity,
+      bytes: bytes + (unsent?.bytes ?? 0),
+      rows: rows + (unsent?.rows ?? 0),
+      writes: writes + (unsent?.writes ?? 0),
+      rejected: rejected + (unsent?.rejected ?? 0),
+    };
+    if (Date.now() - sentAt >= PROGRESS_MS) sendProgress();
+  },
+};
+
+// A rejection here ends the thread, which the pool counts against the task.
+parentPort?.on('message', async (message: ToWorker): Promise<void> => {
+  if (message.type === 'run') {
+    await runTask(host, message, () => false);
+    sendProgress();
+    return post({ type: 'finished' });
+  }
+  const call = calls.get(message.call);
+  calls.delete(message.call);
+  if (message.error === undefined) call?.resolve(message.value);
+  else call?.reject(new Error(message.error));
+});

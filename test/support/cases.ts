@@ -1,0 +1,38 @@
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { sortedBy, sortedGraph } from './graphs.ts';
+import { sharedPath } from './shared.ts';
+
+/** The acceptance cases: each has a `name`, `folder`, `schema`, `config` path, data `files` and what is `expected`. */
+export function loadCases() {
+  const root = sharedPath('cases');
+  if (root === undefined) return [];
+  return readdirSync(root)
+    .filter((name) => statSync(join(root, name)).isDirectory() && !name.startsWith('v2-'))
+    .map((name) => {
+      const folder = join(root, name);
+      const files = readdirSync(folder, { recursive: true }).filter(
+        (file) => !/\.(ngql|yaml|json)$/.test(file) && statSync(join(folder, file)).isFile(),
+      );
+      const read = (file) => readFileSync(join(folder, file), 'utf8');
+      const expected = JSON.parse(read('expected.json'));
+      return { name, folder, files, expected, schema: read('schema.ngql'), config: join(folder, 'import.yaml') };
+    });
+}
+
+/** `dump` is the sandbox's, `report` is report.json, and `rejected` has the lines of rejected.jsonl, parsed. */
+export function expectCase({ expected, schema }, { dump, report, rejected }) {
+  const graph = dump[/CREATE SPACE (\w+)/.exec(schema)[1]];
+  if (expected.refused) {
+    expect(report.status).toBe('failed');
+    for (const word of expected.mentions) expect(report.message).toContain(word);
+    expect(graph).toEqual({ vertices: [], edges: [] });
+    return;
+  }
+  expect(report.status, report.message).toBe(expected.rejected.length > 0 ? 'succeeded-with-rejects' : 'succeeded');
+  expect(sortedGraph(graph)).toEqual(sortedGraph(expected));
+  const places = (rows) => sortedBy(rows, ({ file, line }) => [file, line]).map(({ file, line }) => `${file}:${line}`);
+  expect(places(rejected)).toEqual(places(expected.rejected));
+  expect(report.rows).toMatchObject({ rejected: expected.rejected.length, unconfirmed: 0 });
+}

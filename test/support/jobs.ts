@@ -1,0 +1,86 @@
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { stringify } from 'yaml';
+import { loadConfig } from '../../lib/config/load.ts';
+import { driveJob } from '../../lib/hosts/local/drive-job.ts';
+import { FileLedger } from '../../lib/hosts/local/file-ledger.ts';
+import { FileStore } from '../../lib/hosts/local/file-store.ts';
+import { listRepairFiles, listSourceFiles } from '../../lib/hosts/local/list-files.ts';
+import { LocalQueue } from '../../lib/hosts/local/local-queue.ts';
+import { localLimits } from '../../lib/hosts/local/run-job.ts';
+import { startSandbox } from '../../lib/sandbox/index.ts';
+import { createJob } from '../../lib/tasks/create-job.ts';
+import { runTask } from '../../lib/tasks/run-task.ts';
+
+/** A folder with these files, which goes when the test ends. An object is saved as YAML. */
+export function scratchFolder(files = {}) {
+  const folder = mkdtempSync(join(tmpdir(), 'graphdrop-'));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(
+      join(folder, name),
+      typeof content === 'string' || Buffer.isBuffer(content) ? content : stringify(content),
+    );
+  }
+  return folder;
+}
+
+/** A sandbox with this schema, which closes when the test ends. */
+export async function sandboxWith(schema, options) {
+  const sandbox = await startSandbox(options);
+  onTestFinished(() => sandbox.close());
+  if (schema) sandbox.run(schema);
+  return sandbox;
+}
+
+export function writeRequests(sandbox) {
+  return sandbox.requests.filter((text) => /^(INSERT|UPDATE (VERTEX|EDGE)|UPSERT|DELETE)/.test(text));
+}
+
+export function readResults(out) {
+  const read = (name) => readFileSync(join(out, name));
+  const lines = (name) => (existsSync(join(out, name)) ? read(name).toString().split('\n').filter(Boolean) : []);
+  const jsonLines = (name) => lines(name).map((line) => JSON.parse(line));
+  const report = existsSync(join(out, 'report.json')) ? JSON.parse(read('report.json')) : undefined;
+  return { out, read, jsonLines, report, rejected: jsonLines('rejected.jsonl') };
+}
+
+/**
+ * Runs the real pipeline on this thread, which is quicker than the command and lets a test set the host's limits.
+ * `files` holds import.yaml and its data, or `folder` already does.
+ */
+export async function runJob(
+  sandbox,
+  { files, folder = scratchFolder(files), limits, settings, workers = 2, ...more },
+) {
+  const loaded = loadConfig(join(folder, 'import.yaml'), {});
+  const config = {
+    ...loaded.import,
+    client: { ...loaded.import.client, addresses: more.addresses ?? [sandbox.address], retryInitialMs: 2 },
+    settings: { ...loaded.import.settings, ...settings },
+  };
+  const objects = more.repair ? listRepairFiles(config, folder, more.repair) : listSourceFiles(config, folder);
+  const out = scratchFolder();
+  const host = {
+    sources: new FileStore(folder),
+    output: () => new FileStore(out),
+    queue: new LocalQueue(),
+    ledger: new FileLedger(join(out, 'ledger.jsonl')),
+    limits: { ...localLimits(workers), ...limits },
+    password: async () => loaded.password ?? 'nebula',
+    now: Date.now,
+  };
+  await createJob(host, {
+    id: 'job',
+    import: config,
+    objects,
+    repair: Boolean(more.repair),
+    warnings: loaded.warnings,
+  });
+  const runner = { run: (job, task) => runTask(host, { job, task }, more.timeIsUp ?? (() => false)) };
+  const state = await driveJob(host, 'job', Array(workers).fill(runner), more);
+  return { state, folder, graph: sandbox.dump()[config.space], ...readResults(out) };
+}
