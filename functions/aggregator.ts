@@ -1,0 +1,12 @@
+import { createAwsHost } from '../lib/hosts/aws/host.ts';
+import { lookAtArrivals, lookAtJob, tick } from '../lib/hosts/aws/spaces.ts';
+import { type SqsHandler, sqsHandler } from '../lib/hosts/aws/sqs-handler.ts';
+
+const host = createAwsHost('aggregator', process.env);
+
+/** Starts jobs, decides what each does next, and runs the task that writes the report. */
+export const handler: SqsHandler = sqsHandler(host, {
+  arrivals: () => lookAtArrivals(host),
+  look: ({ job }) => lookAtJob(host, job),
+  tick: () => tick(host),
+});

@@ -1,0 +1,78 @@
+import { inJobOrder, matchSources } from '../../../sources/match.ts';
+import type { SourceObject } from '../../../sources/object-store.ts';
+import type { DropBucket, ObjectVersion } from '../drop-bucket.ts';
+import type { Batch } from './batches.ts';
+import type { NotLoaded } from './not-loaded.ts';
+import { type JobRoute, REPAIR_FOLDER, SUCCESS_MARKER } from './route.ts';
+
+const MAX_WARNINGS = 20;
+
+export interface Selection {
+  readonly objects: SourceObject[];
+  readonly notLoaded: readonly NotLoaded[];
+  /** For the job's report. */
+  readonly warnings: readonly string[];
+}
+
+/** Gives each file of a batch to the sources that it matches. */
+export async function selectObjects(drop: DropBucket, { route, uploads }: Batch): Promise<Selection> {
+  const { files, laterKeys } =
+    route.kind === 'marker' ? await closedFolder(drop, route, uploads[0]) : { files: uploads, laterKeys: [] };
+  const objects: SourceObject[] = [];
+  const notLoaded: NotLoaded[] = [];
+  for (const { key, version, size } of files) {
+    const sources = sourcesOf(route, key);
+    const name = key.slice(route.import.prefix.length + 1);
+    for (const source of sources) objects.push({ source, name, key, size, version });
+    if (sources.length === 0) notLoaded.push({ key, version, reason: whyUnmatched(route, key) });
+  }
+  if (route.kind === 'marker' && objects.length === 0) {
+    const reason = `its folder held no file that matches ${patternsOf(route)}; write ${SUCCESS_MARKER} last`;
+    notLoaded.push({ key: uploads[0].key, version: uploads[0].version, reason });
+  }
+  const warnings = [
+    ...laterKeys.map((key) => `${key} was written after ${SUCCESS_MARKER}, and that version waits for the next one`),
+    ...notLoaded.map(({ key, reason }) => `${key} was not loaded: ${reason}`),
+  ];
+  return { objects: inJobOrder(objects), notLoaded, warnings: abridged(warnings) };
+}
+
+/** The folder is read from the bucket, since the events of its files may come after that of the marker. */
+async function closedFolder(
+  drop: DropBucket,
+  route: JobRoute,
+  marker: ObjectVersion,
+): Promise<{ files: readonly ObjectVersion[]; laterKeys: readonly string[] }> {
+  const { objects, laterKeys } = await drop.folderAt(route.base, marker.modifiedAt);
+  const isData = (key: string): boolean =>
+    !key.endsWith('/') &&
+    !key.endsWith(`/${SUCCESS_MARKER}`) &&
+    !key.startsWith(`${route.import.prefix}/${REPAIR_FOLDER}`);
+  return {
+    files: objects.filter(({ key }) => isData(key)),
+    laterKeys: laterKeys.filter((key) => isData(key) && sourcesOf(route, key).length > 0),
+  };
+}
+
+function sourcesOf(route: JobRoute, key: string): number[] {
+  return matchSources(route.import.config, key.slice(route.base.length), route.kind === 'repair');
+}
+
+function whyUnmatched(route: JobRoute, key: string): string {
+  if (route.kind === 'repair') {
+    return `a repair goes in ${route.base}source-N/, as in the fail data, with N from 1 to ${route.import.config.sources.length}`;
+  }
+  if (key.endsWith(`/${SUCCESS_MARKER}`)) {
+    return `the import ${route.import.name} loads files as they arrive, and does not wait for ${SUCCESS_MARKER}`;
+  }
+  return `it matches no source of the import ${route.import.name}, which takes ${patternsOf(route)} under ${route.base}`;
+}
+
+function patternsOf(route: JobRoute): string {
+  return [...new Set(route.import.config.sources.map(({ path }) => path))].join(', ');
+}
+
+function abridged(warnings: readonly string[]): readonly string[] {
+  if (warnings.length <= MAX_WARNINGS) return warnings;
+  return [...warnings.slice(0, MAX_WARNINGS), `${warnings.length - MAX_WARNINGS} more files were not loaded`];
+}

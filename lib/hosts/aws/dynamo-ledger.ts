@@ -1,0 +1,109 @@
+import { randomUUID } from 'node:crypto';
+import {
+  type AttributeValue,
+  ConditionalCheckFailedException,
+  DeleteItemCommand,
+  type DynamoDBClient,
+  GetItemCommand,
+  PutItemCommand,
+  paginateQuery,
+} from '@aws-sdk/client-dynamodb';
+import { LEDGER_FORMAT_VERSION } from '../../job/state.ts';
+import type { Ledger, LedgerItem } from '../../tasks/host.ts';
+
+type Attributes = Record<string, AttributeValue>;
+
+/** A table keyed by `group` and `id`. */
+export class DynamoLedger implements Ledger {
+  readonly #client: DynamoDBClient;
+  readonly #table: string;
+
+  constructor(client: DynamoDBClient, table: string) {
+    this.#client = client;
+    this.#table = table;
+  }
+
+  async get<T>(group: string, id: string): Promise<LedgerItem<T> | undefined> {
+    const { Item } = await this.#client.send(
+      new GetItemCommand({ TableName: this.#table, Key: keyOf(group, id), ConsistentRead: true }),
+    );
+    return Item && toLedgerItem<T>(Item);
+  }
+
+  async list<T>(group: string, idPrefix = ''): Promise<LedgerItem<T>[]> {
+    const pages = paginateQuery(
+      { client: this.#client },
+      {
+        TableName: this.#table,
+        ConsistentRead: true,
+        // DynamoDB refuses an empty string in a key condition.
+        KeyConditionExpression: idPrefix ? '#group = :group AND begins_with(id, :prefix)' : '#group = :group',
+        ExpressionAttributeNames: { '#group': 'group' },
+        ExpressionAttributeValues: { ':group': { S: group }, ...(idPrefix && { ':prefix': { S: idPrefix } }) },
+      },
+    );
+    const items: LedgerItem<T>[] = [];
+    for await (const { Items = [] } of pages) {
+      for (const item of Items) items.push(toLedgerItem<T>(item));
+    }
+    return items;
+  }
+
+  async put<T>(group: string, id: string, value: T, version: number): Promise<boolean> {
+    // When an answer is lost, the SDK sends the put again. The token lets it recognise its own first attempt.
+    const writeToken = { S: randomUUID() };
+    const unchanged = version === 0 ? 'attribute_not_exists(id)' : 'version = :version';
+    try {
+      await this.#client.send(
+        new PutItemCommand({
+          TableName: this.#table,
+          Item: {
+            ...keyOf(group, id),
+            formatVersion: { N: String(LEDGER_FORMAT_VERSION) },
+            version: { N: String(version + 1) },
+            writeToken,
+            json: { S: JSON.stringify(value) },
+          },
+          ConditionExpression: `${unchanged} OR writeToken = :token`,
+          ExpressionAttributeValues: { ':token': writeToken, ...(version > 0 && { ':version': { N: `${version}` } }) },
+        }),
+      );
+      return true;
+    } catch (error) {
+      if (error instanceof ConditionalCheckFailedException) return false;
+      throw error;
+    }
+  }
+
+  async remove(group: string, id: string, version: number): Promise<boolean> {
+    try {
+      await this.#client.send(
+        new DeleteItemCommand({
+          TableName: this.#table,
+          Key: keyOf(group, id),
+          ConditionExpression: 'version = :version',
+          ExpressionAttributeValues: { ':version': { N: String(version) } },
+        }),
+      );
+      return true;
+    } catch (error) {
+      if (!(error instanceof ConditionalCheckFailedException)) throw error;
+      const wasRetried = (error.$metadata.attempts ?? 1) > 1;
+      return wasRetried && (await this.get(group, id)) === undefined;
+    }
+  }
+}
+
+function keyOf(group: string, id: string): Attributes {
+  return { group: { S: group }, id: { S: id } };
+}
+
+function toLedgerItem<T>({ group, id, formatVersion, version, json }: Attributes): LedgerItem<T> {
+  if (Number(formatVersion?.N) !== LEDGER_FORMAT_VERSION) {
+    throw new Error(
+      `ledger item ${group.S} ${id.S} has format version ${formatVersion?.N}, and this graphdrop reads ` +
+        `${LEDGER_FORMAT_VERSION}; deploy the release that wrote it`,
+    );
+  }
+  return { id: id.S as string, version: Number(version.N), value: JSON.parse(json.S as string) };
+}
