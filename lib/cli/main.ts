@@ -1,7 +1,11 @@
 import { Command, CommanderError } from 'commander';
 import packageJson from '../../package.json' with { type: 'json' };
 import { ConfigError } from '../config/config-error.ts';
+import { addErrorsCommand } from './errors-command.ts';
 import { EXIT } from './exit-codes.ts';
+import { addExportCommand } from './export-command.ts';
+import { addInitCommand } from './init-command.ts';
+import { addJobCommands } from './job-commands.ts';
 import { addQueryCommand } from './query.ts';
 import { addRunCommand } from './run-command.ts';
 import { addSandboxCommand } from './sandbox.ts';
@@ -13,6 +17,10 @@ const program = new Command('graphdrop')
   .showHelpAfterError('Add --help for usage.')
   .exitOverride();
 addRunCommand(program);
+addErrorsCommand(program);
+addJobCommands(program);
+addExportCommand(program);
+addInitCommand(program);
 addQueryCommand(program);
 addSandboxCommand(program);
 

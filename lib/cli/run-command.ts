@@ -1,20 +1,6 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
-import { parseAddresses } from '../config/addresses.ts';
-import { parseByteSize } from '../config/units.ts';
+import { type Command, Option } from 'commander';
+import { addresses, count, percent, size } from './flag-types.ts';
 import type { RunFlags } from './run-flags.ts';
-
-function parser<T>(parse: (text: string) => T | undefined, advice: string): (text: string) => T {
-  return (text) => {
-    const value = parse(text);
-    if (value === undefined) throw new InvalidArgumentError(advice);
-    return value;
-  };
-}
-
-const count = parser((text) => (/^\d+$/.test(text) ? Number(text) : undefined), 'Give a whole number.');
-const percent = parser((text) => (/^\d*\.?\d+%?$/.test(text) ? Number.parseFloat(text) : undefined), 'Give 0 to 100.');
-const size = parser(parseByteSize, 'Give bytes, or a size such as 8MiB.');
-const addresses = parser(parseAddresses, 'Give HOST:PORT, or several joined by commas.');
 
 export function addRunCommand(program: Command): void {
   program
@@ -47,6 +33,8 @@ export function addRunCommand(program: Command): void {
     .option('--verify <percent>', 'read this share of the rows back, and report any mismatch', percent)
     .optionsGroup('Pace:')
     .option('--max-rows-per-second <n>', 'a cap for the whole job', count)
+    .option('--max-bytes-per-second <bytes>', 'the same, in bytes of nGQL', size)
+    .option('--max-statements-per-second <n>', 'the same, in requests', count)
     .option('--chunk-size <bytes>', 'how much input one task takes', size)
     .action(async (flags: RunFlags) => (await import('./run.ts')).run(flags));
 }

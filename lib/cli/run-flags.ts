@@ -18,6 +18,8 @@ export interface RunFlags {
   readonly maxOrphanEdges?: number;
   readonly maxErrors?: number;
   readonly maxRowsPerSecond?: number;
+  readonly maxBytesPerSecond?: number;
+  readonly maxStatementsPerSecond?: number;
   readonly only?: 'vertices' | 'edges';
   readonly requireEmptySpace?: boolean;
   readonly clearSpace?: boolean;
@@ -46,6 +48,8 @@ export function withFlags(config: Import, flags: RunFlags): Import {
       verifyPercent: flags.verify ?? settings.verifyPercent,
       chunkBytes: flags.chunkSize ?? settings.chunkBytes,
       maxRowsPerSecond: flags.maxRowsPerSecond ?? settings.maxRowsPerSecond,
+      maxBytesPerSecond: flags.maxBytesPerSecond ?? settings.maxBytesPerSecond,
+      maxStatementsPerSecond: flags.maxStatementsPerSecond ?? settings.maxStatementsPerSecond,
     },
   };
   const problems = settingsProblems(result);

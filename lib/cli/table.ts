@@ -1,4 +1,4 @@
-import { printable } from '../nebula/printable.ts';
+import { printable } from '../config/printable.ts';
 
 export { printable };
 

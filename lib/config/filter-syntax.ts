@@ -1,6 +1,6 @@
 import jsep from 'jsep';
 import { ConfigError } from './config-error.ts';
-import { printable } from './quote.ts';
+import { printable } from './printable.ts';
 
 export type FilterNode = jsep.CoreExpression;
 

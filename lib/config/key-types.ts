@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { parseByteSize, parseDurationMs } from './units.ts';
 
-// Each error message here and in keys.ts completes the sentence "KEY must be ...".
+// Each error message here and in blocks/ completes the sentence "KEY must be ...".
 
 export interface KeyTraits {
   /** graphdrop added it, so a near miss is a mistake and not a leftover that nebula-importer ignored. */
@@ -103,3 +103,10 @@ export const timeZone = parsed((written) => {
     return undefined;
   }
 }, 'UTC, an IANA name such as Europe/Paris, or an offset such as +05:30');
+
+export const NO_EFFECT = 'Tunes nebula-importer, and has no effect here.';
+
+export const formatKeys = {
+  decimal: own(z.enum(['.', ','], '"." or ","').optional().describe('The decimal mark of numbers.')),
+  timeZone: own(timeZone.optional().describe("The zone of times that have no offset. By default the server's.")),
+};

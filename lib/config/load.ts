@@ -1,14 +1,15 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { DEFAULT_STATS_INTERVAL_MS } from './blocks/manager.ts';
 import { ConfigError } from './config-error.ts';
 import { readDocument, type Written } from './document.ts';
 import type { Environment } from './environment.ts';
 import { Findings } from './findings.ts';
-import { configKeys, DEFAULTS } from './keys.ts';
+import { configKeys } from './keys.ts';
 import type { Import } from './model.ts';
 import { readKeys } from './read-keys.ts';
+import { toImport } from './to-import.ts';
 import { MIB } from './units.ts';
-import { toImport } from './v4.ts';
 
 export interface LoadedConfig {
   readonly import: Import;
@@ -16,6 +17,8 @@ export interface LoadedConfig {
   readonly folder: string;
   /** As the file gives it. Kept apart from the import, which jobs store. */
   readonly password?: string;
+  /** The other credentials, under the names by which the import asks for them. */
+  readonly secrets: Readonly<Record<string, string>>;
   readonly warnings: string[];
   readonly log: {
     /** In upper case. */
@@ -59,7 +62,8 @@ export function parseConfig(text: string, path: string, env: Environment): Loade
   checkDialect(document, path);
   const folder = dirname(resolve(path));
   const keys = readKeys(configKeys, document, env, findings);
-  const config = toImport(keys, folder, findings);
+  const secrets: Record<string, string> = {};
+  const config = toImport(keys, { folder, findings, secrets });
   findings.throwIfMistaken();
   const { level, console, files, fields } = keys.log;
   return {
@@ -67,6 +71,7 @@ export function parseConfig(text: string, path: string, env: Environment): Loade
     import: JSON.parse(JSON.stringify(config)),
     folder,
     password: keys.client.password,
+    secrets,
     warnings: findings.warnings(),
     log: {
       level,
@@ -74,7 +79,7 @@ export function parseConfig(text: string, path: string, env: Environment): Loade
       files: files.map((file) => resolve(folder, file)),
       fields: Object.fromEntries(fields.map(({ key, value }) => [key, value])),
     },
-    statsIntervalMs: keys.manager.statsInterval || DEFAULTS.statsIntervalMs,
+    statsIntervalMs: keys.manager.statsInterval || DEFAULT_STATS_INTERVAL_MS,
   };
 }
 

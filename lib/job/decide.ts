@@ -1,5 +1,6 @@
+import { closingScript } from './closing-script.ts';
 import { dispatch, outageOf, reviewTask } from './dispatch.ts';
-import { closingScript, mainScript, type Progress } from './script.ts';
+import { mainScript, type Progress } from './script.ts';
 import type { Ending, JobState } from './state.ts';
 import { boardOf, replay, resultsOf, type Step } from './steps.ts';
 import { isClosing, type Task } from './task.ts';

@@ -1,6 +1,6 @@
+import { omitsEmptyByDefault } from '../config/blocks/mapping.ts';
 import { ConfigError } from '../config/config-error.ts';
 import type { Column, IdMapping, Mapping, PropertyMapping, Source } from '../config/model.ts';
-import { omitsEmptyByDefault } from '../config/v4-mapping.ts';
 import type { ElementSchema, SpaceSchema } from '../nebula/schema.ts';
 import { filterColumns, foldName, positionsOf } from './columns.ts';
 import { CompiledMapping } from './compile.ts';

@@ -1,4 +1,4 @@
-import { printable } from './printable.ts';
+import { printable } from '../config/printable.ts';
 
 /**
  * - `bad-row`: the server refused a row of the statement, and would again.

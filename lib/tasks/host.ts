@@ -11,6 +11,8 @@ export interface Host {
   readonly ledger: Ledger;
   readonly limits: HostLimits;
   password(): Promise<string>;
+  /** Any other credential, by the name under which the import asks for it. */
+  secret(name: string): Promise<string>;
   now(): number;
   /** Told of work that a running task has done since its last call, for a live display. */
   onProgress?(progress: Progress): void;

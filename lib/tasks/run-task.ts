@@ -2,40 +2,10 @@ import { ConfigError } from '../config/config-error.ts';
 import { isClosing, type Results, type Task, type TaskKind } from '../job/task.ts';
 import { GraphError } from '../nebula/graph-error.ts';
 import { SourceChangedError } from '../sources/object-store.ts';
-import { check } from './check.ts';
-import { clear } from './clear.ts';
-import { HAND_OVER, JobFailure, type TaskContext, type TaskRunner } from './context.ts';
-import { count } from './count.ts';
-import { hooks } from './hooks.ts';
+import { HAND_OVER, JobFailure, type TaskContext } from './context.ts';
 import type { Host } from './host.ts';
 import { JobLedger } from './job-ledger.ts';
-import { load } from './load/load.ts';
-import { prepare } from './prepare.ts';
-import { report } from './report/report.ts';
-import { mark } from './resolve/mark.ts';
-import { resolve } from './resolve/resolve.ts';
-import { tally } from './resolve/tally.ts';
-import { schema } from './schema.ts';
-import { settle } from './settle/settle.ts';
-import { split } from './split.ts';
-import { verify } from './verify.ts';
-
-const RUNNERS: { readonly [K in TaskKind]: TaskRunner<K> } = {
-  prepare,
-  hooks,
-  schema,
-  split,
-  check,
-  resolve,
-  mark,
-  count,
-  clear,
-  load,
-  verify,
-  settle,
-  tally,
-  report,
-};
+import { RUNNERS } from './runners.ts';
 
 /** How often a running task asks whether its job is ending. */
 const ENDING_POLL_MS = 1000;

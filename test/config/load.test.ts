@@ -11,6 +11,7 @@ describe('a config', () => {
   it('needs only a space and a source', () => {
     expect(load(withTop(''))).toEqual({
       folder: '/data',
+      secrets: {},
       warnings: [],
       log: { level: 'INFO', console: true, files: [], fields: {} },
       statsIntervalMs: 10_000,

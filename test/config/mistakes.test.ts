@@ -158,7 +158,7 @@ describe('an unknown key', () => {
   });
 
   it('is shown with nothing that a terminal would act on', () => {
-    expect(load(withTop('"\\e[2J\\x9b": 1')).warnings[0]).toContain('"\\u001b[2J\\u{9b}"');
+    expect(load(withTop('"\\e[2J\\x9b": 1')).warnings[0]).toContain('"\\u001b[2J\\u009b"');
   });
 });
 

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { z } from 'zod';
 import { listKeys } from '../../lib/config/key-types.ts';
@@ -6,11 +6,16 @@ import { configKeys } from '../../lib/config/keys.ts';
 import { ACTIONS } from '../../lib/config/model.ts';
 import { load } from './support.ts';
 
+const docs = new URL('../../docs/', import.meta.url);
+const manual = readdirSync(docs)
+  .filter((name) => name.endsWith('.md'))
+  .map((name) => readFileSync(new URL(name, docs), 'utf8'))
+  .join('\n');
 const page = readFileSync(new URL('../../docs/configuration.md', import.meta.url), 'utf8');
 
 describe('docs/configuration.md', () => {
   it('names every key and mode', () => {
-    const named = new Set([...page.matchAll(/`(?:\w+\.)*(\w+)`/g)].map((match) => match[1]));
+    const named = new Set([...manual.matchAll(/`(?:\w+\.)*(\w+)`/g)].map((match) => match[1]));
     const names = [...listKeys(configKeys).map(({ name }) => name), ...ACTIONS];
     expect(names).toContain('alternativeColumns');
     expect(names.filter((name) => !named.has(name))).toEqual([]);

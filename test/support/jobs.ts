@@ -71,6 +71,7 @@ export async function runJob(
     ledger: new FileLedger(join(out, 'ledger.jsonl')),
     limits: { ...localLimits(workers), ...limits },
     password: async () => loaded.password ?? 'nebula',
+    secret: async (name) => loaded.secrets[name],
     now: Date.now,
   };
   await createJob(host, {

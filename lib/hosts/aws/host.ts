@@ -60,6 +60,7 @@ export function createAwsHost(role: Role, env: Environment): AwsHost {
       role === 'loader'
         ? passwordReader(new SecretsManagerClient(CLIENT_OPTIONS), setting(ENV.passwordSecret), now)
         : () => Promise.reject(new Error(`the ${role} function may not read the graph's password`)),
+    secret: (name) => Promise.reject(new Error(`the stack has no secret ${name}`)),
     now,
     drop: new DropBucket(s3, setting(ENV.dropBucket)),
     outputBucket: new S3Store(s3, outputBucket),

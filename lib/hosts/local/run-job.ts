@@ -17,6 +17,7 @@ export interface LocalRun extends DriveOptions {
   /** Made ready by `prepareOutFolder`. */
   readonly outFolder: string;
   readonly password: string;
+  readonly secrets: Readonly<Record<string, string>>;
   onProgress?(progress: Progress): void;
 }
 
@@ -42,7 +43,7 @@ export function localLimits(threads: number): HostLimits {
 
 /** Runs one job on this machine's threads, to its end. */
 export async function runLocalJob(request: JobRequest, run: LocalRun): Promise<JobState> {
-  const { sourceFolder, outFolder, password, onProgress = () => undefined } = run;
+  const { sourceFolder, outFolder, password, secrets, onProgress = () => undefined } = run;
   const { addresses, connectionsPerAddress } = request.import.client;
   const threadCount = Math.min(availableParallelism(), MAX_THREADS);
   const limits = {
@@ -53,7 +54,16 @@ export async function runLocalJob(request: JobRequest, run: LocalRun): Promise<J
   const queue = new LocalQueue();
   const output = new FileStore(outFolder);
   const sources = new FileStore(sourceFolder);
-  const host = { sources, output: () => output, queue, ledger, limits, password: async () => password, now: Date.now };
+  const host = {
+    sources,
+    output: () => output,
+    queue,
+    ledger,
+    limits,
+    password: async () => password,
+    secret: async (name: string) => secrets[name],
+    now: Date.now,
+  };
   const services: Services = {
     get: ledger.get.bind(ledger),
     list: ledger.list.bind(ledger),
@@ -61,7 +71,7 @@ export async function runLocalJob(request: JobRequest, run: LocalRun): Promise<J
     remove: ledger.remove.bind(ledger),
     send: queue.send.bind(queue),
   };
-  const setup = { sourceFolder, outFolder, limits, password };
+  const setup = { sourceFolder, outFolder, limits, password, secrets };
   const threads = Array.from({ length: threadCount }, () => new TaskThread(setup, services, onProgress));
   try {
     await createJob(host, request);

@@ -6,6 +6,7 @@ export interface WorkerSetup {
   readonly outFolder: string;
   readonly limits: HostLimits;
   readonly password: string;
+  readonly secrets: Readonly<Record<string, string>>;
 }
 
 /** The main thread owns the ledger and the queue, and workers call them through messages. */

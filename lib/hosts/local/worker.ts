@@ -39,6 +39,7 @@ const host: Host = {
   ledger: { get: remote('get'), list: remote('list'), put: remote('put'), remove: remote('remove') },
   limits: setup.limits,
   password: async () => setup.password,
+  secret: async (name) => setup.secrets[name],
   now: Date.now,
   onProgress({ activity, bytes, rows, writes, rejected }: Progress): void {
     unsent = {

@@ -1,4 +1,4 @@
-import { printable } from '../../nebula/printable.ts';
+import { printable } from '../../config/printable.ts';
 import type { CellFault } from './cell-writer.ts';
 
 const SHOWN_CHARACTERS = 60;

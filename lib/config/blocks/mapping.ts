@@ -1,10 +1,10 @@
-import { ConfigError } from './config-error.ts';
-import { isDelete } from './cross-checks.ts';
-import { parseFilter } from './filter.ts';
-import type { Findings } from './findings.ts';
-import type { EdgeKeys, IdKeys, PropertyKeys, TagKeys } from './keys.ts';
-import type { Action, Column, IdMapping, Mapping, NullSettings, PropertyMapping, ValueFormat } from './model.ts';
-import { quote } from './quote.ts';
+import { ConfigError } from '../config-error.ts';
+import { isDelete } from '../cross-checks.ts';
+import { parseFilter } from '../filter.ts';
+import type { Findings } from '../findings.ts';
+import type { Action, Column, IdMapping, Mapping, NullSettings, PropertyMapping, ValueFormat } from '../model.ts';
+import { quote } from '../quote.ts';
+import type { EdgeKeys, IdKeys, PropertyKeys, TagKeys } from './mapping-keys.ts';
 
 type MappingKeys = TagKeys | EdgeKeys;
 

@@ -1,0 +1,50 @@
+import { z } from 'zod';
+import { wholeNumber } from '../key-types.ts';
+import type { Source, ValueFormat } from '../model.ts';
+import type { Translation } from '../translation.ts';
+import { inputKeys, toInput } from './input.ts';
+import { namesColumns, toMapping } from './mapping.ts';
+import { edgeKeys, tagKeys } from './mapping-keys.ts';
+import { originKeys, toOrigin } from './origin.ts';
+
+const MAX_MAPPINGS = 1000;
+
+export const sourceKeys = z.object({
+  ...originKeys.shape,
+  ...inputKeys.shape,
+  batch: wholeNumber(0).optional().describe("The most rows in one request. By default the manager's."),
+  tags: z.array(tagKeys).default([]).describe('The tags that each row gives.'),
+  edges: z.array(edgeKeys).default([]).describe('The edges that each row gives.'),
+});
+
+export type SourceKeys = z.output<typeof sourceKeys>;
+
+/** What a source takes from the rest of the config, unless it says otherwise. */
+export interface SourceDefaults extends Pick<ValueFormat, 'decimal' | 'timeZone'> {
+  readonly batchRows: number;
+}
+
+export function toSource(
+  keys: SourceKeys,
+  position: number,
+  defaults: SourceDefaults,
+  translation: Translation,
+): Source {
+  const { findings } = translation;
+  const origin = toOrigin(keys, position, translation);
+  const mappings = [...keys.tags, ...keys.edges];
+  const line = findings.lineOf(keys);
+  if (mappings.length === 0) findings.mistake(line, 'this source maps nothing; list its tags or edges');
+  if (mappings.length > MAX_MAPPINGS) {
+    findings.mistake(line, `this source has ${mappings.length} mappings, and the most is ${MAX_MAPPINGS}; split it`);
+  }
+  const input = toInput(keys, mappings.some(namesColumns), translation);
+  const format = { decimal: keys.csv.decimal ?? defaults.decimal, timeZone: keys.csv.timeZone ?? defaults.timeZone };
+  return {
+    ...origin,
+    ...input,
+    batchRows: keys.batch || defaults.batchRows,
+    format,
+    mappings: mappings.map((mapping) => toMapping(mapping, { findings, withHeader: input.csv.withHeader, format })),
+  };
+}

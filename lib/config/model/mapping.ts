@@ -1,0 +1,83 @@
+/** A position counted from 0, or a name in the header. */
+export type Column = number | string;
+
+export type ElementKind = 'vertex' | 'edge';
+
+export const ACTIONS = [
+  'INSERT',
+  'REPLACE',
+  'REPLACE_ONLY',
+  'CREATE_ONLY',
+  'UPDATE',
+  'UPDATE_ONLY',
+  'UPSERT',
+  'DELETE',
+  'DELETE_VERTEX',
+  'DELETE_VERTEX_WITH_EDGES',
+] as const;
+export type Action = (typeof ACTIONS)[number];
+export type DeleteAction = Extract<Action, `DELETE${string}`>;
+
+export type Mapping<C = Column> = VertexMapping<C> | EdgeMapping<C>;
+
+interface MappingBase<C> {
+  /** The tag or edge type. */
+  readonly name: string;
+  readonly action: Action;
+  /** A column of `+`, which applies `action`, and `-`, which applies `minus`. */
+  readonly label?: { readonly column: C; readonly minus: DeleteAction };
+  readonly filter?: string;
+  /** Absent: every property of the schema that the header names. */
+  readonly props?: readonly PropertyMapping<C>[];
+  readonly ignoreExistedIndex: boolean;
+}
+
+export interface VertexMapping<C = Column> extends MappingBase<C> {
+  readonly kind: 'vertex';
+  readonly id: IdMapping<C>;
+}
+
+export interface EdgeMapping<C = Column> extends MappingBase<C> {
+  readonly kind: 'edge';
+  readonly src: IdMapping<C>;
+  readonly dst: IdMapping<C>;
+  readonly rank?: C;
+}
+
+export interface IdMapping<C = Column> {
+  /** As declared. The space's id type decides, where it is known. */
+  readonly type?: 'int' | 'string';
+  /** Joined in order. */
+  readonly parts: readonly ({ readonly column: C } | { readonly text: string })[];
+  readonly hash: boolean;
+}
+
+export interface PropertyMapping<C = Column> {
+  readonly name: string;
+  /** As declared, in lower case and spelt as DESCRIBE does (`int64`, `geography(point)`). The schema decides. */
+  readonly type?: string;
+  readonly column: C;
+  readonly nulls?: NullSettings<C>;
+  /** An empty cell leaves the property out of the write, so a merge keeps what is stored. */
+  readonly omitEmpty?: boolean;
+  /** The property's own settings over its source's and the import's. */
+  readonly format: ValueFormat;
+}
+
+export interface NullSettings<C = Column> {
+  /** The cell text that means NULL. */
+  readonly marker: string;
+  readonly alternatives: readonly C[];
+  readonly defaultValue?: string;
+}
+
+/** How to read cells whose spelling would otherwise be ambiguous. */
+export interface ValueFormat {
+  readonly decimal?: '.' | ',';
+  /** A date pattern in Java's letters, such as `dd/MM/yyyy`. */
+  readonly pattern?: string;
+  /** An IANA name or an offset. Absent: the server's zone. */
+  readonly timeZone?: string;
+  /** What a number in a timestamp or datetime cell counts. */
+  readonly unit?: 's' | 'ms' | 'us' | 'ns';
+}

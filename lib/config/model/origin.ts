@@ -1,0 +1,5 @@
+/** Where a source's bytes come from. */
+export interface Origin {
+  /** A file or wildcard, as the config gives it. */
+  readonly path: string;
+}

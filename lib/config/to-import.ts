@@ -1,0 +1,38 @@
+import { toClient } from './blocks/client.ts';
+import { DEFAULT_BATCH, toHooks } from './blocks/manager.ts';
+import { toSettings } from './blocks/settings.ts';
+import { toSource } from './blocks/source.ts';
+import { toTrigger } from './blocks/trigger.ts';
+import { settingsConflicts } from './cross-checks.ts';
+import type { ConfigKeys } from './keys.ts';
+import type { Import } from './model.ts';
+import type { Translation } from './translation.ts';
+
+/** Turns nebula-importer v4's keys, and graphdrop's own, into an import. What is wrong goes to the findings. */
+export function toImport(keys: ConfigKeys, translation: Translation): Import {
+  const { manager, settings } = keys;
+  const { findings } = translation;
+  if (keys.sources.length === 0 && findings.isWritten(keys, 'sources')) {
+    findings.mistake(
+      findings.lineOf(keys, 'sources'),
+      'there is no source; list one, with its path and its tags or edges',
+    );
+  }
+  const defaults = {
+    batchRows: manager.batch || DEFAULT_BATCH,
+    decimal: settings.decimal,
+    timeZone: settings.timeZone,
+  };
+  const config: Import = {
+    space: manager.spaceName,
+    client: toClient(keys.client, translation),
+    hooks: toHooks(manager, translation),
+    sources: keys.sources.map((source, position) => toSource(source, position, defaults, translation)),
+    settings: toSettings(settings),
+    trigger: toTrigger(keys.trigger, translation),
+  };
+  for (const { at, message } of settingsConflicts(config)) {
+    findings.mistake(typeof at === 'string' ? findings.lineOf(keys.settings, at) : findings.lineOf(at), message);
+  }
+  return config;
+}

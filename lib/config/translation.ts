@@ -1,0 +1,10 @@
+import type { Findings } from './findings.ts';
+
+/** What the blocks of one config share while they become an import. */
+export interface Translation {
+  /** The absolute base of relative paths. */
+  readonly folder: string;
+  readonly findings: Findings;
+  /** Credentials by name. The import holds only the names, as jobs store it. */
+  readonly secrets: Record<string, string>;
+}

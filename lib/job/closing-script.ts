@@ -1,0 +1,47 @@
+import { BEFORE_HOOKS, type Progress } from './script.ts';
+import type { Ending, JobState } from './state.ts';
+import { type Board, byChunk, resultsOf, runStep, type Script } from './steps.ts';
+import { CLOSING, type Task } from './task.ts';
+
+/** What follows every ending. Its steps go on past a task that fails, so that there is always a report. */
+export function* closingScript(job: JobState, reached: Ending, progress: Progress, board: Board): Script<Ending> {
+  const { options } = job;
+  const { planning, survey } = progress;
+  let ending = reached;
+  const noteFailures = (tasks: readonly Task[]): void => {
+    const error = tasks.find(({ status }) => status === 'failed')?.error;
+    if (error === undefined || ending.message?.includes(error.message)) return;
+    const message = [ending.message, error.message].filter(Boolean).join('\n');
+    ending = { ...ending, status: ending.status === 'succeeded' ? 'failed' : ending.status, message };
+  };
+
+  if (options.afterHooks && (progress.approved || beforeHooksBegan(board))) {
+    const specs = new Map([[0, { when: 'after', firstContact: false } as const]]);
+    noteFailures(yield* runStep({ name: CLOSING.hooks, kind: 'hooks', specs }));
+  }
+
+  const allWritten = progress.complete === true;
+  const evidence = planning?.evidence ?? { resolves: [], loads: [] };
+  if (planning !== undefined) {
+    planning.takeChecks((board.get(planning.checks) ?? []) as readonly Task<'check'>[]);
+    const unsure = !allWritten && evidence.loads.length > 0 ? planning.chunks : planning.exceptions();
+    const specs = byChunk(unsure.map(({ ref }) => ({ ...ref, evidence, assumeWritten: allWritten })));
+    noteFailures(yield* runStep({ name: CLOSING.settle, kind: 'settle', specs }));
+
+    const { orphanStep: resolve, chunks } = planning;
+    if (resolve !== undefined) {
+      const tallies = planning.partitions('vertex').map((partition) => ({ partition, resolve, chunks: chunks.length }));
+      noteFailures(yield* runStep({ name: CLOSING.tally, kind: 'tally', specs: new Map(tallies.entries()) }));
+    }
+  }
+
+  const spec = { ending, survey, plan: planning?.plan, checks: planning?.checks, evidence, allWritten };
+  const reports = yield* runStep({ name: CLOSING.report, kind: 'report', specs: new Map([[0, spec]]) });
+  noteFailures(reports);
+  return resultsOf(reports)[0]?.ending ?? ending;
+}
+
+/** A hook task has a result once it has sent a statement. One that died may have sent one too. */
+function beforeHooksBegan(board: Board): boolean {
+  return (board.get(BEFORE_HOOKS) ?? []).some(({ result, failures }) => result !== undefined || failures > 0);
+}

@@ -1,0 +1,44 @@
+import type { ElementKind } from '../config/model.ts';
+import type { Chunk } from '../sources/chunk.ts';
+
+/** A load step: the name its tasks are filed under, and the writes that it sends. */
+export interface LoadStep {
+  readonly name: string;
+  readonly element: ElementKind;
+  readonly round: number;
+}
+
+/** The steps whose results say what becomes of each row. */
+export interface Evidence {
+  readonly resolves: readonly string[];
+  readonly loads: readonly LoadStep[];
+}
+
+/** A chunk that has been checked. `plan` and `checked` are keys of work files. */
+export interface CheckedChunk {
+  readonly plan: string;
+  /** Its position among the job's chunks. */
+  readonly index: number;
+  readonly chunk: Chunk;
+  readonly checked: string;
+}
+
+export interface LoadSpec extends CheckedChunk {
+  readonly element: ElementKind;
+  readonly round: number;
+  readonly evidence: Evidence;
+  /** How many more rows may be rejected before a budget is passed. */
+  readonly allowance?: number;
+  /** How many load tasks share the connections and the rate cap. */
+  readonly window: number;
+}
+
+export interface LoadResult {
+  /** Every write of an earlier row is written or refused. */
+  readonly nextRow: number;
+  readonly written: number;
+  /** Work files of the writes that the server refused. */
+  readonly refusals: readonly string[];
+  /** Rows that only those refusals reject. */
+  readonly rejected: number;
+}

@@ -1,0 +1,33 @@
+import type { TaskKind } from '../job/task.ts';
+import { check } from './check.ts';
+import { clear } from './clear.ts';
+import type { TaskRunner } from './context.ts';
+import { count } from './count.ts';
+import { hooks } from './hooks.ts';
+import { load } from './load/load.ts';
+import { prepare } from './prepare.ts';
+import { report } from './report/report.ts';
+import { mark } from './resolve/mark.ts';
+import { resolve } from './resolve/resolve.ts';
+import { tally } from './resolve/tally.ts';
+import { schema } from './schema.ts';
+import { settle } from './settle/settle.ts';
+import { split } from './split.ts';
+import { verify } from './verify.ts';
+
+export const RUNNERS: { readonly [K in TaskKind]: TaskRunner<K> } = {
+  prepare,
+  hooks,
+  schema,
+  split,
+  check,
+  resolve,
+  mark,
+  count,
+  clear,
+  load,
+  verify,
+  settle,
+  tally,
+  report,
+};
