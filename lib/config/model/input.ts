@@ -1,6 +1,10 @@
 /** How a source's bytes become records. */
 export interface Input {
   readonly csv: CsvSettings;
+  /** The character encoding of text. Absent: UTF-8, or UTF-16 after its BOM. */
+  readonly encoding?: string;
+  /** The most rows read from each file, bad ones included. A header is no row. */
+  readonly limit?: number;
 }
 
 export interface CsvSettings {
@@ -13,6 +17,8 @@ export interface CsvSettings {
   readonly quotes: boolean;
   /** A backslash makes the next character text, and `\n`, `\r`, `\t` and `\0` are control characters. */
   readonly backslashEscapes: boolean;
+  /** The lossless form that export writes: no quoting, backslash escapes, and markers such as `\N` for NULL. */
+  readonly escaped: boolean;
   /** Drops the spaces around each cell. */
   readonly trim: boolean;
   readonly maxRecordBytes: number;
