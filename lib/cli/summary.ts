@@ -1,25 +1,11 @@
 import { join } from 'node:path';
-import { type JobStatus, OUTPUT, type Report } from '../job/report.ts';
+import { OUTPUT, type Report } from '../job/report.ts';
+import { formatCount, formatSeconds, orphanFate, VERDICTS } from '../job/wording.ts';
 import { printable } from './table.ts';
 
-const VERDICTS: Readonly<Record<JobStatus, string>> = {
-  succeeded: 'Succeeded',
-  'succeeded-with-rejects': 'Succeeded with rejects',
-  'over-budget': 'Over budget',
-  failed: 'Failed',
-  cancelled: 'Cancelled',
-};
+export { formatCount, formatSeconds };
+
 const FAULTS_SHOWN = 3;
-
-export function formatCount(count: number): string {
-  return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
-}
-
-export function formatSeconds(seconds: number): string {
-  if (seconds < 60) return `${Number(seconds.toFixed(1))} s`;
-  const minutes = Math.round(seconds / 60);
-  return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
-}
 
 export function printableLines(text: string): string[] {
   return text.split('\n').map(printable);
@@ -38,7 +24,7 @@ export function summaryOf(report: Report, outFolder: string): string {
   ];
   const notable = listed({
     'duplicate vertex ids': errors.duplicateVertexIds,
-    [`orphan edges (${report.orphanPolicy === 'reject' ? 'rejected' : 'not rejected'})`]: errors.orphanEdges,
+    [`orphan edges (${orphanFate(report)})`]: errors.orphanEdges,
     'title lines skipped': report.files.reduce((sum, file) => sum + file.titleLines.length, 0),
   });
   const rate = formatCount(Math.round(read / Math.max(timings.seconds, 0.001)));

@@ -15,13 +15,13 @@ export interface SpecimenGroup extends FaultGroup {
   readonly examples: readonly Specimen[];
 }
 
-/** Faults by their code and subject. Its size depends on the mappings, never on the rows. */
+/** Faults by their code and subject. Its size depends on the mappings and the files, never on the rows. */
 export class FaultGroups {
   readonly #groups = new Map<string, { code: string; subject: string; count: number; examples: Specimen[] }>();
 
-  /** `examples` is asked only while the group needs more. */
-  add(code: string, subject: string, count: number, examples: () => readonly Specimen[]): void {
-    const key = `${code} ${subject}`;
+  /** `examples` is asked only while the group needs more. With a `file`, each file has groups of its own. */
+  add(code: string, subject: string, count: number, examples: () => readonly Specimen[], file?: number): void {
+    const key = `${file} ${code} ${subject}`;
     let group = this.#groups.get(key);
     if (group === undefined) {
       group = { code, subject, count: 0, examples: [] };
