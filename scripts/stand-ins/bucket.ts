@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { createHash, randomBytes } from 'node:crypto';
 import type { Clock } from './clock.ts';
 import { ServiceError } from './http.ts';
 
@@ -7,7 +7,14 @@ export interface StoredVersion {
   readonly version: string;
   /** Absent in a delete marker. */
   readonly body?: Buffer;
+  readonly etag?: string;
   readonly modifiedAt: number;
+}
+
+export type StoredObject = Required<StoredVersion>;
+
+export function etagOf(body: Buffer): string {
+  return `"${createHash('md5').update(body).digest('hex')}"`;
 }
 
 /** The content of one S3 bucket, in memory. */
@@ -39,9 +46,13 @@ export class Bucket {
   }
 
   get(key: string, version?: string): Buffer {
+    return this.find(key, version).body;
+  }
+
+  find(key: string, version?: string): StoredObject {
     const found = this.#history.get(key)?.find((each) => version === undefined || each.version === version);
     if (!found?.body) throw new ServiceError(404, version ? 'NoSuchVersion' : 'NoSuchKey', `${key} does not exist`);
-    return found.body;
+    return found as StoredObject;
   }
 
   /** The keys that have content, in the order of their first write. */
@@ -59,7 +70,7 @@ export class Bucket {
 
   #add(key: string, body: Buffer | undefined, time: number): StoredVersion {
     const version = this.versioned ? randomBytes(24).toString('base64url') : 'null';
-    const added = { key, version, body, modifiedAt: Math.floor(time / 1000) * 1000 };
+    const added = { key, version, body, etag: body && etagOf(body), modifiedAt: Math.floor(time / 1000) * 1000 };
     const others = (this.versioned && this.#history.get(key)) || [];
     this.#history.set(
       key,

@@ -1,7 +1,7 @@
-import { createHash, randomUUID } from 'node:crypto';
-import type { IncomingMessage, ServerResponse } from 'node:http';
+import { randomUUID } from 'node:crypto';
+import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
 import { buffer } from 'node:stream/consumers';
-import { Bucket, type StoredVersion } from './bucket.ts';
+import { Bucket, etagOf, type StoredObject, type StoredVersion } from './bucket.ts';
 import type { Clock } from './clock.ts';
 import { type Authorize, type Service, ServiceError } from './http.ts';
 
@@ -54,9 +54,13 @@ export class S3StandIn implements Service {
       authorize('s3:ListBucketVersions', arn);
       return { body: listVersions(bucket, query, this.pageSize) };
     }
-    if (method === 'GET' && key) {
+    if (method === 'GET' && query.has('list-type')) {
+      authorize('s3:ListBucket', arn);
+      return { body: listObjects(bucket, query, this.pageSize) };
+    }
+    if ((method === 'GET' || method === 'HEAD') && key) {
       authorize(query.has('versionId') ? 's3:GetObjectVersion' : 's3:GetObject', `${arn}/${key}`);
-      return ranged(bucket.get(key, query.get('versionId') ?? undefined), headers.range);
+      return download(bucket.find(key, query.get('versionId') ?? undefined), headers);
     }
     const isChunked = headers['content-encoding']?.includes('aws-chunked');
     if (key && !isChunked && (query.has('uploads') || query.has('uploadId'))) {
@@ -111,18 +115,40 @@ export function errorDocument({ code, message }: ServiceError): string {
   return element('Error', fields({ Code: code, Message: message }));
 }
 
+function download({ body, etag, modifiedAt }: StoredObject, asked: IncomingHttpHeaders): Reply {
+  if ((asked['if-match'] ?? etag) !== etag) throw new ServiceError(412, 'PreconditionFailed');
+  const reply = ranged(body, asked.range);
+  return { ...reply, headers: { ...reply.headers, etag, 'last-modified': new Date(modifiedAt).toUTCString() } };
+}
+
 function ranged(body: Buffer, range: string | undefined): Reply {
-  const [start, last] =
-    range
-      ?.match(/^bytes=(\d+)-(\d+)$/)
-      ?.slice(1)
-      .map(Number) ?? [];
+  const [, from, to] = range?.match(/^bytes=(\d+)-(\d*)$/) ?? [];
+  const [start, last] = [Number(from), to ? Number(to) : Infinity];
   // Like S3, this ignores a range that makes no sense.
-  if (start === undefined || last < start) return { body };
+  if (from === undefined || last < start) return { body };
   if (start >= body.length) throw new ServiceError(416, 'InvalidRange');
   const part = body.subarray(start, last + 1);
   const headers = { 'content-range': `bytes ${start}-${start + part.length - 1}/${body.length}` };
   return { status: 206, headers, body: part };
+}
+
+function listObjects(bucket: Bucket, query: URLSearchParams, pageSize: number): string {
+  const EncodingType = query.get('encoding-type') ?? undefined;
+  const spell = EncodingType === 'url' ? formEncoded : String;
+  const after = Buffer.from(query.get('continuation-token') ?? '', 'base64url');
+  const rest = bucket
+    .versions(query.get('prefix') ?? '')
+    .filter(({ key, body, isLatest }) => isLatest && body && Buffer.from(key).compare(after) > 0);
+  const page = rest.slice(0, pageSize);
+  const entries = page.map(({ key, body, etag, modifiedAt }) =>
+    element(
+      'Contents',
+      fields({ Key: spell(key), ETag: etag, Size: body?.length, LastModified: new Date(modifiedAt).toISOString() }),
+    ),
+  );
+  const IsTruncated = rest.length > pageSize;
+  const NextContinuationToken = IsTruncated ? Buffer.from(page[pageSize - 1].key).toString('base64url') : undefined;
+  return element('ListBucketResult', fields({ IsTruncated, NextContinuationToken, EncodingType }) + entries.join(''));
 }
 
 function listVersions(bucket: Bucket, query: URLSearchParams, pageSize: number): string {
@@ -151,10 +177,6 @@ function listVersions(bucket: Bucket, query: URLSearchParams, pageSize: number):
 
 function formEncoded(key: string): string {
   return encodeURIComponent(key).replaceAll('%20', '+').replaceAll('%2F', '/');
-}
-
-function etagOf(body: Buffer): string {
-  return `"${createHash('md5').update(body).digest('hex')}"`;
 }
 
 function element(name: string, content: string): string {
