@@ -1,0 +1,48 @@
+import { expect } from 'vitest';
+import { sortedGraph } from '../support/graphs.ts';
+import { rowText, SPACE } from './job-files.ts';
+import { predict } from './model.ts';
+import { COLUMNS } from './random-job.ts';
+
+const counted = ({ rows, errors }) => ({ rows, errors });
+
+/** Holds a finished job to the model. `read` gives one of the job's output files. */
+export function expectModel(job, sandbox, read) {
+  const model = predict(job);
+  const report = JSON.parse(read('report.json'));
+  const rejected = model.rows.filter(({ outcome }) => outcome === 'rejected');
+  const joined = (paths) => paths.map((path) => read(path).toString()).join('');
+
+  expect(report.status, report.message).toBe(rejected.length > 0 ? 'succeeded-with-rejects' : 'succeeded');
+  expect(sortedGraph(sandbox.dump()[SPACE])).toEqual(sortedGraph(model.graph));
+  expect(sandbox.halfEdges()).toEqual([]);
+  expect(report.verification?.mismatched ?? 0).toBe(0);
+
+  const listed = joined(report.outputs.rejected).split('\n').filter(Boolean).map(JSON.parse);
+  expect(listed.map(({ file, line, kind }) => `${file}:${line} ${kind}`)).toEqual(
+    rejected.map(
+      ({ file, line, isRejectedOrphan }) => `${file}:${line} ${isRejectedOrphan ? 'orphan-edge' : 'bad-entry'}`,
+    ),
+  );
+
+  const isLoaded = ({ kind }) => kind === (job.only ?? kind);
+  const mappings = job.sources.flatMap((source) => source.mappings).filter(isLoaded);
+  expect(report.mappings.map(counted)).toEqual(mappings.map(model.countsOfMapping));
+  expect(counted(report)).toEqual(model.counts);
+
+  const sources = job.sources.filter((source) => source.mappings.some(isLoaded));
+  expect(report.files).toHaveLength(sources.flatMap(({ files }) => files).length);
+  for (const { withHeader, files } of sources) {
+    for (const { name, lineEnd } of files) {
+      const entry = report.files.find(({ file }) => file === name);
+      expect(counted(entry), name).toEqual(model.countsOfFile(name));
+      const failed = rejected.filter(({ file }) => file === name).map(rowText);
+      const lines = failed.length > 0 && withHeader ? [COLUMNS.join(','), ...failed] : failed;
+      if (entry.failData.length <= 1) expect(joined(entry.failData).trimEnd(), name).toBe(lines.join(lineEnd));
+    }
+  }
+
+  const requests = sandbox.requests.join('\n');
+  const neverSent = model.rows.filter(({ isSent }) => job.dryRun || !isSent);
+  expect(neverSent.filter(({ serial }) => requests.includes(`<${serial}>`))).toEqual([]);
+}
