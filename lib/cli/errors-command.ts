@@ -1,3 +1,36 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import { count } from './flag-types.ts';
 
-export function addErrorsCommand(_program: Command): void {}
+const ERROR_TYPES = ['duplicate-vertex-ids', 'bad-edges', 'bad-entry'] as const;
+export type ErrorType = (typeof ERROR_TYPES)[number];
+
+export interface ErrorsFlags {
+  readonly out?: string;
+  readonly type?: ErrorType;
+  readonly json?: boolean;
+  readonly limit: number;
+  readonly download?: string;
+}
+
+export function addErrorsCommand(program: Command): void {
+  program
+    .command('errors')
+    .description("show a job's errors: their counts, reasons and likely causes, or one list in full")
+    .option('--out <dir>', "the job's folder (default: the newest under graphdrop-out/)")
+    .addOption(new Option('--type <type>', 'list the errors of one type').choices(ERROR_TYPES))
+    .option('--json', 'print JSON, in which a list is always complete')
+    .addOption(
+      new Option('--limit <n>', 'the most lines of a table, or sorts of fault')
+        .argParser(count)
+        .default(50)
+        .conflicts('json'),
+    )
+    .addOption(
+      new Option('--download <dir>', 'copy the fail data to this folder, each file in one piece').conflicts([
+        'type',
+        'json',
+        'limit',
+      ]),
+    )
+    .action(async (flags: ErrorsFlags) => (await import('./errors.ts')).errors(flags));
+}

@@ -1,65 +1,158 @@
-import type { Specimen, SpecimenGroup } from './faults.ts';
+import { keyColumns, valueColumns } from '../mapping/columns.ts';
+import type { Layout } from '../mapping/layout.ts';
+import type { SpaceSchema } from '../nebula/schema.ts';
+import { COMMON_DELIMITERS, EXAMPLES_PER_FAULT, type Specimen, type SpecimenGroup } from './faults.ts';
 import type { Plan } from './plan.ts';
 import type { FileReport, MappingReport } from './report.ts';
+import { counted } from './wording.ts';
 
-interface Symptoms {
-  readonly plan: Plan;
-  /** In the plan's order. */
-  readonly files: readonly FileReport[];
-  readonly mappings: readonly MappingReport[];
-  readonly faults: readonly SpecimenGroup[];
+interface FileSymptoms {
+  /** The file's most frequent fault in any one chunk. */
+  worst: SpecimenGroup;
+  badFirstRow?: Specimen;
 }
 
-const DELIMITER_NAMES = new Map([
-  [';', 'semicolons'],
-  ['\t', 'tabs'],
-  ['|', 'bars'],
-  [',', 'commas'],
-]);
+/** One mistake, which several files may share. */
+interface Cause {
+  readonly name: string;
+  /** Follows "in FILE". */
+  readonly text: string;
+}
+
 const MAX_CAUSES = 10;
+const SHAPE_FAULT = /^(missing-column|wrong-width|text-after-quote|unclosed-quote)$/;
+/** The value is of another kind altogether, unlike one that is out of range or ambiguous. */
+const FOREIGN_VALUE = /^(not-an?-|id-too-long)/;
+const KEY_NAME = /^(.*[^\p{L}])?(v?id|key|src|dst|source|target|destination|from|to|rank)([^\p{L}].*)?$/iu;
+const WORD = /^[\s:~_#]*\p{L}/u;
+/** Words that stand for a value, or for the lack of one. */
+const VALUE_WORD = /^\s*(null|nil|none|n\/?a|nan|inf(inity)?|unknown|missing|(hash|uuid)\(.*)\s*$/i;
 
-/** Names the one mistake behind many faults, where the faults show it. */
-export function likelyCauses(symptoms: Symptoms): string[] {
-  const causes = [
-    ...symptoms.faults.map((group) => causeOfGroup(group, symptoms)),
-    ...symptoms.mappings.map(everyEdgeAnOrphan),
-  ];
-  return [...new Set(causes.filter((cause) => cause !== undefined))].slice(0, MAX_CAUSES);
+/** What each file's faults show, kept apart so that one file's stray faults do not hide another's cause. */
+export class Symptoms {
+  readonly byFile = new Map<number, FileSymptoms>();
+
+  /** Takes the faults of one sort in one chunk of one file. */
+  add(group: SpecimenGroup): void {
+    const [first] = group.examples;
+    const file = this.byFile.get(first.fileIndex) ?? { worst: group };
+    this.byFile.set(first.fileIndex, file);
+    if (group.count > file.worst.count) file.worst = group;
+    else if (group !== file.worst && group.code === file.worst.code && group.subject === file.worst.subject) {
+      const examples = [...file.worst.examples, ...group.examples].slice(0, EXAMPLES_PER_FAULT);
+      file.worst = { ...file.worst, examples };
+    }
+    if (first.isFirstRow) file.badFirstRow = first;
+  }
 }
 
-function causeOfGroup(group: SpecimenGroup, { plan, files }: Symptoms): string | undefined {
-  const [first] = group.examples;
-  const { rows } = files[first.fileIndex];
-  const { dialect, header } = plan.layouts[plan.files[first.fileIndex].layout];
-  const isMostRows = group.count > rows.read / 2 && rows.rejected > rows.read / 2;
-
-  if (isMostRows && ['missing-column', 'wrong-width', 'text-after-quote'].includes(group.code)) {
-    const holds = (delimiter: string): boolean =>
-      delimiter !== dialect.delimiter && group.examples.every(({ cells }) => cells.join('').includes(delimiter));
-    const other = [...DELIMITER_NAMES.keys()].find(holds);
-    if (other === undefined) return undefined;
-    return `Wrong delimiter: ${first.file} seems to be separated by ${DELIMITER_NAMES.get(other)}. Set csv.delimiter to ${JSON.stringify(other)}.`;
+/** Names the one mistake behind many faults, where the faults show it. `files` is in the plan's order. */
+export function likelyCauses(
+  symptoms: Symptoms,
+  plan: Plan,
+  files: readonly FileReport[],
+  mappings: readonly MappingReport[],
+): string[] {
+  const shared = new Map<string, Cause & { readonly file: string; others: number }>();
+  for (const [at, { worst, badFirstRow }] of symptoms.byFile) {
+    const { file, rows } = files[at];
+    const layout = plan.layouts[plan.files[at].layout];
+    const isMostRows = rows.rejected > (rows.read - rows.filtered) / 2;
+    const cause =
+      (isMostRows ? (wrongDelimiter(worst, layout) ?? swappedColumns(worst, layout)) : undefined) ??
+      (badFirstRow && headerAsData(badFirstRow, layout, plan.schema));
+    if (cause === undefined) continue;
+    const known = shared.get(cause.text);
+    if (known === undefined) shared.set(cause.text, { ...cause, file, others: 0 });
+    else known.others++;
   }
-  const swap = first.swaps.find((column) => group.examples.every(({ swaps }) => swaps.includes(column)));
-  if (isMostRows && group.count > 1 && swap !== undefined) {
-    const [a, b] = [first.column, swap].sort((x, y) => x - y);
-    return `Swapped columns: the rows of ${first.file} would load with columns ${a} and ${b} exchanged. Check what ${group.subject} is mapped to.`;
-  }
-  if (header === undefined && !isMostRows && group.examples.every(isRowOfNames)) {
-    return `Header read as data: line ${first.line} of ${first.file} looks like a header. Set csv.withHeader to true.`;
-  }
-  return undefined;
+  const ofFiles = [...shared.values()].map(({ name, text, file, others }) => {
+    return `${name}: in ${file}${others > 0 ? ` and ${counted(others, 'more file')}` : ''}, ${text}`;
+  });
+  return [...ofFiles.slice(0, MAX_CAUSES), ...everyEdgeAnOrphan(mappings)];
 }
 
-function isRowOfNames({ isFirstRow, cells, marked }: Specimen): boolean {
-  return isFirstRow && marked < cells.length && cells.every((cell) => /^[\s:~_]*\p{L}/u.test(cell));
-}
-
-function everyEdgeAnOrphan({ name, rows, errors }: MappingReport): string | undefined {
-  const edges = rows.read - rows.filtered - rows.superseded - errors.badEntries;
-  if (errors.orphanEdges === 0 || errors.orphanEdges < edges) return undefined;
-  return (
-    `Every edge is an orphan: no ${name} edge has both its ends. Load the vertices first or in the same job ` +
-    '(in a bucket, close the folder with _SUCCESS), and check that both sides build their ids alike.'
+function wrongDelimiter({ code, examples }: SpecimenGroup, layout: Layout): Cause | undefined {
+  const { dialect, header = [], mappings } = layout;
+  const mapped = mappings.flatMap((mapping) => [...keyColumns(mapping), ...valueColumns(mapping)]);
+  const width = Math.max(2, header.length, ...mapped.map((column) => column + 1));
+  const other = COMMON_DELIMITERS.find(
+    ({ text }, at) =>
+      text !== dialect.delimiter &&
+      examples.every(({ delimitersInCells, cellCount }) => {
+        const cellsWithOther = delimitersInCells[at] + 1;
+        return (SHAPE_FAULT.test(code) || cellCount === 1) && cellsWithOther >= Math.max(width, cellCount);
+      }),
   );
+  if (other === undefined) return undefined;
+  const advice =
+    header.length > 1
+      ? `, and the header by ${JSON.stringify(dialect.delimiter)}. Save the file with one delimiter.`
+      : `. Set csv.delimiter to ${JSON.stringify(other.text)}.`;
+  return { name: 'Wrong delimiter', text: `the rows seem to be separated by ${other.name}${advice}` };
+}
+
+function swappedColumns({ code, subject, examples }: SpecimenGroup, { mappings }: Layout): Cause | undefined {
+  // One value over and over is a placeholder, such as N/A, and not another column's data.
+  const offending = new Set(examples.map(({ cells, marked }) => cells[marked]));
+  if (!FOREIGN_VALUE.test(code) || offending.size < 2) return undefined;
+  const [{ column, swaps }] = examples;
+  const cures = swaps.filter((other) => examples.every((example) => example.swaps.includes(other)));
+  // Ids that are numbers fit many a column by chance.
+  const keys = mappings.flatMap(keyColumns);
+  const unlikeIds = cures.filter((other) => !keys.includes(other - 1));
+  const others = (unlikeIds.length > 0 ? unlikeIds : cures).toSorted((a, b) => a - b).slice(0, EXAMPLES_PER_FAULT);
+  if (others.length === 0) return undefined;
+  return {
+    name: 'Swapped columns',
+    text:
+      `the rows would load if column ${column} changed places with column ${others.join(' or ')}, counting from 1. ` +
+      `Check what ${subject} is mapped to.`,
+  };
+}
+
+/** A row of words is a header if they name the mapping's columns, or stand where several numbers or dates belong. */
+function headerAsData({ cells, marked, column }: Specimen, layout: Layout, schema: SpaceSchema): Cause | undefined {
+  const isName = (cell: string): boolean => WORD.test(cell) && !VALUE_WORD.test(cell);
+  if (layout.header !== undefined || !isName(cells[marked] ?? '')) return undefined;
+  if (!cells.every((cell) => cell.trim() === '' || WORD.test(cell))) return undefined;
+  const cellAt = (position: number): string => cells[position - (column - 1 - marked)] ?? '';
+  const letters = (text: string): string => text.toLowerCase().replace(/:.*|[^\p{L}\p{N}]/gu, '');
+
+  const numeric = new Set<number>();
+  let namesMapping = false;
+  for (const mapping of layout.mappings) {
+    namesMapping ||= keyColumns(mapping).some(
+      (position) => KEY_NAME.test(cellAt(position)) && !/\d/.test(cellAt(position)),
+    );
+    for (const { name, column: position } of mapping.props) {
+      namesMapping ||= letters(cellAt(position)) === letters(name);
+      const type = schema.elements[mapping.element].props.find((property) => property.name === name)?.type ?? '';
+      if (/^(int|float|double|date|time)/.test(type)) numeric.add(position);
+    }
+    const ids = mapping.kind === 'vertex' ? [mapping.id] : [mapping.src, mapping.dst];
+    if (schema.idType.kind === 'int' && ids.every(({ hash }) => !hash)) {
+      for (const position of keyColumns(mapping)) numeric.add(position);
+    }
+  }
+  const wordsForNumbers = new Set([...numeric].map(cellAt).filter(isName));
+  if (!namesMapping && wordsForNumbers.size < 2) return undefined;
+  return { name: 'Header read as data', text: 'the first row looks like a header. Set csv.withHeader to true.' };
+}
+
+function everyEdgeAnOrphan(mappings: readonly MappingReport[]): string[] {
+  // A lone orphan is no pattern.
+  const orphaned = mappings.filter(
+    ({ rows, errors }) =>
+      errors.orphanEdges > 1 && errors.orphanEdges >= rows.read - rows.filtered - rows.superseded - errors.badEntries,
+  );
+  if (orphaned.length === 0) return [];
+  const names = [...new Set(orphaned.map(({ name, source }) => `${name} edge of source ${source}`))].slice(
+    0,
+    MAX_CAUSES,
+  );
+  return [
+    `Every edge is an orphan: no ${names.join(' or ')} has both its ends. Load the vertices first or in the same job ` +
+      '(in a bucket, close the folder with _SUCCESS), and check that both sides build their ids alike.',
+  ];
 }

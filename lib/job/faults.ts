@@ -2,6 +2,13 @@ import type { FaultExample, FaultGroup } from './report.ts';
 
 export const EXAMPLES_PER_FAULT = 3;
 
+export const COMMON_DELIMITERS = [
+  { text: ';', name: 'semicolons' },
+  { text: '\t', name: 'tabs' },
+  { text: '|', name: 'bars' },
+  { text: ',', name: 'commas' },
+] as const;
+
 /** An example, with what only the row's own cells can tell about a cause. */
 export interface Specimen extends FaultExample {
   /** The file's position in the job. */
@@ -9,6 +16,9 @@ export interface Specimen extends FaultExample {
   readonly isFirstRow: boolean;
   /** The columns, counted from 1, that would make the row good if swapped with the offending one. */
   readonly swaps: readonly number[];
+  /** How often each of `COMMON_DELIMITERS` occurs inside the row's cells. */
+  readonly delimitersInCells: readonly number[];
+  readonly cellCount: number;
 }
 
 export interface SpecimenGroup extends FaultGroup {

@@ -1,5 +1,6 @@
-import type { Action, ElementKind, OrphanPolicy } from '../config/model.ts';
+import type { Action, Budgets, ElementKind, OrphanPolicy } from '../config/model.ts';
 
+/** Covers report.json and the lines of every list that its `outputs` names. */
 export const REPORT_FORMAT_VERSION = 1;
 
 /** Where a job's results are, under its output folder. */
@@ -44,7 +45,10 @@ export interface Report extends Counts {
   readonly message?: string;
   /** Nothing was sent: `written` counts what a real run would write. */
   readonly dryRun: boolean;
+  /** False if the job ended before it could send a row, so that no unconfirmed row is in the graph. */
+  readonly loadBegan: boolean;
   readonly orphanPolicy: OrphanPolicy;
+  readonly budgets: Budgets;
   readonly files: readonly FileReport[];
   readonly mappings: readonly MappingReport[];
   /** The most frequent first. */
@@ -72,7 +76,10 @@ export interface FileReport extends Counts {
   readonly bytes: number;
   /** The physical lines of titles that were skipped above the header. */
   readonly titleLines: readonly number[];
+  /** One file or, where there was too much to join, its parts. */
   readonly failData: readonly string[];
+  /** With parts: the file that they make, and the length of the header that each repeats. */
+  readonly failDataParts?: { readonly joinAs: string; readonly headerBytes: number };
 }
 
 export interface MappingReport extends Counts {
@@ -111,6 +118,8 @@ export interface FaultExample extends Pick<RejectedRow, 'file' | 'line' | 'colum
   readonly cells: readonly string[];
   /** The offending cell's position in `cells`; past its end if that cell is missing. */
   readonly marked: number;
+  /** The header's names for `cells`, and for a missing one. */
+  readonly columnNames?: readonly string[];
 }
 
 /** One line of duplicate-vertex-ids.jsonl. Three rows for one id make a count of 3. */

@@ -1,4 +1,5 @@
 import { pMapIterable } from 'p-map';
+import { Symptoms } from '../../job/causes.ts';
 import { FaultGroups, type SpecimenGroup } from '../../job/faults.ts';
 import type { Plan } from '../../job/plan.ts';
 import type { MappingReport } from '../../job/report.ts';
@@ -15,6 +16,7 @@ export interface Gathered {
   readonly files: readonly { readonly tally: Tally; readonly failData: Part[] }[];
   readonly mappings: readonly MappingReport[];
   readonly faults: readonly SpecimenGroup[];
+  readonly symptoms: Symptoms;
   readonly rejected: readonly Part[];
 }
 
@@ -29,6 +31,7 @@ export async function gather(
   const files = jobFiles.map(() => ({ tally: emptyTally(), failData: [] as Part[] }));
   const slots = layouts.map(({ mappings }) => mappings.map(emptyTally));
   const faults = new FaultGroups();
+  const symptoms = new Symptoms();
   const rejected: Part[] = [];
 
   for await (const chunk of await chunkSummaries(context)) {
@@ -38,12 +41,21 @@ export async function gather(
       const own = slots[jobFiles[range.file].layout];
       for (const [slot, tally] of range.slots.entries()) addTally(own[slot], tally);
     }
-    for (const { code, subject, count, examples } of chunk.faults ?? [])
-      faults.add(code, subject, count, () => examples);
+    for (const group of chunk.faults ?? []) {
+      faults.add(group.code, group.subject, group.count, () => group.examples);
+      symptoms.add(group);
+    }
     for (const part of chunk.failData ?? []) files[part.file].failData.push(part);
     if (chunk.rejected) rejected.push(chunk.rejected);
   }
-  return { total, files, mappings: mappingReports(layouts, slots), faults: faults.mostFrequentFirst(), rejected };
+  return {
+    total,
+    files,
+    mappings: mappingReports(layouts, slots),
+    faults: faults.mostFrequentFirst(),
+    symptoms,
+    rejected,
+  };
 }
 
 /** In chunk order: the settled summary where there is one, and else the check's. */

@@ -1,11 +1,13 @@
 import pMap from 'p-map';
 import { likelyCauses } from '../../job/causes.ts';
 import { finalEnding } from '../../job/ending.ts';
+import type { Specimen } from '../../job/faults.ts';
 import { orphanPolicyOf } from '../../job/options.ts';
 import { renderPage } from '../../job/page/page.ts';
 import type { JobRequest, Plan, Survey } from '../../job/plan.ts';
 import {
   type DuplicateId,
+  type FaultExample,
   type FileReport,
   type MissingVertex,
   OUTPUT,
@@ -18,6 +20,7 @@ import { sumOf } from '../../job/steps.ts';
 import { countsOf } from '../../job/tally.ts';
 import { CLOSING, type Results } from '../../job/task.ts';
 import { timingsOf } from '../../job/timings.ts';
+import { shortened } from '../../job/wording.ts';
 import type { TaskContext } from '../context.ts';
 import { mostFrequent, type RankedList, readRankedList, TOP_COUNT } from '../resolve/resolved-file.ts';
 import type { Part } from '../settle/settle.ts';
@@ -53,7 +56,9 @@ export async function report(context: Context): Promise<Results['report']> {
     async ({ name, source, size, titleLines }, at): Promise<FileReport> => {
       const { tally, failData } = gathered.files[at];
       const file = { file: name, source: source + 1, bytes: size, ...countsOf(tally), titleLines };
-      return { ...file, failData: await publish(failKeys[at], failData) };
+      const inParts = !canJoin && failData.length > 0;
+      const failDataParts = inParts ? { joinAs: failKeys[at], headerBytes: failData[0].headerBytes ?? 0 } : undefined;
+      return { ...file, failData: await publish(failKeys[at], failData), failDataParts };
     },
     { concurrency: 4 },
   );
@@ -70,15 +75,17 @@ export async function report(context: Context): Promise<Results['report']> {
     status: ending.status,
     message: ending.message,
     dryRun: config.settings.dryRun,
+    loadBegan: spec.evidence.loads.length > 0,
     orphanPolicy: orphanPolicyOf(config.settings),
+    budgets: config.settings.budgets,
     ...counts,
     files,
     mappings,
     faults: faults.map((group) => ({
       ...group,
-      examples: group.examples.map(({ fileIndex: _, isFirstRow: __, swaps: ___, ...example }) => example),
+      examples: group.examples.map((specimen) => exampleOf(specimen, plan)),
     })),
-    likelyCauses: plan ? likelyCauses({ plan, files, mappings, faults }) : [],
+    likelyCauses: plan ? likelyCauses(gathered.symptoms, plan, files, mappings) : [],
     warnings: survey?.warnings ?? warnings,
     topDuplicates: topOf(duplicates),
     topMissingVertices: topOf(missing),
@@ -94,6 +101,15 @@ export async function report(context: Context): Promise<Results['report']> {
   await store.write(OUTPUT.page, [Buffer.from(renderPage(result))]);
   await store.write(OUTPUT.report, [Buffer.from(`${JSON.stringify(result, undefined, 2)}\n`)]);
   return { ending };
+}
+
+function exampleOf({ file, fileIndex, line, column, reason, cells, marked }: Specimen, plan?: Plan): FaultExample {
+  const from = column - 1 - marked;
+  const names = plan?.layouts[plan.files[fileIndex].layout].header?.slice(
+    from,
+    from + Math.max(cells.length, marked + 1),
+  );
+  return { file, line, column, reason, cells, marked, columnNames: names?.map((name) => shortened(name)) };
 }
 
 async function rankedLists<T>({ ledger, store }: Context, steps: readonly string[]): Promise<RankedList<T>[]> {

@@ -1,0 +1,36 @@
+import type { FaultGroup, Report } from '../job/report.ts';
+import { counted, formatCount, orphanFate, VERDICTS } from '../job/wording.ts';
+import { printableLines } from './summary.ts';
+import { formatTable, printable } from './table.ts';
+
+export function overviewAsJson(report: Report): string {
+  const { formatVersion, job, status, message, dryRun, errors, faults, likelyCauses } = report;
+  return JSON.stringify({ formatVersion, job, status, message, dryRun, errors, faults, likelyCauses }, undefined, 2);
+}
+
+export function overviewAsText(report: Report, limit: number): string {
+  const { job, space, status, dryRun, message, errors, faults, likelyCauses } = report;
+  const counts = [
+    ['bad entries', formatCount(errors.badEntries), 'bad-entry'],
+    ['duplicate vertex ids', formatCount(errors.duplicateVertexIds), 'duplicate-vertex-ids'],
+    [`orphan edges (${orphanFate(report)})`, formatCount(errors.orphanEdges), 'bad-edges'],
+  ];
+  const heading = printable(`${VERDICTS[status]}${dryRun ? ' (dry run)' : ''}: job ${job}, space ${space}`);
+  const hidden = faults.length - limit;
+  return [
+    [heading, ...(message === undefined ? [] : printableLines(message))].join('\n  '),
+    formatTable(['error', 'count', 'list with --type'], counts),
+    ...faults.slice(0, limit).map(describeFault),
+    ...(hidden > 0 ? [`${counted(hidden, 'more sort')} of fault. Raise --limit, or add --json for all.`] : []),
+    ...likelyCauses.map((cause) => printable(`Likely cause. ${cause}`)),
+  ].join('\n\n');
+}
+
+function describeFault({ code, subject, count, examples }: FaultGroup): string {
+  return [
+    `${counted(count, 'row')}: ${code}${subject === '' ? '' : ` in ${subject}`}`,
+    ...examples.map(({ file, line, column, reason }) => `  ${file}:${line}:${column}: ${reason}`),
+  ]
+    .map(printable)
+    .join('\n');
+}
