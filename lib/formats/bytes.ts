@@ -6,14 +6,6 @@ export const QUOTE = 0x22;
 export const BACKSLASH = 0x5c;
 export const BOM = Buffer.from([0xef, 0xbb, 0xbf]);
 
-const ESCAPED_CONTROLS = new Map([
-  [0x6e, LF],
-  [0x72, CR],
-  [0x74, TAB],
-  [0x30, 0],
-]);
-const CAPITAL_N = 0x4e;
-
 export function endOfLine(bytes: Buffer, from: number): number {
   let at = from;
   while (at < bytes.length && bytes[at] !== LF && bytes[at] !== CR) at++;
@@ -32,24 +24,19 @@ export function wholeLines(window: Buffer): Buffer {
   return window.subarray(0, end);
 }
 
-/** Undoes doubled quotes and backslash escapes, and returns the cell's new end. */
-export function unescapeInPlace(
-  bytes: Buffer,
-  start: number,
-  end: number,
-  doubledQuotes: boolean,
-  backslashes: boolean,
-): number {
-  // A lone \N is the NULL marker of the programs that write backslash escapes.
-  if (end - start === 2 && bytes[start] === BACKSLASH && bytes[start + 1] === CAPITAL_N) return end;
-  let to = start;
-  for (let at = start; at < end; at++) {
-    let byte = bytes[at];
-    if (at + 1 < end) {
-      if (byte === QUOTE && doubledQuotes && bytes[at + 1] === QUOTE) at++;
-      else if (byte === BACKSLASH && backslashes) byte = ESCAPED_CONTROLS.get(bytes[++at]) ?? bytes[at];
+/** How many lines end before `end`, whether in LF, CRLF or CR. */
+export function countLineEnds(bytes: Buffer, end: number): number {
+  let count = 0;
+  let at = 0;
+  if (!bytes.subarray(0, end).includes(CR)) {
+    // Four bytes at a time: a byte that equals LF is left with its high bit set, and the product adds those up.
+    const view = new DataView(bytes.buffer, bytes.byteOffset, end);
+    for (; at + 4 <= end; at += 4) {
+      const word = view.getInt32(at, true) ^ 0x0a0a0a0a;
+      const found = ~(((word & 0x7f7f7f7f) + 0x7f7f7f7f) | word) & 0x80808080;
+      count += Math.imul(found >>> 7, 0x01010101) >>> 24;
     }
-    bytes[to++] = byte;
   }
-  return to;
+  for (; at < end; at++) if (bytes[at] === LF || (bytes[at] === CR && bytes[at + 1] !== LF)) count++;
+  return count;
 }

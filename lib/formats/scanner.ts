@@ -1,12 +1,14 @@
 import { isUtf8 } from 'node:buffer';
 import type { CsvSettings } from '../config/model.ts';
-import { BACKSLASH, CR, endOfLine, LF, QUOTE, SPACE, startOfNextLine, TAB, unescapeInPlace } from './bytes.ts';
+import { BACKSLASH, CR, countLineEnds, endOfLine, LF, QUOTE, SPACE, startOfNextLine, TAB } from './bytes.ts';
+import { Mark, wholeCellMark } from './escaped.ts';
+import { type Backslashes, hasByteEscape, unescapeInPlace } from './unescape.ts';
 
 export interface Dialect extends Omit<CsvSettings, 'withHeader'> {
   readonly delimiter: string;
 }
 
-export type RecordFault = 'unclosed-quote' | 'text-after-quote' | 'record-too-long';
+export type RecordFault = 'unclosed-quote' | 'text-after-quote' | 'record-too-long' | 'unreadable-record';
 
 /** What reading a cell gives when the bytes end inside it. */
 const UNFINISHED = -1;
@@ -31,6 +33,9 @@ export class Scanner {
   /** With a fault, the record is one physical line and its last cell is the rest of that line. */
   fault: RecordFault | undefined = undefined;
 
+  /** False if no cell of the record has a mark, as only escaped CSV gives them. */
+  hasMarks = false;
+
   /** Where scanning goes on. */
   position = 0;
   nextLine = 1;
@@ -39,9 +44,12 @@ export class Scanner {
   readonly #delimiter: Buffer;
   readonly #comment: Buffer | undefined;
   readonly #quote: number;
+  readonly #backslashes: Backslashes;
+  readonly #marks: Mark[] = [];
   /** 1 for each byte that may end an unquoted cell. */
   readonly #stops = new Uint8Array(256);
   #isFinal = true;
+  #keepsBytes = false;
   #innerLines = 0;
   /** Cells that need unescaping: the position, times two, plus one if quoted. */
   readonly #escaped: number[] = [];
@@ -50,9 +58,10 @@ export class Scanner {
     this.#dialect = dialect;
     this.#delimiter = Buffer.from(dialect.delimiter);
     this.#comment = dialect.comment ? Buffer.from(dialect.comment) : undefined;
-    this.#quote = dialect.quotes ? QUOTE : -1;
+    this.#quote = dialect.quotes && !dialect.escaped ? QUOTE : -1;
+    this.#backslashes = dialect.escaped ? 'exact' : dialect.backslashEscapes ? 'common' : 'none';
     for (const byte of [LF, CR, this.#delimiter[0]]) this.#stops[byte] = 1;
-    if (dialect.backslashEscapes) this.#stops[BACKSLASH] = 1;
+    if (this.#backslashes !== 'none') this.#stops[BACKSLASH] = 1;
   }
 
   /** `bytes` starts at a record. Unless `isFinal`, it ends at a line end and more of the file follows. */
@@ -78,6 +87,34 @@ export class Scanner {
     return false;
   }
 
+  /** Moves past every whole record. Only lines with a quote or a backslash can span lines, so only those are read. */
+  skipAll(): void {
+    const bytes = this.bytes;
+    const line = this.nextLine - countLineEnds(bytes, this.position);
+    const searches = [this.#quote, this.#backslashes === 'none' ? -1 : BACKSLASH]
+      .filter((byte) => byte >= 0)
+      .map((byte) => ({ byte, found: -1 }));
+    // Undoing an escape may put a line end where the file has none, so the bytes stay as they are.
+    this.#keepsBytes = true;
+    do {
+      let special = bytes.length;
+      for (const search of searches) {
+        if (search.found < this.position) search.found = bytes.indexOf(search.byte, this.position) >>> 0;
+        special = Math.min(special, search.found);
+      }
+      if (special < bytes.length) {
+        while (special > this.position && bytes[special - 1] !== LF && bytes[special - 1] !== CR) special--;
+      }
+      this.position = special;
+    } while (this.next());
+    this.#keepsBytes = false;
+    this.nextLine = line + countLineEnds(bytes, this.position);
+  }
+
+  markOf(cell: number): Mark {
+    return (this.hasMarks && this.#marks[cell]) || Mark.none;
+  }
+
   text(cell: number): string {
     return this.bytes.toString('utf8', this.starts[cell], this.ends[cell]);
   }
@@ -98,6 +135,7 @@ export class Scanner {
     let count = 0;
     this.start = at;
     this.#innerLines = 0;
+    this.hasMarks = false;
     if (this.#escaped.length > 0) this.#escaped.length = 0;
 
     for (;;) {
@@ -118,8 +156,8 @@ export class Scanner {
     }
 
     if (at - this.start > this.#dialect.maxRecordBytes) return this.#rejectLine('record-too-long', 0);
-    if (this.#escaped.length > 0) this.#unescapeCells();
-    this.#accept(at, count, this.#innerLines, undefined);
+    if (this.#escaped.length > 0 && !this.#keepsBytes) this.#unescapeCells();
+    this.#accept(at, count, this.#innerLines, this.markOf(0) === Mark.badRow ? 'unreadable-record' : undefined);
     return true;
   }
 
@@ -129,7 +167,7 @@ export class Scanner {
     let at = from;
     let isEscaped = false;
     while (!this.#endsCell(at)) {
-      if (bytes[at] === BACKSLASH && this.#dialect.backslashEscapes && at + 1 < bytes.length) {
+      if (bytes[at] === BACKSLASH && this.#backslashes !== 'none' && at + 1 < bytes.length) {
         isEscaped = true;
         at = this.#stepOver(at + 1);
         if (at === bytes.length && !this.#isFinal) return UNFINISHED;
@@ -142,7 +180,7 @@ export class Scanner {
   #readQuoted(opening: number, cell: number): number {
     const bytes = this.bytes;
     const limit = Math.min(bytes.length, this.start + this.#dialect.maxRecordBytes);
-    const backslash = this.#dialect.backslashEscapes ? BACKSLASH : -1;
+    const backslash = this.#backslashes === 'none' ? -1 : BACKSLASH;
     let isEscaped = false;
     for (let at = opening + 1; at < limit; ) {
       const byte = bytes[at];
@@ -208,16 +246,26 @@ export class Scanner {
   }
 
   #unescapeCells(): void {
+    const { bytes, starts, ends } = this;
     for (const entry of this.#escaped) {
       const cell = entry >> 1;
-      const isQuoted = (entry & 1) === 1;
-      const { backslashEscapes } = this.#dialect;
-      this.ends[cell] = unescapeInPlace(this.bytes, this.starts[cell], this.ends[cell], isQuoted, backslashEscapes);
+      if (this.#backslashes === 'exact' && this.#markCell(cell)) ends[cell] = starts[cell];
+      else ends[cell] = unescapeInPlace(bytes, starts[cell], ends[cell], (entry & 1) === 1, this.#backslashes);
     }
   }
 
+  /** True if the mark is all that there is to the cell. */
+  #markCell(cell: number): boolean {
+    const [start, end] = [this.starts[cell], this.ends[cell]];
+    const whole = wholeCellMark(this.bytes, start, end);
+    if (!this.hasMarks) this.#marks.fill(Mark.none);
+    this.hasMarks = true;
+    this.#marks[cell] = whole ?? (hasByteEscape(this.bytes, start, end) ? Mark.exact : Mark.none);
+    return whole !== undefined;
+  }
+
   #isBlank(): boolean {
-    if (this.fault !== undefined) return false;
+    if (this.fault !== undefined || this.hasMarks) return false;
     for (let cell = 0; cell < this.cellCount; cell++) {
       for (let at = this.starts[cell]; at < this.ends[cell]; at++) {
         if (this.bytes[at] !== SPACE && this.bytes[at] !== TAB) return false;

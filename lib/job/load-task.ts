@@ -34,8 +34,9 @@ export interface LoadSpec extends CheckedChunk {
 }
 
 export interface LoadResult {
-  /** Every write of an earlier row is written or refused. */
-  readonly nextRow: number;
+  /** Every write of the round before this one, in its chunk's order of sending, is written or refused. */
+  readonly position: number;
+  readonly isComplete: boolean;
   readonly written: number;
   /** Work files of the writes that the server refused. */
   readonly refusals: readonly string[];

@@ -3,7 +3,7 @@ import type { Scanner } from '../formats/scanner.ts';
 import type { ByteWriter } from '../nebula/byte-writer.ts';
 import type { ElementSchema, PropertySchema, SpaceSchema } from '../nebula/schema.ts';
 import { keyColumns, valueColumns } from './columns.ts';
-import { cellField, type FieldWriter, idField, propertyField, type RowFault } from './fields.ts';
+import { cellField, type FieldWriter, idField, isOmittedCell, propertyField, type RowFault } from './fields.ts';
 import type { BoundMapping, Layout } from './layout.ts';
 import { isDelete, isMerge, OP_OF_ACTION, Op } from './op.ts';
 import { writeRank } from './values/index.ts';
@@ -130,7 +130,7 @@ export class CompiledMapping {
 
   #givenProperties(row: Scanner): PropertySet {
     let given = '';
-    for (const column of this.#omitColumns) given += column >= 0 && row.starts[column] === row.ends[column] ? '0' : '1';
+    for (const column of this.#omitColumns) given += column >= 0 && isOmittedCell(row, column) ? '0' : '1';
     let set = this.#sets.get(given);
     if (set === undefined) {
       set = this.#setOf(this.#properties.filter((_, at) => given[at] === '1'));

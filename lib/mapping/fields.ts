@@ -1,4 +1,5 @@
-import type { IdMapping, NullSettings, PropertyMapping } from '../config/model.ts';
+import type { IdMapping, PropertyMapping } from '../config/model.ts';
+import { Mark } from '../formats/escaped.ts';
 import type { Scanner } from '../formats/scanner.ts';
 import { ByteWriter } from '../nebula/byte-writer.ts';
 import type { IdType, PropertySchema } from '../nebula/schema.ts';
@@ -17,18 +18,55 @@ export interface RowFault extends CellFault {
 export type FieldWriter = (row: Scanner, out: ByteWriter) => RowFault | undefined;
 
 const NULL = Buffer.from('NULL');
+const EMPTY_STRING = Buffer.from('""');
 
-export function cellField(column: number, subject: string, write: CellWriter): FieldWriter {
+/** What an empty cell gives where escaped CSV marks it as no value, or as the empty string. Absent: as any other. */
+interface MarkedCells {
+  readonly null?: Buffer | CellFault;
+  readonly exact?: Buffer;
+}
+
+export function cellField(column: number, subject: string, write: CellWriter, marked: MarkedCells = {}): FieldWriter {
   return (row, out) => {
-    const fault = write(row, row.starts[column], row.ends[column], out);
+    const fault = row.hasMarks
+      ? writeMarkedCell(row, column, out, write, marked)
+      : write(row, row.starts[column], row.ends[column], out);
     return fault && { ...fault, column, subject };
   };
+}
+
+function writeMarkedCell(
+  row: Scanner,
+  column: number,
+  out: ByteWriter,
+  write: CellWriter,
+  marked: MarkedCells,
+): CellFault | undefined {
+  const [mark, start, end] = [row.markOf(column), row.starts[column], row.ends[column]];
+  const literal = mark === Mark.none || end > start ? undefined : mark === Mark.exact ? marked.exact : marked.null;
+  if (literal === undefined)
+    return write(mark === Mark.exact ? { bytes: row.bytes, isUtf8: true } : row, start, end, out);
+  if (!Buffer.isBuffer(literal)) return literal;
+  out.copy(literal);
+  return undefined;
+}
+
+/** Whether escaped CSV says that a cell has no value. */
+export function isNullCell(row: Scanner, column: number): boolean {
+  return row.markOf(column) === Mark.null || row.markOf(column) === Mark.absent;
+}
+
+/** Whether a merge takes a cell to say nothing of its property. */
+export function isOmittedCell(row: Scanner, column: number): boolean {
+  const mark = row.markOf(column);
+  return row.starts[column] === row.ends[column] && (mark === Mark.none || mark === Mark.absent);
 }
 
 export function idField(id: IdMapping<number>, idType: IdType, subject: string): FieldWriter {
   const write = compileId(idType, id.hash);
   const columns = idColumns(id);
-  if (id.parts.length === 1 && columns.length === 1) return cellField(columns[0], subject, write);
+  const exact = idType.kind === 'string' && !id.hash ? EMPTY_STRING : undefined;
+  if (id.parts.length === 1 && columns.length === 1) return cellField(columns[0], subject, write, { exact });
 
   const parts = id.parts.map((part) => ('column' in part ? part.column : Buffer.from(part.text)));
   const joined = new ByteWriter();
@@ -59,15 +97,15 @@ export function propertyField(
 ): FieldWriter {
   const write = compileValue(property, options);
   const { column, nulls } = mapping;
-  if (nulls === undefined) return cellField(column, subject, write);
+  if (nulls === undefined) return cellField(column, subject, write, { null: nullFallback(undefined, property, write) });
 
   const marker = Buffer.from(nulls.marker);
   const candidates = [column, ...nulls.alternatives];
   const fields = candidates.map((candidate) => cellField(candidate, subject, write));
-  const fallback = nullFallback(nulls, property, write);
+  const fallback = nullFallback(nulls.defaultValue, property, write);
   return (row, out) => {
     for (let i = 0; i < candidates.length; i++) {
-      if (!cellEquals(row, candidates[i], marker)) return fields[i](row, out);
+      if (!cellEquals(row, candidates[i], marker) && !isNullCell(row, candidates[i])) return fields[i](row, out);
     }
     if (!Buffer.isBuffer(fallback)) return { ...fallback, column, subject };
     out.copy(fallback);
@@ -76,9 +114,13 @@ export function propertyField(
 }
 
 /** A default that cannot be converted faults only the rows that need it, as configs carry some that none does. */
-function nullFallback(nulls: NullSettings<number>, property: PropertySchema, write: CellWriter): Buffer | CellFault {
-  if (nulls.defaultValue !== undefined) {
-    const literal = literalOf(nulls.defaultValue, write);
+function nullFallback(
+  defaultValue: string | undefined,
+  property: PropertySchema,
+  write: CellWriter,
+): Buffer | CellFault {
+  if (defaultValue !== undefined) {
+    const literal = literalOf(defaultValue, write);
     if (Buffer.isBuffer(literal)) return literal;
     return { code: 'bad-default', message: `the cell is null, and its defaultValue will not do: ${literal.message}` };
   }

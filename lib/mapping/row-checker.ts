@@ -5,21 +5,37 @@ import { CompiledMapping, type PropertySet } from './compile.ts';
 import { cellEquals, type RowFault } from './fields.ts';
 import type { Layout } from './layout.ts';
 import { isDelete, isMerge, Op } from './op.ts';
+import { writeValues } from './statement.ts';
 
 /** What the last checked row asks of one mapping. The other fields hold only if it applies and the row is good. */
 export class CheckedWrite {
   readonly mapping: CompiledMapping;
-  readonly key = new ByteWriter();
+  /** Tells the writes of one row apart. */
+  readonly slot: number;
   applies = true;
   op: Op = Op.insert;
+  /** Undefined for a delete. */
   properties: PropertySet | undefined = undefined;
+  /** Where its nGQL is, in the form that statement.ts describes. The key comes first, and starts with an id. */
+  text: ByteWriter;
+  start = 0;
+  sourceEnd = 0;
+  destinationEnd = 0;
+  keyEnd = 0;
+  end = 0;
 
-  constructor(mapping: CompiledMapping) {
+  constructor(mapping: CompiledMapping, text: ByteWriter) {
     this.mapping = mapping;
+    this.slot = mapping.slot;
+    this.text = text;
+  }
+
+  get key(): Buffer {
+    return this.text.bytes.subarray(this.start, this.keyEnd);
   }
 }
 
-const RECORD_FAULTS: Readonly<Record<RecordFault, string>> = {
+const RECORD_FAULTS: Readonly<Record<Exclude<RecordFault, 'unreadable-record'>, string>> = {
   'unclosed-quote':
     'a quote opens this cell and is not properly closed; close it, and double any quote inside the cell',
   'text-after-quote': 'text follows the closing quote; double the quotes inside the cell, or set csv.lazyQuotes',
@@ -34,21 +50,25 @@ export class RowChecker {
   readonly layout: Layout;
   readonly writes: readonly CheckedWrite[];
   readonly #header: readonly Buffer[];
-  readonly #values = new ByteWriter();
+  readonly #scratch = new ByteWriter();
 
   constructor(layout: Layout, schema: SpaceSchema) {
     this.layout = layout;
     this.writes = layout.mappings.map(
-      (mapping, slot) => new CheckedWrite(new CompiledMapping(mapping, slot, layout, schema)),
+      (mapping, slot) => new CheckedWrite(new CompiledMapping(mapping, slot, layout, schema), this.#scratch),
     );
     this.#header = (layout.header ?? []).map((name) => Buffer.from(name));
   }
 
-  check(row: Scanner): RowFault | undefined {
+  /** Judges a row by converting it. A good row's nGQL is appended to `out`, or else lasts until the next check. */
+  check(row: Scanner, out: ByteWriter = this.#scratch): RowFault | undefined {
+    this.#scratch.length = 0;
+    const start = out.length;
     let fault = this.select(row);
     for (let slot = 0; slot < this.writes.length && fault === undefined; slot++) {
-      if (this.writes[slot].applies) fault = this.#checkWrite(row, this.writes[slot]);
+      if (this.writes[slot].applies) fault = this.#checkWrite(row, this.writes[slot], out);
     }
+    if (fault !== undefined) out.length = start;
     return fault;
   }
 
@@ -63,6 +83,7 @@ export class RowChecker {
   }
 
   #shapeFault(row: Scanner): RowFault | undefined {
+    if (row.fault === 'unreadable-record') return rowFault(row.fault, 0, row.text(row.cellCount > 1 ? 1 : 0));
     if (row.fault !== undefined) return rowFault(row.fault, row.cellCount - 1, RECORD_FAULTS[row.fault]);
     const { width, header } = this.layout;
     if (width === undefined || header === undefined) return undefined;
@@ -73,7 +94,7 @@ export class RowChecker {
       const message = `${cells(row.cellCount)} where the header has ${header.length}${ending}; ${advice}`;
       return rowFault('wrong-width', Math.min(row.cellCount, header.length), message);
     }
-    if (width > 1 && this.#repeatsHeader(row)) {
+    if (width > 1 && this.#repeatsHeader(row) && !this.layout.dialect.escaped) {
       return rowFault('repeated-header', 0, 'this line repeats the header, as when files are joined; remove it');
     }
     return undefined;
@@ -85,27 +106,27 @@ export class RowChecker {
     return true;
   }
 
-  #checkWrite(row: Scanner, write: CheckedWrite): RowFault | undefined {
-    const { mapping, key } = write;
+  #checkWrite(row: Scanner, write: CheckedWrite, out: ByteWriter): RowFault | undefined {
+    const { mapping } = write;
     const op = mapping.opOf(row);
     if (op === undefined) return badLabel(row, mapping);
     write.op = op;
     const width = isDelete(op) ? mapping.keyWidth : Math.max(mapping.keyWidth, mapping.valueWidth);
     if (row.cellCount < width) return tooFewCells(row, width);
-    key.length = 0;
-    const keyFault = mapping.writeKey(row, key);
-    if (keyFault !== undefined || isDelete(op)) return keyFault;
+    write.text = out;
+    write.start = out.length;
+    const keyFault = mapping.writeKey(row, out);
+    if (keyFault !== undefined) return keyFault;
+    write.keyEnd = out.length;
+    write.sourceEnd = mapping.isEdge ? mapping.sourceEnd : out.length;
+    write.destinationEnd = mapping.destinationEnd;
 
-    const set = mapping.propertiesOf(row);
+    const set = isDelete(op) ? undefined : mapping.propertiesOf(row);
     write.properties = set;
-    if (set.lacking !== undefined && !isMerge(op)) return emptyRequired(mapping, set.lacking.name);
-    const values = this.#values;
-    values.length = 0;
-    for (const property of set.properties) {
-      const fault = property.write(row, values);
-      if (fault !== undefined) return fault;
-    }
-    if (key.length + values.length <= MAX_ROW_NGQL_BYTES) return undefined;
+    if (set?.lacking !== undefined && !isMerge(op)) return emptyRequired(mapping, set.lacking.name);
+    const fault = writeValues(row, op, set, out);
+    write.end = out.length;
+    if (fault !== undefined || write.end - write.start <= MAX_ROW_NGQL_BYTES) return fault;
     return rowFault('row-too-large', 0, 'the row does not fit in the 4 MiB that the server takes in one request');
   }
 }

@@ -1,21 +1,41 @@
 import type { Scanner } from '../formats/scanner.ts';
 import type { ByteWriter } from '../nebula/byte-writer.ts';
 import { quoteName } from '../nebula/literals.ts';
-import type { CompiledMapping, PropertySet } from './compile.ts';
+import type { SpaceSchema } from '../nebula/schema.ts';
+import type { PropertySet } from './compile.ts';
 import type { RowFault } from './fields.ts';
 import { isMerge, Op } from './op.ts';
 
-/** How rows of one op and property set go in a request: `prefix ROW separator ROW ... suffix`. */
-export interface StatementForm {
-  readonly prefix: Buffer;
-  readonly separator: number;
-  readonly suffix: Buffer;
-  readonly maxRows: number;
-  writeRow(row: Scanner, out: ByteWriter): RowFault | undefined;
+// A row is converted once, to the text that it has in a statement, with a comma after it: `KEY:(V,V),` or `KEY,`.
+// A merge may turn out to be an INSERT or an UPDATE, so its key and values are kept apart by `GAP`.
+
+/** What the writes that can share a statement have in common. Plain JSON. */
+export interface Lane {
+  /** A position among the schema's elements. */
+  readonly element: number;
+  readonly op: Op;
+  /** Positions among the element's properties. */
+  readonly props: readonly number[];
+  readonly ignoreExistedIndex: boolean;
+  readonly batchRows: number;
 }
 
+/** How the writes of one lane go in a request: `prefix ROW separator ROW ... suffix`. */
+export interface StatementForm {
+  readonly prefix: Buffer;
+  readonly suffix: Buffer;
+  readonly maxRows: number;
+  /** The most that a row grows by. */
+  readonly rowOverhead: number;
+  /** Appends converted rows, each followed by one byte of separator. */
+  copyRows(text: Buffer, start: number, end: number, out: ByteWriter): void;
+  /** Whether `copyRows` takes several rows at once. */
+  readonly copiesRuns: boolean;
+}
+
+/** No literal holds a control character. */
+const GAP = 0x01;
 const COMMA = 0x2c;
-const SEMICOLON = 0x3b;
 const COLON = 0x3a;
 const OPEN = 0x28;
 const CLOSE = 0x29;
@@ -23,61 +43,74 @@ const NOTHING = Buffer.alloc(0);
 /** UPDATE takes one key a statement, and the server takes 512 statements a request. */
 const MAX_STATEMENTS = 500;
 
-/** Existence is settled before any write, so every op is sent in an unconditional form. */
-export function statementForm(mapping: CompiledMapping, op: Op, set: PropertySet | undefined): StatementForm {
-  const name = quoteName(mapping.element.name);
-  if (set !== undefined) return isMerge(op) ? updateForm(mapping, name, set) : insertForm(mapping, name, set);
-  const prefix = op !== Op.delete ? 'VERTEX' : mapping.isEdge ? `EDGE ${name}` : `TAG ${name} FROM`;
-  return {
-    prefix: Buffer.from(`DELETE ${prefix} `),
-    separator: COMMA,
-    suffix: op === Op.deleteVertexWithEdges ? Buffer.from(' WITH EDGE') : NOTHING,
-    maxRows: Number.POSITIVE_INFINITY,
-    writeRow: (row, out) => mapping.writeKey(row, out),
-  };
-}
-
-function insertForm(mapping: CompiledMapping, name: string, { properties }: PropertySet): StatementForm {
-  const option = mapping.definition.ignoreExistedIndex ? 'IGNORE_EXISTED_INDEX ' : '';
-  const names = properties.map(({ schema }) => quoteName(schema.name)).join(',');
-  const writers = properties.map(({ write }) => write);
-  return {
-    prefix: Buffer.from(`INSERT ${mapping.isEdge ? 'EDGE' : 'VERTEX'} ${option}${name}(${names}) VALUES `),
-    separator: COMMA,
-    suffix: NOTHING,
-    maxRows: Number.POSITIVE_INFINITY,
-    writeRow(row: Scanner, out: ByteWriter): RowFault | undefined {
-      let fault = mapping.writeKey(row, out);
+/** Appends what follows a write's key. */
+export function writeValues(row: Scanner, op: Op, set: PropertySet | undefined, out: ByteWriter): RowFault | undefined {
+  if (set !== undefined) {
+    const { properties } = set;
+    const merges = isMerge(op);
+    if (!merges) {
       out.byte(COLON);
       out.byte(OPEN);
-      for (let i = 0; i < writers.length && fault === undefined; i++) {
-        if (i > 0) out.byte(COMMA);
-        fault = writers[i](row, out);
-      }
-      out.byte(CLOSE);
-      return fault;
-    },
+    }
+    for (let i = 0; i < properties.length; i++) {
+      if (merges || i > 0) out.byte(merges ? GAP : COMMA);
+      const fault = properties[i].write(row, out);
+      if (fault !== undefined) return fault;
+    }
+    if (!merges) out.byte(CLOSE);
+  }
+  out.byte(COMMA);
+  return undefined;
+}
+
+/** Existence is settled before any write, so `sent` is an unconditional op. */
+export function statementForm(lane: Lane, sent: Op, schema: SpaceSchema): StatementForm {
+  const element = schema.elements[lane.element];
+  const name = quoteName(element.name);
+  const kind = element.kind.toUpperCase();
+  const names = lane.props.map((position) => quoteName(element.props[position].name));
+  if (sent === Op.update) {
+    const joints = [`UPDATE ${kind} ON ${name} `, ...names.map((prop, at) => `${at === 0 ? ' SET ' : ','}${prop}=`)];
+    return { ...rejoined([...joints, ';']), prefix: NOTHING, suffix: NOTHING, maxRows: MAX_STATEMENTS };
+  }
+  if (sent === Op.insert) {
+    const option = lane.ignoreExistedIndex ? 'IGNORE_EXISTED_INDEX ' : '';
+    const form = plainForm(`INSERT ${kind} ${option}${name}(${names.join(',')}) VALUES `);
+    if (!isMerge(lane.op)) return form;
+    const joints = names.map((_, at) => (at === 0 ? ':(' : ','));
+    return { ...form, ...rejoined(['', ...joints, names.length === 0 ? ':(),' : '),']) };
+  }
+  if (sent === Op.delete) return plainForm(kind === 'EDGE' ? `DELETE EDGE ${name} ` : `DELETE TAG ${name} FROM `);
+  return plainForm('DELETE VERTEX ', sent === Op.deleteVertexWithEdges ? ' WITH EDGE' : '');
+}
+
+function plainForm(prefix: string, suffix: string = ''): StatementForm {
+  return {
+    prefix: Buffer.from(prefix),
+    suffix: Buffer.from(suffix),
+    maxRows: Number.POSITIVE_INFINITY,
+    rowOverhead: 0,
+    copiesRuns: true,
+    copyRows: (text, start, end, out) => out.copy(text, start, end),
   };
 }
 
-function updateForm(mapping: CompiledMapping, name: string, { properties }: PropertySet): StatementForm {
-  const head = Buffer.from(`UPDATE ${mapping.isEdge ? 'EDGE' : 'VERTEX'} ON ${name} `);
-  const targets = properties.map(({ schema }, at) =>
-    Buffer.from(`${at === 0 ? ' SET ' : ','}${quoteName(schema.name)}=`),
-  );
+/** Puts one joint before a merge's key, one in each gap, and the last in place of its comma. */
+function rejoined(texts: readonly string[]): Pick<StatementForm, 'rowOverhead' | 'copiesRuns' | 'copyRows'> {
+  const joints = texts.map((text) => Buffer.from(text));
   return {
-    prefix: NOTHING,
-    separator: SEMICOLON,
-    suffix: NOTHING,
-    maxRows: MAX_STATEMENTS,
-    writeRow(row: Scanner, out: ByteWriter): RowFault | undefined {
-      out.copy(head);
-      let fault = mapping.writeKey(row, out);
-      for (let i = 0; i < properties.length && fault === undefined; i++) {
-        out.copy(targets[i]);
-        fault = properties[i].write(row, out);
+    rowOverhead: Buffer.concat(joints).length,
+    copiesRuns: false,
+    copyRows(text: Buffer, start: number, end: number, out: ByteWriter): void {
+      let from = start;
+      for (let i = 0; i < joints.length - 1; i++) {
+        let to = from;
+        while (to < end - 1 && text[to] !== GAP) to++;
+        out.copy(joints[i]);
+        out.copy(text, from, to);
+        from = to + 1;
       }
-      return fault;
+      out.copy(joints[joints.length - 1]);
     },
   };
 }

@@ -2,7 +2,7 @@ import type { ElementKind } from '../config/model.ts';
 import type { RangeTally } from '../job/tally.ts';
 import type { Partition } from '../job/task.ts';
 import type { ObjectStore } from '../sources/object-store.ts';
-import { type WordList, wordsOf } from './keys/word-list.ts';
+import { bytesOf, type WordList, wordsOf } from './keys/word-list.ts';
 import { jsonBytes, readSection, readSections, writeSections } from './work-files.ts';
 
 /** A check's work file: a summary, the bad rows, each bucket's vertices and endpoints, then each bucket's edges. */
@@ -36,8 +36,7 @@ export function writeChecked(
 /** Edges alone, where `readKeys` finds them. */
 export function writeEdgeKeys(store: ObjectStore, key: string, edges: readonly Int32Array[]): Promise<void> {
   const skipped: Buffer[] = Array(KEYS + 2 * edges.length).fill(Buffer.alloc(0));
-  const buckets = edges.map((words) => Buffer.from(words.buffer, words.byteOffset, words.byteLength));
-  return writeSections(store, key, [...skipped, ...buckets]);
+  return writeSections(store, key, [...skipped, ...edges.map(bytesOf)]);
 }
 
 export async function readCheckSummary(store: ObjectStore, key: string): Promise<CheckSummary> {

@@ -59,7 +59,7 @@ async function cut(sources: ObjectStore, plan: Plan, from: Cursor): Promise<{ ch
     const window = await sources.read(key, { start, end: Math.min(start + length, size) }, version);
     const isFinal = start + length >= size;
     scanner.reset(isFinal ? window : wholeLines(window), line, isFinal);
-    while (scanner.next());
+    scanner.skipAll();
     const end = start + scanner.position;
     if (end > start) {
       const next = end === size ? startOf(plan, file + 1) : { file, offset: end, line: scanner.nextLine };

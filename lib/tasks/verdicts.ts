@@ -7,8 +7,11 @@ import type { ObjectStore } from '../sources/object-store.ts';
 import { readBadRows } from './checked-file.ts';
 import type { Workplace } from './context.ts';
 import { WordList, wordsOf } from './keys/word-list.ts';
+import { writeKey } from './keys/write-record.ts';
 import { RESOLVED } from './resolve/resolved-file.ts';
 import { IO_CONCURRENCY, readJson, readSection } from './work-files.ts';
+import { Indexed } from './writes/arrange.ts';
+import { readWriteIndex } from './writes/writes-file.ts';
 
 /** A write that the server would not take. */
 export interface Refusal {
@@ -26,8 +29,9 @@ export class Verdicts {
   readonly #heads = new WordList();
   /** Pairs of words: a slot with its verdict, then where the row's entry before it ends. */
   readonly #entries = new WordList();
-  readonly #messages = new Map<string, string>();
-  readonly #sentUpTo: Record<ElementKind, number[]> = { vertex: [], edge: [] };
+  readonly #messages = new Map<number, string>();
+  /** For each round: all its writes, or those that were reached. */
+  readonly #confirmed: Record<ElementKind, ('all' | Set<number>)[]> = { vertex: [], edge: [] };
 
   static async read(
     { ledger, store }: Workplace,
@@ -49,10 +53,14 @@ export class Verdicts {
 
     for (const { name, element, round } of evidence.loads) {
       const result = (await ledger.task<'load'>(taskId(name, index)))?.value.result;
-      verdicts.#sentUpTo[element][round] = result?.nextRow ?? 0;
+      if (result !== undefined) {
+        verdicts.#confirmed[element][round] = result.isComplete
+          ? 'all'
+          : writesBefore(await readWriteIndex(store, chunk.checked, element), result.position);
+      }
       for (const { row, slot, message } of await readRefusals(store, result)) {
         verdicts.#add(row, (slot << VERDICT_BITS) | Fate.refusedByServer);
-        verdicts.#messages.set(`${row} ${slot}`, message);
+        verdicts.#messages.set(writeKey(row, slot), message);
       }
     }
     return verdicts;
@@ -88,12 +96,13 @@ export class Verdicts {
   }
 
   /** Whether the graph has acknowledged a write that was to be sent. */
-  isConfirmed(row: number, element: ElementKind, verdict: number): boolean {
-    return row < (this.#sentUpTo[element][roundOf(verdict)] ?? 0);
+  isConfirmed(row: number, slot: number, element: ElementKind): boolean {
+    const confirmed = this.#confirmed[element][roundOf(this.of(row, slot))];
+    return confirmed === 'all' || confirmed?.has(writeKey(row, slot)) === true;
   }
 
   serverMessage(row: number, slot: number): string | undefined {
-    return this.#messages.get(`${row} ${slot}`);
+    return this.#messages.get(writeKey(row, slot));
   }
 
   #head(row: number): number {
@@ -111,6 +120,14 @@ export class Verdicts {
     this.#entries.push(this.#head(row));
     this.#setHead(row, this.#entries.length);
   }
+}
+
+function writesBefore(index: Int32Array, position: number): Set<number> {
+  const writes = new Set<number>();
+  for (let at = 0; at < position * Indexed.size; at += Indexed.size) {
+    writes.add(writeKey(index[at + Indexed.row], index[at + Indexed.slot]));
+  }
+  return writes;
 }
 
 export async function readRefusals(store: ObjectStore, result: Results['load'] | undefined): Promise<Refusal[]> {

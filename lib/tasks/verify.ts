@@ -3,6 +3,7 @@ import type { Plan } from '../job/plan.ts';
 import type { Verification } from '../job/report.ts';
 import type { Results } from '../job/task.ts';
 import { Fate, fateOf, VerdictFlag } from '../job/verdict.ts';
+import { shortened } from '../job/wording.ts';
 import type { CompiledMapping } from '../mapping/compile.ts';
 import { deletesVertex, isDelete, Op } from '../mapping/op.ts';
 import { storedEquals } from '../mapping/values/index.ts';
@@ -15,7 +16,6 @@ import { readCheckSummary } from './checked-file.ts';
 import { readRanges, scanRange } from './chunk-rows.ts';
 import { withGraph } from './connect.ts';
 import type { TaskContext } from './context.ts';
-import { shortened } from './settle/specimen.ts';
 import { Verdicts } from './verdicts.ts';
 import { readPlan, writeJson } from './work-files.ts';
 

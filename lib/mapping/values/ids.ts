@@ -57,8 +57,12 @@ function parseIntId(text: string): bigint | CellFault {
   if (isHash && /^-?(0|[1-9]\d*)$/.test(argument)) return parseInteger(argument, 64);
   const name = readString(Buffer.from(argument));
   if (!name) return fault('bad-id-function', text, `needs one quoted string, as in ${call[1]}("x")`);
-  // Stored graphs depend on this definition of uuid(): it must never change.
-  return isHash ? hashBytes(name) : createHash('sha256').update(name).digest().readBigInt64BE(0);
+  return isHash ? hashBytes(name) : uuidOf(name);
+}
+
+/** Stored graphs depend on this definition of uuid(): it must never change. */
+export function uuidOf(name: Buffer): bigint {
+  return createHash('sha256').update(name).digest().readBigInt64BE(0);
 }
 
 const halves = new Int32Array(2);

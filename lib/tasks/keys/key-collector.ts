@@ -24,12 +24,14 @@ export class KeyCollector {
     this.#withEndpoints = withEndpoints;
   }
 
-  add(row: number, { mapping, op, key, properties }: CheckedWrite): void {
+  add(row: number, write: CheckedWrite): void {
+    const { mapping, op, properties } = write;
+    const { bytes } = write.text;
     const packer = this.#packer;
-    const size = packer.pack(key.bytes, 0, key.length);
+    const size = packer.pack(bytes, write.start, write.keyEnd);
     const lists = mapping.isEdge ? this.edges : this.vertices;
     const list = lists[bucketOf(packer.words[0], lists.length)];
-    let traits = traitsOf(op, mapping.slot, mapping.definition.element);
+    let traits = traitsOf(op, write.slot, mapping.definition.element);
     if (mapping.countsAsDuplicate(op)) traits |= COUNTS_AS_DUPLICATE;
     if (op === Op.upsert && properties?.lacking !== undefined) traits |= CANNOT_CREATE;
 
@@ -41,8 +43,8 @@ export class KeyCollector {
     if (isMerge(op) && properties !== undefined) list.append(properties.mask, 0, properties.mask.length);
 
     if (mapping.isEdge && this.#withEndpoints && !isDelete(op)) {
-      this.#addEndpoint(key.bytes, 0, mapping.sourceEnd);
-      this.#addEndpoint(key.bytes, mapping.sourceEnd + 2, mapping.destinationEnd);
+      this.#addEndpoint(bytes, write.start, write.sourceEnd);
+      this.#addEndpoint(bytes, write.sourceEnd + 2, write.destinationEnd);
     }
   }
 

@@ -14,6 +14,11 @@ const SLOT_SHIFT = 7;
 const ELEMENT_SHIFT = 19;
 export const MAX_SLOTS = 1 << (ELEMENT_SHIFT - SLOT_SHIFT);
 
+/** One number for a write of a chunk. */
+export function writeKey(row: number, slot: number): number {
+  return row * MAX_SLOTS + slot;
+}
+
 export function traitsOf(op: Op, slot: number, element: number): number {
   return op | (slot << SLOT_SHIFT) | (element << ELEMENT_SHIFT);
 }

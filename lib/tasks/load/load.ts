@@ -1,19 +1,17 @@
 import type { Plan } from '../../job/plan.ts';
-import { rowsRead } from '../../job/tally.ts';
 import type { Results } from '../../job/task.ts';
 import type { Graph } from '../../nebula/graph.ts';
-import { readCheckSummary } from '../checked-file.ts';
-import { readRanges, scanRange } from '../chunk-rows.ts';
 import { withGraph } from '../connect.ts';
 import { HAND_OVER, type TaskContext } from '../context.ts';
 import { type Refusal, Verdicts } from '../verdicts.ts';
 import { readPlan, writeJson } from '../work-files.ts';
-import { Batcher, mappingsOf } from './batcher.ts';
+import { readWrites } from '../writes/writes-file.ts';
+import { Batcher } from './batcher.ts';
 import { Sender } from './sender.ts';
 
 type Context = TaskContext<'load'>;
 
-const NOTHING_YET: Results['load'] = { nextRow: 0, written: 0, refusals: [], rejected: 0 };
+const NOTHING_YET: Results['load'] = { position: 0, isComplete: false, written: 0, refusals: [], rejected: 0 };
 
 /** Writes one round of one chunk. A key has one unconditional write in a round, so order is free and retries are safe. */
 export async function load(context: Context): Promise<Results['load'] | typeof HAND_OVER> {
@@ -31,21 +29,20 @@ async function loadChunk(
 ): Promise<Results['load'] | typeof HAND_OVER> {
   const { host, spec, store, previous = NOTHING_YET } = context;
   const { maxRowsPerSecond, maxStatementBytes } = plan.import.settings;
-  const summary = await readCheckSummary(store, spec.checked);
-  const [ranges, verdicts] = await Promise.all([
-    readRanges(host.sources, plan, spec.chunk, summary.checksums),
+  const [writes, verdicts] = await Promise.all([
+    readWrites(store, spec.checked, spec.element),
     Verdicts.read(context, spec),
   ]);
 
   let written = previous.written;
   const rowsPerSecond = maxRowsPerSecond && maxRowsPerSecond / spec.window;
-  const batcher = new Batcher(verdicts, spec.round, previous.nextRow);
+  const batcher = new Batcher(writes, plan.schema, verdicts, spec.round, previous.position);
   const sender = new Sender(graph, {
     maxInFlight: connections,
     rowsPerSecond,
     onSent: (batch) => {
-      written += batch.rows.length;
-      host.onProgress?.({ activity: 'load', bytes: batch.bytes, rows: 0, writes: batch.rows.length, rejected: 0 });
+      written += batch.size;
+      host.onProgress?.({ activity: 'load', bytes: batch.bytes, rows: 0, writes: batch.size, rejected: 0 });
       batcher.recycle(batch);
     },
   });
@@ -57,38 +54,29 @@ async function loadChunk(
     context.shouldStop() ||
     (sender.refusals.length > allowance && newlyRejected(sender.refusals) > allowance);
 
-  let isStopped = false;
-  for (let at = 0; at < ranges.length && !isStopped; at++) {
-    const { checker } = ranges[at];
-    const mappings = mappingsOf(checker.writes, spec.element);
-    if (mappings.length === 0) {
-      batcher.row += rowsRead(summary.ranges[at].rows);
-      continue;
-    }
-    const scanner = scanRange(ranges[at]);
-    const rows = Math.min(checker.layout.batchRows, Math.ceil(rowsPerSecond ?? Number.POSITIVE_INFINITY));
-    while (!isStopped && batcher.fill(scanner, mappings, { rows, bytes: maxStatementBytes })) {
-      for (const batch of batcher.full.splice(0)) await sender.send(batch);
-      isStopped = mustStop();
-    }
-  }
-  batcher.flush();
-  for (const batch of batcher.full) await sender.send(batch);
+  const limits = {
+    rows: (configured: number): number => Math.min(configured, Math.ceil(rowsPerSecond ?? configured)),
+    bytes: maxStatementBytes,
+  };
+  do {
+    for (const batch of batcher.next(limits)) await sender.send(batch);
+  } while (!batcher.isDone && !mustStop());
   await sender.drain();
 
-  const nextRow = Math.min(batcher.row, sender.firstUnconfirmed);
-  // Rows from there on are sent again, and refused again.
-  const refusals = sender.refusals.filter(({ row }) => row < nextRow);
+  const position = Math.min(batcher.position, sender.firstUnconfirmed);
+  // Writes from there on are sent again, and refused again.
+  const refusals = sender.refusals.filter((refusal) => refusal.position < position);
   if (refusals.length > 0) await writeJson(store, context.outputKey, refusals);
   const rejected = newlyRejected(refusals);
   host.onProgress?.({ activity: 'load', bytes: 0, rows: 0, writes: 0, rejected });
   const result = {
-    nextRow,
+    position,
+    isComplete: batcher.isDone && sender.failure === undefined,
     written: written - refusals.length,
     refusals: refusals.length > 0 ? [...previous.refusals, context.outputKey] : previous.refusals,
     rejected: previous.rejected + rejected,
   };
-  if (nextRow > previous.nextRow) context.reached(result);
+  if (position > previous.position) context.reached(result);
   if (sender.failure !== undefined) throw sender.failure;
-  return isStopped ? HAND_OVER : result;
+  return result.isComplete ? result : HAND_OVER;
 }

@@ -12,10 +12,10 @@ export interface SenderOptions {
 
 /** Keeps batches in flight, and narrows a refused one down to its bad rows. */
 export class Sender {
-  readonly refusals: Refusal[] = [];
+  readonly refusals: (Refusal & { readonly position: number })[] = [];
   /** The first failure that is not a row's. After it nothing more is sent. */
   failure: unknown;
-  /** The lowest row of any batch that the graph has not answered for. */
+  /** The lowest position in any batch that the graph has not answered for. */
   firstUnconfirmed = Number.POSITIVE_INFINITY;
   readonly #graph: Graph;
   readonly #options: SenderOptions;
@@ -30,7 +30,7 @@ export class Sender {
 
   /** Resolves once the batch is on its way. */
   async send(batch: Batch): Promise<void> {
-    if (this.#options.rowsPerSecond !== undefined) await this.#pace(batch.rows.length / this.#options.rowsPerSecond);
+    if (this.#options.rowsPerSecond !== undefined) await this.#pace(batch.size / this.#options.rowsPerSecond);
     while (this.#inFlight >= this.#options.maxInFlight) await this.#nextAnswer();
     if (this.failure !== undefined) return this.#abandon(batch, this.failure);
     this.#inFlight++;
@@ -43,7 +43,7 @@ export class Sender {
 
   async #deliver(batch: Batch): Promise<void> {
     try {
-      await this.#write(batch, 0, batch.rows.length);
+      await this.#write(batch, 0, batch.size);
       this.#options.onSent(batch);
     } catch (error) {
       this.#abandon(batch, error);
@@ -59,7 +59,11 @@ export class Sender {
     } catch (error) {
       if (!(error instanceof GraphError) || error.kind !== 'bad-row') throw error;
       if (to - from === 1)
-        return void this.refusals.push({ row: batch.rows[from], slot: batch.slot, message: error.message });
+        return void this.refusals.push({
+          ...batch.originOf(from),
+          position: batch.positionOf(from),
+          message: error.message,
+        });
       const middle = (from + to) >> 1;
       await this.#write(batch, from, middle);
       await this.#write(batch, middle, to);
@@ -68,7 +72,7 @@ export class Sender {
 
   #abandon(batch: Batch, failure: unknown): void {
     this.failure ??= failure;
-    this.firstUnconfirmed = Math.min(this.firstUnconfirmed, batch.rows[0]);
+    this.firstUnconfirmed = Math.min(this.firstUnconfirmed, batch.positionOf(0));
   }
 
   #nextAnswer(): Promise<void> {

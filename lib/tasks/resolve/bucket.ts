@@ -9,20 +9,16 @@ import {
   COUNTS_AS_DUPLICATE,
   elementOf,
   KEY,
-  MAX_SLOTS,
   opOf,
   ROW,
   recordSize,
   slotOf,
   TRAITS,
+  writeKey,
 } from '../keys/write-record.ts';
 
-/** For each chunk, the round in which the server refused a write, by `refusalKey`. */
+/** For each chunk, the round in which the server refused a write, by `writeKey`. */
 export type RefusalRounds = ReadonlyMap<number, ReadonlyMap<number, number>>;
-
-export function refusalKey(row: number, slot: number): number {
-  return row * MAX_SLOTS + slot;
-}
 
 const NONE = -1;
 
@@ -120,7 +116,7 @@ export class Bucket implements Writes {
 
   refusedIn(write: number): number | undefined {
     if (this.#refusals.size === 0) return undefined;
-    return this.#refusals.get(this.chunk(write))?.get(refusalKey(this.row(write), this.slot(write)));
+    return this.#refusals.get(this.chunk(write))?.get(writeKey(this.row(write), this.slot(write)));
   }
 
   #word(write: number, field: number): number {

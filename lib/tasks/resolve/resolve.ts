@@ -9,10 +9,10 @@ import { idText } from '../../nebula/literals.ts';
 import { type BucketKeys, readKeys } from '../checked-file.ts';
 import { withGraph } from '../connect.ts';
 import { JobFailure, type TaskContext } from '../context.ts';
-import { maskSizes } from '../keys/write-record.ts';
+import { maskSizes, writeKey } from '../keys/write-record.ts';
 import { readRefusals } from '../verdicts.ts';
 import { IO_CONCURRENCY, readPlan, readSection } from '../work-files.ts';
-import { Bucket, type RefusalRounds, refusalKey } from './bucket.ts';
+import { Bucket, type RefusalRounds } from './bucket.ts';
 import { findMissingEndpoints, type Vanishing } from './endpoints.ts';
 import { Existence, type ExistenceQuestion } from './existence.ts';
 import { Findings } from './findings.ts';
@@ -63,7 +63,7 @@ async function refusalRounds({ ledger, store, spec }: TaskContext<'resolve'>): P
     for (const task of await ledger.tasksOf<'load'>(name)) {
       for (const { row, slot } of await readRefusals(store, task.result)) {
         const rounds = byChunk.get(task.spec.index) ?? new Map<number, number>();
-        byChunk.set(task.spec.index, rounds.set(refusalKey(row, slot), round));
+        byChunk.set(task.spec.index, rounds.set(writeKey(row, slot), round));
       }
     }
   }

@@ -4,12 +4,13 @@ import type { JobFile } from '../../job/plan.ts';
 import { REPORT_FORMAT_VERSION, type RejectedRow } from '../../job/report.ts';
 import { ErrorKind, emptyRangeTally, Outcome, type RangeTally } from '../../job/tally.ts';
 import { Fate, fateOf, isRejection, ORPHAN_FLAGS, VerdictFlag } from '../../job/verdict.ts';
+import { shortened } from '../../job/wording.ts';
 import type { RowFault } from '../../mapping/fields.ts';
 import { ByteWriter } from '../../nebula/byte-writer.ts';
 import { type Range, scanRange } from '../chunk-rows.ts';
 import type { Verdicts } from '../verdicts.ts';
 import { refusalFault } from './reasons.ts';
-import { cellsAround, curingSwaps, shortened } from './specimen.ts';
+import { cellsAround, curingSwaps } from './specimen.ts';
 
 /** What the ranges of one chunk share. */
 export interface Settlement {
@@ -80,7 +81,7 @@ export class RangeSettler {
       if (!mapping.applies(this.#scanner)) outcome = Outcome.filtered;
       else if (isRejection(verdict)) outcome = Outcome.rejected;
       else if (fateOf(verdict) === Fate.superseded) outcome = Outcome.superseded;
-      else if (assumeWritten || verdicts.isConfirmed(row, mapping.definition.kind, verdict)) outcome = Outcome.written;
+      else if (assumeWritten || verdicts.isConfirmed(row, slot, mapping.definition.kind)) outcome = Outcome.written;
       else outcome = Outcome.unconfirmed;
 
       counts[outcome]++;
@@ -136,15 +137,21 @@ export class RangeSettler {
       row: shortened(bytes.toString('utf8', start, Math.min(end, start + 4 * SHOWN_ROW)), SHOWN_ROW),
     };
     this.#settlement.rejected.copy(Buffer.from(`${JSON.stringify(rejected)}\n`));
-    this.#settlement.faults.add(code, subject, 1, () => [
-      {
-        ...where,
-        reason,
-        ...cellsAround(this.#scanner, column),
-        fileIndex,
-        isFirstRow: this.#isFirstRow,
-        swaps: swaps(),
-      },
-    ]);
+    this.#settlement.faults.add(
+      code,
+      subject,
+      1,
+      () => [
+        {
+          ...where,
+          reason,
+          ...cellsAround(this.#scanner, column),
+          fileIndex,
+          isFirstRow: this.#isFirstRow,
+          swaps: swaps(),
+        },
+      ],
+      fileIndex,
+    );
   }
 }

@@ -44,8 +44,7 @@ export function refusalFault(write: CheckedWrite, verdict: number, serverMessage
   }
 }
 
-function describeKey({ mapping, key }: CheckedWrite): string {
-  const bytes = key.view();
+function describeKey({ mapping, key: bytes }: CheckedWrite): string {
   const shown = (start: number, end: number): string => idText(bytes.subarray(start, end)).slice(0, SHOWN_ID);
   if (!mapping.isEdge) return shown(0, bytes.length);
   const sourceEnd = endOfId(bytes, 0);
