@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { OUTPUT, type Report } from '../job/report.ts';
-import { formatCount, formatSeconds, orphanFate, VERDICTS } from '../job/wording.ts';
+import { sumOf } from '../job/steps.ts';
+import { counted, formatCount, formatSeconds, orphanFate, outcomeName, VERDICTS } from '../job/wording.ts';
 import { printable } from './table.ts';
 
 export { formatCount, formatSeconds };
@@ -14,23 +15,26 @@ export function printableLines(text: string): string[] {
 /** The few lines that close a run. */
 export function summaryOf(report: Report, outFolder: string): string {
   const { rows, errors, timings, verification, dryRun } = report;
-  const listed = (counts: Readonly<Record<string, number>>): string[] =>
-    Object.entries(counts).flatMap(([what, count]) => (count > 0 ? [`${formatCount(count)} ${what}`] : []));
-  const { read, written, rejected, ...others } = rows;
-  const outcomes = [
-    `${formatCount(written)} ${dryRun ? 'to write' : 'written'}`,
-    `${formatCount(rejected)} rejected`,
-    ...listed(others),
+  const { read } = rows;
+  const others = (['superseded', 'filtered', 'unconfirmed'] as const).filter((outcome) => rows[outcome] > 0);
+  const outcomes = (['written', 'rejected', ...others] as const).map(
+    (outcome) => `${formatCount(rows[outcome])} ${outcomeName(outcome, report)}`,
+  );
+  const ifAny = (count: number, noun: string, rest: string = ''): string[] =>
+    count > 0 ? [counted(count, noun) + rest] : [];
+  const notable = [
+    ...ifAny(errors.duplicateVertexIds, 'duplicate vertex id'),
+    ...ifAny(errors.orphanEdges, 'orphan edge', ` (${orphanFate(report)})`),
+    ...ifAny(
+      sumOf(report.files, ({ titleLines }) => titleLines.length),
+      'title line',
+      ' skipped',
+    ),
   ];
-  const notable = listed({
-    'duplicate vertex ids': errors.duplicateVertexIds,
-    [`orphan edges (${orphanFate(report)})`]: errors.orphanEdges,
-    'title lines skipped': report.files.reduce((sum, file) => sum + file.titleLines.length, 0),
-  });
   const rate = formatCount(Math.round(read / Math.max(timings.seconds, 0.001)));
   const lines = [
     `${dryRun ? 'Dry run, nothing written. ' : ''}${VERDICTS[report.status]}: space ${report.space}, ${formatSeconds(timings.seconds)}, ${rate} rows/s`,
-    `  ${formatCount(read)} rows read: ${outcomes.join(', ')}`,
+    `  ${counted(read, 'row')} read: ${outcomes.join(', ')}`,
     ...(notable.length > 0 ? [`  ${notable.join(', ')}`] : []),
     ...report.faults.slice(0, FAULTS_SHOWN).map(({ count, examples: [{ file, line, reason }] }) => {
       return `  ${file}:${line}: ${reason}${count > 1 ? ` (and ${formatCount(count - 1)} more like it)` : ''}`;

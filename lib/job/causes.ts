@@ -4,7 +4,7 @@ import type { SpaceSchema } from '../nebula/schema.ts';
 import { COMMON_DELIMITERS, EXAMPLES_PER_FAULT, type Specimen, type SpecimenGroup } from './faults.ts';
 import type { Plan } from './plan.ts';
 import type { FileReport, MappingReport } from './report.ts';
-import { counted } from './wording.ts';
+import { counted, shortened } from './wording.ts';
 
 interface FileSymptoms {
   /** The file's most frequent fault in any one chunk. */
@@ -20,13 +20,19 @@ interface Cause {
 }
 
 const MAX_CAUSES = 10;
+const MAX_PARTNERS = 3;
 const SHAPE_FAULT = /^(missing-column|wrong-width|text-after-quote|unclosed-quote)$/;
 /** The value is of another kind altogether, unlike one that is out of range or ambiguous. */
 const FOREIGN_VALUE = /^(not-an?-|id-too-long)/;
 const KEY_NAME = /^(.*[^\p{L}])?(v?id|key|src|dst|source|target|destination|from|to|rank)([^\p{L}].*)?$/iu;
 const WORD = /^[\s:~_#]*\p{L}/u;
-/** Words that stand for a value, or for the lack of one. */
-const VALUE_WORD = /^\s*(null|nil|none|n\/?a|nan|inf(inity)?|unknown|missing|(hash|uuid)\(.*)\s*$/i;
+/** What people write for the lack of a value. */
+const PLACEHOLDER = /^\s*(null|nil|none|#?n\/?a|nan|unknown|missing|tbd|[-?.]+)\s*$/i;
+/** Values that start with a letter, as names do. */
+const VALUE_WORD = /^\s*(inf(inity)?\s*$|(hash|uuid)\()/i;
+const NUMBER_FAULT = /^not-(an-integer|a-number)$/;
+/** `$12`, `1.5` or `30 kg`: badly written, but in its own column. */
+const DECORATED_NUMBER = /^[^\p{L}\d]*\d[\d.,' ]*\D*$/u;
 
 /** What each file's faults show, kept apart so that one file's stray faults do not hide another's cause. */
 export class Symptoms {
@@ -92,28 +98,34 @@ function wrongDelimiter({ code, examples }: SpecimenGroup, layout: Layout): Caus
   return { name: 'Wrong delimiter', text: `the rows seem to be separated by ${other.name}${advice}` };
 }
 
-function swappedColumns({ code, subject, examples }: SpecimenGroup, { mappings }: Layout): Cause | undefined {
-  // One value over and over is a placeholder, such as N/A, and not another column's data.
-  const offending = new Set(examples.map(({ cells, marked }) => cells[marked]));
-  if (!FOREIGN_VALUE.test(code) || offending.size < 2) return undefined;
+function swappedColumns({ code, subject, examples }: SpecimenGroup, { mappings, header }: Layout): Cause | undefined {
+  const offending = examples.map(({ cells, marked }) => cells[marked]);
+  const isNearMiss = (cell: string): boolean =>
+    PLACEHOLDER.test(cell) || (NUMBER_FAULT.test(code) && DECORATED_NUMBER.test(cell));
+  if (!FOREIGN_VALUE.test(code) || examples.length < 2 || offending.some(isNearMiss)) return undefined;
   const [{ column, swaps }] = examples;
   const cures = swaps.filter((other) => examples.every((example) => example.swaps.includes(other)));
-  // Ids that are numbers fit many a column by chance.
+  // Ids that are numbers fit many a column by chance, and one value over and over is no id.
   const keys = mappings.flatMap(keyColumns);
-  const unlikeIds = cures.filter((other) => !keys.includes(other - 1));
-  const others = (unlikeIds.length > 0 ? unlikeIds : cures).toSorted((a, b) => a - b).slice(0, EXAMPLES_PER_FAULT);
+  const properties = cures.filter((other) => !keys.includes(other - 1));
+  const others = properties.length > 0 || new Set(offending).size === 1 ? properties : cures;
   if (others.length === 0) return undefined;
+  const named = (at: number): string => `column ${at}${header?.[at - 1] ? ` (${shortened(header[at - 1])})` : ''}`;
+  const partners = others
+    .toSorted((a, b) => a - b)
+    .slice(0, MAX_PARTNERS)
+    .map(named);
+  const advice =
+    header === undefined ? `Check the index of ${subject}, which counts from 0.` : 'Check the order of the header.';
   return {
     name: 'Swapped columns',
-    text:
-      `the rows would load if column ${column} changed places with column ${others.join(' or ')}, counting from 1. ` +
-      `Check what ${subject} is mapped to.`,
+    text: `the values of ${named(column)} seem to belong in ${partners.join(' or ')}, and the other way round. ${advice}`,
   };
 }
 
 /** A row of words is a header if they name the mapping's columns, or stand where several numbers or dates belong. */
 function headerAsData({ cells, marked, column }: Specimen, layout: Layout, schema: SpaceSchema): Cause | undefined {
-  const isName = (cell: string): boolean => WORD.test(cell) && !VALUE_WORD.test(cell);
+  const isName = (cell: string): boolean => WORD.test(cell) && !PLACEHOLDER.test(cell) && !VALUE_WORD.test(cell);
   if (layout.header !== undefined || !isName(cells[marked] ?? '')) return undefined;
   if (!cells.every((cell) => cell.trim() === '' || WORD.test(cell))) return undefined;
   const cellAt = (position: number): string => cells[position - (column - 1 - marked)] ?? '';

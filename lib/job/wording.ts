@@ -1,4 +1,4 @@
-import type { JobStatus, Report } from './report.ts';
+import type { JobStatus, Report, RowCounts } from './report.ts';
 
 export const VERDICTS: Readonly<Record<JobStatus, string>> = {
   succeeded: 'Succeeded',
@@ -25,6 +25,12 @@ export function formatSeconds(seconds: number): string {
 
 export function shortened(text: string, length: number = 100): string {
   return text.length > length ? `${text.slice(0, length).replace(/\p{Cs}$/u, '')}…` : text;
+}
+
+/** An outcome by the name that is true of this job. */
+export function outcomeName(outcome: keyof RowCounts, { dryRun, loadBegan }: Report): string {
+  if (outcome === 'written' && dryRun) return 'to write';
+  return outcome === 'unconfirmed' && !loadBegan ? 'not sent' : outcome;
 }
 
 /** What became of the job's orphan edges. */

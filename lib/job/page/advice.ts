@@ -1,7 +1,7 @@
 import { OUTPUT, type Report } from '../report.ts';
 import { counted } from '../wording.ts';
 import { type Content, html } from './html.ts';
-import { bullets, section } from './parts.ts';
+import { bullets, command, section } from './parts.ts';
 
 const NOTES_SHOWN = 20;
 
@@ -38,11 +38,11 @@ export function owedHooks({ owedHooks: owed = [] }: Report): Content {
 
 export function nextSteps(report: Report): Content {
   const { errors, rows } = report;
-  const list = (type: string): Content => html`<code>graphdrop errors --out DIR --type ${type}</code>`;
+  const list = (type: string): Content => command(`graphdrop errors --out DIR --type ${type}`);
   const steps = [
     ...stepsAfterEnding(report),
     errors.badEntries > 0 && html`List every bad row: ${list('bad-entry')}`,
-    errors.orphanEdges > 0 && html`Load the vertices that edges lack: ${list('bad-edges')}`,
+    errors.orphanEdges > 0 && html`List the vertices that edges lack, and load them: ${list('bad-edges')}`,
     errors.duplicateVertexIds > 0 &&
       html`Of the rows for one id, the last wins. Check that this is meant: ${list('duplicate-vertex-ids')}`,
   ].filter((step) => step !== false);
@@ -63,7 +63,7 @@ function stepsAfterEnding(report: Report): Content[] {
   const { status, dryRun, rows, files, verification } = report;
   if (isResumable(report)) {
     return [
-      html`${status === 'failed' && 'Put right what stopped the job. '}Go on from where it stopped: <code>graphdrop resume --out DIR</code>`,
+      html`${status === 'failed' && 'Put right what stopped the job. '}Go on from where it stopped: ${command('graphdrop resume --out DIR')}`,
     ];
   }
   if (verification?.mismatched)
@@ -73,13 +73,13 @@ function stepsAfterEnding(report: Report): Content[] {
   if (status === 'cancelled') return ['Run the job again.'];
   if (dryRun)
     return [
-      html`${rows.rejected > 0 ? 'Fix the rejected rows in their files, then run' : 'Run'} the job without <code>--dry-run</code> or <code>dryRun</code>.`,
+      html`${rows.rejected > 0 ? 'Fix the rejected rows in their files, then run' : 'Run'} the job without ${command('--dry-run')} or <code>dryRun</code>.`,
     ];
   if (rows.rejected === 0) return [];
   const fix = files.some(({ failDataParts }) => failDataParts !== undefined)
-    ? html`Join the rejected rows with <code>graphdrop errors --out DIR --download DIR</code>, and fix them in`
+    ? html`Join the rejected rows with ${command('graphdrop errors --out DIR --download DIR')}, and fix them in`
     : 'Fix the rejected rows in';
   return [
-    html`${fix} <code>DIR/${OUTPUT.failData}/</code>, then load them alone: <code>graphdrop run --config FILE --repair DIR</code>. In a bucket, drop them under <code>_repair/</code>.`,
+    html`${fix} <code>DIR/${OUTPUT.failData}/</code>, then load them alone: ${command('graphdrop run --config FILE --repair DIR')}. In a bucket, drop them under <code>_repair/</code>.`,
   ];
 }

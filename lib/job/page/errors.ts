@@ -36,9 +36,11 @@ export function faults({ faults: groups }: Report): Content {
 }
 
 function faultGroup({ code, subject, count, examples }: FaultGroup, isOpen: boolean): Html {
+  const withoutSubject = (reason: string): string =>
+    reason.startsWith(`${subject}: `) ? reason.slice(subject.length + 2) : reason;
   return html`<details${isOpen && html` open`}>
     <summary><b>${code}</b> ${subject !== '' && html`<code>${subject}</code>`} <span>${counted(count, 'row')}</span></summary>
-    ${examples.map((example) => html`<p>${place(example)} ${example.reason}</p>${cellsOf(example)}`)}
+    ${examples.map((example) => html`<p>${place(example)} ${withoutSubject(example.reason)}</p>${cellsOf(example)}`)}
   </details>`;
 }
 

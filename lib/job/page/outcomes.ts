@@ -1,6 +1,6 @@
 import type { Counts, Report, RowCounts } from '../report.ts';
 import { sumOf } from '../steps.ts';
-import { counted, formatCount } from '../wording.ts';
+import { counted, formatCount, outcomeName } from '../wording.ts';
 import { type Content, type Html, html } from './html.ts';
 import { section, theRest } from './parts.ts';
 
@@ -19,7 +19,7 @@ export function totals(report: Report): Html {
     <div><dt>rows read</dt><dd>${formatCount(rows.read)}</dd></div>
     ${shown.map(
       (outcome) =>
-        html`<div><dt><i class="${outcome}"></i>${labelOf(outcome, report)}</dt><dd>${formatCount(rows[outcome])}</dd></div>`,
+        html`<div><dt><i class="${outcome}"></i>${outcomeName(outcome, report)}</dt><dd>${formatCount(rows[outcome])}</dd></div>`,
     )}
   </dl>${bar(rows)}`;
 }
@@ -55,14 +55,9 @@ function ranked<T extends Counts>(
   return section(title, html`<ul class="bars">${items}</ul>`, theRest(all.length, BARS_SHOWN, rest));
 }
 
-function labelOf(outcome: Outcome, { dryRun, loadBegan }: Report): string {
-  if (outcome === 'written' && dryRun) return 'to write';
-  return outcome === 'unconfirmed' && !loadBegan ? 'not sent' : outcome;
-}
-
 function inWords({ rows, errors }: Counts, report: Report): string {
   const outcomes = OUTCOMES.filter((outcome) => rows[outcome] > 0);
-  const words = outcomes.map((outcome) => `${formatCount(rows[outcome])} ${labelOf(outcome, report)}`);
+  const words = outcomes.map((outcome) => `${formatCount(rows[outcome])} ${outcomeName(outcome, report)}`);
   if (errors.duplicateVertexIds > 0) words.push(counted(errors.duplicateVertexIds, 'duplicate id'));
   if (errors.orphanEdges > 0) words.push(counted(errors.orphanEdges, 'orphan'));
   return words.join(' · ') || 'no rows';

@@ -25,6 +25,6 @@ function chart({ throughput, seconds }: Timings, peak: number): Html {
   return html`<figure>
     <figcaption>Vertices and edges written per second, with a peak of <b>${formatCount(peak)}</b></figcaption>
     <svg class="chart" viewBox="0 0 ${throughput.length} ${CHART_HEIGHT}" preserveAspectRatio="none" role="img" aria-label="Writes per second from the start of the job to its end"><path d="M0 ${CHART_HEIGHT}${steps}V${CHART_HEIGHT}"/></svg>
-    <div class="axis"><span>0 s</span><span>${formatSeconds(seconds / 2)}</span><span>${formatSeconds(seconds)}</span></div>
+    <div class="axis"><span>0 s</span><span>${formatSeconds(seconds)}</span></div>
   </figure>`;
 }

@@ -14,6 +14,11 @@ export function bullets(items: readonly Content[], limit: number, what: string):
   return html`<ul>${items.slice(0, limit).map((item) => html`<li>${item}</li>`)}</ul>${theRest(items.length, limit, what)}`;
 }
 
+/** It wraps between words only, as a browser would also break `--out` at a hyphen. */
+export function command(line: string): Html {
+  return html`<kbd>${line.split(' ').map((word, at) => html`${at > 0 && ' '}<span>${word}</span>`)}</kbd>`;
+}
+
 export function place({ file, line }: { readonly file: string; readonly line: number }): Html {
   return html`<code>${file}:${line}</code>`;
 }

@@ -22,8 +22,9 @@ h2 { margin: 0 0 10px; font-size: 16px; }
 p, ul, ol, dl, dd, figure { margin: 0; }
 ul, ol { padding-left: 22px; }
 li + li, p + ul { margin-top: 6px; }
-code, .cells dd, .message { font: 13px/1.5 ui-monospace, Menlo, Consolas, monospace; unicode-bidi: isolate; white-space: pre-wrap; }
-ol code { padding: 1px 5px; border-radius: 4px; background: var(--well); }
+code, kbd, .cells dd, .message { font: 13px/1.5 ui-monospace, Menlo, Consolas, monospace; unicode-bidi: isolate; white-space: pre-wrap; }
+kbd span { white-space: nowrap; }
+ol code, kbd { padding: 1px 5px; border-radius: 4px; background: var(--well); }
 small, dt, .note, .axis, figcaption, footer, th { color: var(--soft); font-size: 13px; font-weight: 400; }
 .note { margin-top: 10px; }
 footer { text-align: center; }
@@ -74,5 +75,6 @@ mark { background: var(--bad-back); color: var(--bad); font-weight: 700; }
 .chart path { fill: var(--written); fill-opacity: 0.2; stroke: var(--written); stroke-width: 1.5; vector-effect: non-scaling-stroke; }
 .axis { display: flex; justify-content: space-between; }
 .phases { gap: 6px 24px; margin-top: 10px; }
+@media (max-width: 480px) { .figures { display: grid; grid-template-columns: 1fr 1fr; gap: 8px 16px; } }
 @media print { * { print-color-adjust: exact; } }
 `;
