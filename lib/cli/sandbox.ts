@@ -1,16 +1,27 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { type Command, InvalidArgumentError } from 'commander';
 
+const MAX_DELAY = 60_000;
+
 interface SandboxFlags {
   port: number;
   init?: string;
   dump?: string;
   discard?: boolean;
   count?: boolean;
+  statementDelay?: number;
+  rowDelay?: number;
 }
 
 function parsePort(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError('A port is from 0 to 65535.');
+  return Number(text);
+}
+
+function parseDelay(text: string): number {
+  if (!/^\d*\.?\d+$/.test(text) || Number(text) > MAX_DELAY) {
+    throw new InvalidArgumentError(`Give a number from 0 to ${MAX_DELAY}.`);
+  }
   return Number(text);
 }
 
@@ -28,11 +39,18 @@ function runInitFile(run: (ngql: string) => void, path: string, script: string):
   }
 }
 
-async function serve({ port, init, dump, discard, count }: SandboxFlags): Promise<void> {
+async function serve({ port, init, dump, discard, count, statementDelay, rowDelay }: SandboxFlags): Promise<void> {
   // Loaded here, so that the other commands start without it.
   const { startSandbox } = await import('../sandbox/index.ts');
   const script = init ? await readFile(init, 'utf8') : '';
-  const sandbox = await startSandbox({ port, discard, count, password: process.env.NEBULA_PASSWORD || undefined });
+  const sandbox = await startSandbox({
+    port,
+    discard,
+    count,
+    statementDelayMs: statementDelay,
+    rowDelayMicroseconds: rowDelay,
+    password: process.env.NEBULA_PASSWORD || undefined,
+  });
   try {
     if (init) runInitFile(sandbox.run, init, script);
     const stopped = stopSignal();
@@ -42,7 +60,10 @@ async function serve({ port, init, dump, discard, count }: SandboxFlags): Promis
     await sandbox.close();
   }
   if (dump) await writeFile(dump, `${JSON.stringify(sandbox.dump())}\n`);
-  if (count) console.log(JSON.stringify(sandbox.counts()));
+  if (!count) return;
+  const counts = sandbox.counts();
+  const partitionsPerStatement = counts.partitionsTouched / Math.max(1, counts.statements);
+  console.log(JSON.stringify({ ...counts, partitionsPerStatement }));
 }
 
 export function addSandboxCommand(program: Command): void {
@@ -54,5 +75,7 @@ export function addSandboxCommand(program: Command): void {
     .option('--dump <file>', 'write the graph there as JSON on SIGTERM or SIGINT')
     .option('--discard', 'acknowledge writes without parsing or keeping them, for benchmarks')
     .option('--count', 'print counts of write requests, statements, rows and partitions on exit')
+    .option('--statement-delay <ms>', 'make a reply wait this long for each write statement', parseDelay)
+    .option('--row-delay <microseconds>', 'make a reply wait this long for each row written', parseDelay)
     .action(serve);
 }

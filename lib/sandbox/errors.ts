@@ -1,5 +1,10 @@
 export const ErrorCode = {
   succeeded: 0,
+  leaderChanged: -4,
+  spaceNotFound: -5,
+  edgeNotFound: -7,
+  edgePropNotFound: -9,
+  partNotFound: -16,
   badLogin: -1001,
   sessionInvalid: -1002,
   syntax: -1004,
@@ -8,6 +13,8 @@ export const ErrorCode = {
   semantic: -1009,
   partialRead: -1011,
   clientIncompatible: -3061,
+  leaseFailed: -3531,
+  storageMemoryExceeded: -3600,
 } as const;
 
 /** A refusal that a client sees as an error code and a message. The message holds one byte per character. */

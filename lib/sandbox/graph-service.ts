@@ -1,23 +1,12 @@
 import type { Session } from './engine/context.ts';
-import { ErrorCode, executionError, GraphError, StorageText, storageError, unimplemented } from './errors.ts';
+import { ErrorCode, executionError, GraphError, StorageText, storageError } from './errors.ts';
 import type { Graph } from './graph.ts';
 import type { Sessions } from './sessions.ts';
 import type { Fault, Faults, SandboxOptions } from './types.ts';
 import type { ResultSet } from './values/value.ts';
 import { decodeParameters, encodeResult } from './wire/graph-values.ts';
-import type { Answer } from './wire/listener.ts';
-import {
-  binary,
-  bytesIn,
-  type Call,
-  type Fields,
-  i32,
-  i64,
-  MessageType,
-  piecesOf,
-  type Struct,
-  struct,
-} from './wire/thrift.ts';
+import { type Answer, reply, unknownMethod } from './wire/peer.ts';
+import { binary, bytesIn, type Call, type Fields, i32, i64, piecesOf, type Struct } from './wire/thrift.ts';
 
 export interface Service {
   options: SandboxOptions;
@@ -28,7 +17,6 @@ export interface Service {
 }
 
 const CLIENT_VERSION = '3.0.0';
-const UNKNOWN_METHOD = 1;
 
 const FAILS_BEFORE_RUNNING: Partial<Record<Fault, GraphError>> = {
   'leader-changed': storageError(StorageText.notLeader(1)),
@@ -40,10 +28,6 @@ const FAILS_AFTER_RUNNING: Partial<Record<Fault, GraphError>> = {
   'rpc-timeout': storageError(StorageText.rpcFailure),
   'half-applied': storageError(StorageText.notLeader(1)),
 };
-
-function reply(response: Fields): Answer {
-  return { type: MessageType.reply, body: { 0: struct(response) } };
-}
 
 /** Anything but a GraphError is a fault in the sandbox or in a test's callback, which must not pass for an answer. */
 function refusalIn(error: unknown): GraphError {
@@ -94,7 +78,7 @@ function runUnder(fault: Fault | undefined, service: Service, session: Session, 
 }
 
 function executionResponse(fault: Fault | undefined, service: Service, args: Struct): Fields {
-  const started = process.hrtime.bigint();
+  const started = performance.now();
   let session: Session | undefined;
   let result: ResultSet | undefined;
   let failure = fault === 'partial-read' ? new GraphError(ErrorCode.partialRead, 'Got partial result') : undefined;
@@ -106,7 +90,7 @@ function executionResponse(fault: Fault | undefined, service: Service, args: Str
   }
   return {
     1: i32(failure?.code ?? ErrorCode.succeeded),
-    2: i64((process.hrtime.bigint() - started) / 1000n),
+    2: i64(BigInt(Math.round((performance.now() - started) * 1000))),
     3: result && encodeResult(result),
     4: session && binary(session.space?.name ?? ''),
     5: failure && binary(failure.message),
@@ -123,8 +107,13 @@ function execute(service: Service, args: Struct): Answer {
   }
   if (fault === 'hang') return 'silence';
   if (fault === 'drop-before') return 'drop';
+  const { counts } = service.graph;
+  const { statements, rows } = counts;
   const response = executionResponse(fault, service, args);
-  return fault === 'drop-after' ? 'drop' : reply(response);
+  if (fault === 'drop-after') return 'drop';
+  const { statementDelayMs = 0, rowDelayMicroseconds = 0 } = options;
+  const rowsMs = ((counts.rows - rows) * rowDelayMicroseconds) / 1000;
+  return reply(response, (counts.statements - statements) * statementDelayMs + rowsMs);
 }
 
 /** graphd's Thrift service. */
@@ -141,6 +130,6 @@ export function answerCall(service: Service, { name, body }: Call): Answer {
       service.sessions.signOut(sessionIdIn(body));
       return 'silence';
     default:
-      return { type: MessageType.exception, body: { 1: binary(unimplemented(name).message), 2: i32(UNKNOWN_METHOD) } };
+      return unknownMethod(name);
   }
 }

@@ -1,4 +1,5 @@
 import { Catalog } from './engine/catalog.ts';
+import type { Cluster } from './engine/cluster.ts';
 import type { Context, Session } from './engine/context.ts';
 import { execute } from './engine/execute.ts';
 import { GraphError } from './errors.ts';
@@ -21,16 +22,18 @@ export interface Request {
 export class Graph {
   readonly catalog = new Catalog();
   readonly counts: WriteCounts = { requests: 0, statements: 0, rows: 0, partitionsTouched: 0 };
+  readonly #cluster: Cluster;
   readonly #options: SandboxOptions;
   readonly #scriptSession: Session = {};
 
-  constructor(options: SandboxOptions) {
+  constructor(options: SandboxOptions, cluster: Cluster) {
+    this.#cluster = cluster;
     this.#options = options;
   }
 
   /** Each statement sees what those before it did, with no delay, no faults and no counting. */
   runScript(ngql: string): void {
-    const context = this.#contextFor(this.#scriptSession);
+    const context = this.#contextFor(this.#scriptSession, new Map(), 0);
     try {
       for (const statement of parseScript(bytesOf(ngql))) execute(context, [statement]);
     } catch (error) {
@@ -46,15 +49,17 @@ export class Graph {
       counts.rows += rows;
       counts.partitionsTouched += partitions;
     }
-    const { schemaDelayMs = 0, discard: discarding, count = false } = this.#options;
-    const context: Context = { ...this.#contextFor(session), parameters, schemaDelayMs, refuseRow, onWrite };
-    const discarded = discarding && discard(context, pieces, count);
+    const options = this.#options;
+    const context = this.#contextFor(session, parameters, options.schemaDelayMs ?? 0);
+    context.refuseRow = refuseRow;
+    context.onWrite = onWrite;
+    const discarded = options.discard && discard(context, pieces, options);
     if (discarded) return discarded.result;
     return execute(context, parseRequest(Buffer.concat(pieces).toString('latin1')), halfway);
   }
 
-  #contextFor(session: Session): Context {
+  #contextFor(session: Session, parameters: Properties, schemaDelayMs: number): Context {
     const serverOffset = this.#options.timeZoneOffsetSeconds ?? 0;
-    return { catalog: this.catalog, session, serverOffset, parameters: new Map(), schemaDelayMs: 0 };
+    return { catalog: this.catalog, cluster: this.#cluster, session, serverOffset, parameters, schemaDelayMs };
   }
 }

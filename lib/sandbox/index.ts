@@ -1,27 +1,46 @@
+import type { Cluster } from './engine/cluster.ts';
 import { dumpCatalog, findHalfEdges } from './engine/dump.ts';
 import { Graph } from './graph.ts';
 import { answerCall, type Service } from './graph-service.ts';
+import { answerMetaCall } from './meta-service.ts';
 import { Sessions } from './sessions.ts';
+import { answerStorageCall, type Storage } from './storage-service.ts';
 import type { Faults, HalfEdge, Sandbox, SandboxOptions, SpaceDump, WriteCounts } from './types.ts';
-import { type Answer, Listener, LOOPBACK } from './wire/listener.ts';
+import { Listener, LOOPBACK } from './wire/listener.ts';
+import type { Answer } from './wire/peer.ts';
 import type { Call } from './wire/thrift.ts';
 
 export type * from './types.ts';
 
 /** Starts an in-memory stand-in for NebulaGraph 3.8, listening on loopback only. */
 export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
-  const graph = new Graph(options);
+  const graphd: Listener = new Listener((call: Call): Answer => answerCall(service, call));
+  const metad: Listener = new Listener((call: Call): Answer => answerMetaCall(graph.catalog, cluster, call));
+  const storageds: Listener[] = Array.from(
+    { length: options.storageHosts ?? 1 },
+    (_: unknown, at: number): Listener =>
+      new Listener((call: Call): Answer => answerStorageCall(storage, storageds[at], call)),
+  );
+  const inner = [metad, ...storageds];
+  const cluster: Cluster = { hostName: LOOPBACK, meta: metad, storage: storageds, elections: 0 };
+  const graph = new Graph(options, cluster);
   const sessions = new Sessions(options);
-  const listener: Listener = new Listener((call: Call): Answer => answerCall(service, call));
   const faults: Faults = {
     expireSessions: (): void => sessions.expireAll(),
-    setDown: (down: boolean): void => listener.setDown(down),
+    setDown: (down: boolean): void => graphd.setDown(down),
+    setStorageDown: (down: boolean): void => {
+      for (const listener of inner) listener.setDown(down);
+    },
+    moveLeaders: (): void => void cluster.elections++,
   };
   const service: Service = { options, graph, sessions, faults, requests: [] };
-  const port = await listener.listen(options.port ?? 0);
+  const storage: Storage = { catalog: graph.catalog, cluster, faults, schemaDelayMs: options.schemaDelayMs ?? 0 };
+  // graphd first, since only its port can be taken.
+  await graphd.listen(options.port ?? 0);
+  for (const listener of inner) await listener.listen(0);
   return {
-    port,
-    address: `${LOOPBACK}:${port}`,
+    port: graphd.port,
+    address: `${LOOPBACK}:${graphd.port}`,
     requests: service.requests,
     faults,
     run: (ngql: string): void => graph.runScript(ngql),
@@ -29,6 +48,8 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
     halfEdges: (): HalfEdge[] => findHalfEdges(graph.catalog),
     openSessions: (): number => sessions.count,
     counts: (): WriteCounts => ({ ...graph.counts }),
-    close: (): Promise<void> => listener.close(),
+    close: async (): Promise<void> => {
+      await Promise.all([graphd, ...inner].map((listener: Listener): Promise<void> => listener.close()));
+    },
   };
 }

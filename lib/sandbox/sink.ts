@@ -3,6 +3,8 @@ import { execute } from './engine/execute.ts';
 import { evaluateKey } from './engine/keys.ts';
 import { checkRequestSize, parseRequest } from './ngql/parse.ts';
 import { isWrite, type KeyExpression, type Write } from './ngql/statement.ts';
+import { rowsByStatement } from './row-count.ts';
+import type { SandboxOptions } from './types.ts';
 import { partitionOf } from './values/hash.ts';
 import type { Bytes, ResultSet } from './values/value.ts';
 
@@ -62,16 +64,22 @@ function countParsed(context: Context, write: Write): void {
  * Answers a request that starts with a write or a FETCH, after at most a USE, from its first bytes alone. Returns
  * undefined for any other request, which must then be run.
  */
-export function discard(context: Context, pieces: Buffer[], count: boolean): { result?: ResultSet } | undefined {
+export function discard(
+  context: Context,
+  pieces: Buffer[],
+  options: SandboxOptions,
+): { result?: ResultSet } | undefined {
   const head = pieces.length > 0 && HEAD.exec(peek(pieces, 0, 0, PEEK_BYTES));
   if (!head) return undefined;
   const [, use, fetch] = head;
   checkRequestSize(pieces.reduce((bytes: number, piece: Buffer): number => bytes + piece.length, 0));
   if (use) execute(context, parseRequest(use));
   if (fetch) return { result: { columns: aliasesOf(pieces), rows: [] } };
-  if (count) {
+  if (options.count) {
     for (const write of parseRequest(Buffer.concat(pieces).toString('latin1')).filter(isWrite))
       countParsed(context, write);
+  } else if (options.rowDelayMicroseconds) {
+    for (const rows of rowsByStatement(pieces).slice(use ? 1 : 0)) context.onWrite?.(rows, 0);
   } else {
     for (let left = countWritesAfterSemicolons(pieces) + (use ? 0 : 1); left > 0; left--) context.onWrite?.(0, 0);
   }

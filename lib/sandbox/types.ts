@@ -11,6 +11,12 @@ export interface SandboxOptions {
   discard?: boolean;
   /** With `discard`, parse writes after all, to count their rows and partitions. */
   count?: boolean;
+  /** How long a reply waits for each write statement of its request. @default 0 */
+  statementDelayMs?: number;
+  /** How long it waits for each row written. @default 0 */
+  rowDelayMicroseconds?: number;
+  /** How many storaged ports share the partitions. @default 1 */
+  storageHosts?: number;
   /** How long a schema change takes to become usable over the wire. @default 0 */
   schemaDelayMs?: number;
   /** @default 300 */
@@ -81,7 +87,24 @@ export interface Faults {
   expireSessions(): void;
   /** While down, connections are dropped and new ones are dropped at once. */
   setDown(down: boolean): void;
+  /** The same for metad and every storaged, as a client outside the cluster's network finds them. */
+  setStorageDown(down: boolean): void;
+  /** Hands every partition to the next storaged. */
+  moveLeaders(): void;
+  /** Asked for each partition of each scan; undefined lets it run. */
+  onScan?: (scan: { name: string; partition: number; isFirstPage: boolean }) => ScanFault | undefined;
 }
+
+export type ScanFault =
+  /** The partition fails, and no leader is named. */
+  | 'no-leader'
+  | 'lease-failed'
+  /** Half of the page's rows come with the partition's failure. */
+  | 'memory-exceeded'
+  /** This storaged has not heard of the tag or edge type. */
+  | 'unknown-schema'
+  /** The socket closes. */
+  | 'drop';
 
 export type Fault =
   | 'leader-changed'

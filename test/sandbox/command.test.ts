@@ -41,6 +41,7 @@ test.each(['SIGTERM', 'SIGINT'])('serves until %s, then writes the dump and the 
     statements: 1,
     rows: 1,
     partitionsTouched: 1,
+    partitionsPerStatement: 1,
   });
 });
 

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { graphWith } from './client.ts';
+import { rowsByStatement } from '../../lib/sandbox/row-count.ts';
+import { graphWith, open } from './client.ts';
 
 const SCHEMA = 'CREATE TAG t(a string); CREATE EDGE e()';
 
@@ -13,6 +14,7 @@ async function write(client) {
 test.each([
   [{}, 7, 7],
   [{ discard: true, count: true }, 7, 7],
+  [{ discard: true, rowDelayMicroseconds: 1 }, 7, 0],
   [{ discard: true }, 0, 0],
 ])('with %j, writes count %i rows and %i partitions', async (options, rows, partitionsTouched) => {
   const { sandbox, client } = await graphWith(SCHEMA, options);
@@ -29,4 +31,34 @@ test('discard serves the schema, keeps nothing and parses no write', async () =>
   expect(fetched).toMatchObject({ code: 0, columns: ['id', 'tags'], rows: [] });
   expect(await client.rows('SHOW TAGS')).toEqual([['t']]);
   expect([sandbox.dump(), sandbox.requests]).toEqual([{ s: { vertices: [], edges: [] } }, []]);
+});
+
+test('rows are counted by punctuation, wherever the request is cut', () => {
+  const request = Buffer.from(
+    'INSERT VERTEX `a:b`(x) VALUES "\\":(":(duration({days:1})), hash("b;") : (\'),:\');\n' +
+      'update edge ON e 1->2 SET a = 1, b = 2; DELETE EDGE e "a,"->"b", "c"->"d"@1;',
+  );
+  for (let cut = 0; cut < request.length; cut++) {
+    expect(rowsByStatement([request.subarray(0, cut), request.subarray(cut)])).toEqual([2, 1, 2]);
+  }
+});
+
+test.each([{ statementDelayMs: 60_000 }, { rowDelayMicroseconds: 30_000_000 }])(
+  'with %j, a write waits while other connections are served',
+  async (delay) => {
+    const { sandbox, client } = await graphWith(SCHEMA, { discard: true, ...delay });
+    const slow = client.execute('INSERT EDGE e() VALUES 1->2:(), 1->3:()').catch(() => 'closed unanswered');
+    await expect.poll(() => sandbox.counts().statements).toBe(1);
+    const other = await open(sandbox.port);
+    await other.signIn();
+    expect(await other.rows('YIELD "free"')).toEqual([['free']]);
+    await sandbox.close();
+    expect(await slow).toBe('closed unanswered');
+  },
+);
+
+test('a delayed reply arrives, and the connection serves on', async () => {
+  const { sandbox, client } = await graphWith(SCHEMA, { discard: true, statementDelayMs: 2 });
+  await write(client);
+  expect(sandbox.counts().statements).toBe(4);
 });

@@ -11,9 +11,7 @@ const folder = sharedPath('nebula/vectors');
 
 /** Statements that the server parses and the sandbox refuses, with the reason. */
 const OUTSIDE_THE_SUBSET = new Map([
-  ['SHOW HOSTS', 'there is no cluster'],
-  ['SHOW PARTS', 'there is no cluster'],
-  ['ADD HOSTS "storaged0":9779', 'there is no cluster'],
+  ['ADD HOSTS "storaged0":9779', 'its hosts are fixed'],
   ['EXPLAIN INSERT VERTEX t() VALUES "x":()', 'there is no planner'],
 ]);
 const SYNTAX = { code: -1004 };

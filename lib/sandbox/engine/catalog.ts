@@ -1,4 +1,4 @@
-import type { ColumnDefinition, IndexField, SchemaKind, SchemaOptions } from '../ngql/statement.ts';
+import type { ColumnDefinition, IndexField, IndexOptions, SchemaKind, SchemaOptions } from '../ngql/statement.ts';
 import type { ColumnType } from '../values/column-type.ts';
 import type { Bytes, Properties, ResultSet, Value } from '../values/value.ts';
 import { EdgeStore, type Row, type RowStore, VertexStore } from './row-store.ts';
@@ -26,6 +26,7 @@ export interface Index extends Created {
   name: Bytes;
   schema: Schema;
   fields: IndexField[];
+  options: IndexOptions;
   /** The row that each entry was made from, which the store may since have replaced. */
   entries: Map<string, Row>;
   rebuilt: boolean;

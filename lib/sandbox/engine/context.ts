@@ -3,6 +3,7 @@ import type { SchemaKind } from '../ngql/statement.ts';
 import type { OfferedRow } from '../types.ts';
 import type { Bytes, Properties, ResultSet } from '../values/value.ts';
 import { type Catalog, type Column, type Created, type Index, indexesOn, type Schema, type Space } from './catalog.ts';
+import type { Cluster } from './cluster.ts';
 
 export interface Session {
   space?: Space;
@@ -11,6 +12,7 @@ export interface Session {
 /** What one request runs with. */
 export interface Context {
   catalog: Catalog;
+  cluster: Cluster;
   session: Session;
   serverOffset: number;
   parameters: Properties;
@@ -32,7 +34,7 @@ export function graphKnows(context: Context, thing: Created): boolean {
   return context.schemaDelayMs === 0 || Date.now() >= thing.createdAt + context.schemaDelayMs / 2;
 }
 
-export function storageKnows(context: Context, thing: Created): boolean {
+export function storageKnows(context: Pick<Context, 'schemaDelayMs'>, thing: Created): boolean {
   return context.schemaDelayMs === 0 || Date.now() >= thing.createdAt + context.schemaDelayMs;
 }
 

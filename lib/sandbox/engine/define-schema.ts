@@ -135,7 +135,7 @@ function checkIndexField(schema: Schema, { name, length }: IndexField): void {
 }
 
 export function createIndex(context: Context, statement: StatementOf<'create-index'>): undefined {
-  const { kind, name, fields } = statement;
+  const { kind, name, fields, options } = statement;
   const space = metaSpace(context);
   const schema = metaSchema(space, kind, statement.schema);
   const sameFields = (index: Index): boolean =>
@@ -146,7 +146,7 @@ export function createIndex(context: Context, statement: StatementOf<'create-ind
     throw executionError('Existed!');
   }
   for (const field of fields) checkIndexField(schema, field);
-  space.indexes.set(name, { name, schema, fields, entries: new Map(), rebuilt: false, createdAt: Date.now() });
+  space.indexes.set(name, { name, schema, fields, options, entries: new Map(), rebuilt: false, createdAt: Date.now() });
 }
 
 export function metaIndex(space: Space, kind: SchemaKind, name: Bytes): Index {

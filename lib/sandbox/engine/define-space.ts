@@ -27,9 +27,17 @@ function copySchemas(from: Space, to: Space): void {
   for (const { id, kind, name, columns, options } of from.schemas.values()) {
     to.schemas.set(name, { ...newSchema(id, kind, name, columns), options });
   }
-  for (const { name, schema, fields } of from.indexes.values()) {
+  for (const { name, schema, fields, options } of from.indexes.values()) {
     const copy = metaSchema(to, schema.kind, schema.name);
-    to.indexes.set(name, { name, schema: copy, fields, entries: new Map(), rebuilt: false, createdAt: to.createdAt });
+    to.indexes.set(name, {
+      name,
+      schema: copy,
+      fields,
+      options,
+      entries: new Map(),
+      rebuilt: false,
+      createdAt: to.createdAt,
+    });
   }
 }
 

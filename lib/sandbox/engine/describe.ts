@@ -72,7 +72,15 @@ function createIndexText(index: Index): Bytes {
     return `\`${field.name}\`${type.name === 'fixed_string' ? `(${type.length})` : ''}`;
   });
   const { kind, name } = index.schema;
-  return `CREATE ${kind.toUpperCase()} INDEX \`${index.name}\` ON \`${name}\` ${bracketedLines(fields)}`;
+  const { s2MaxLevel, s2MaxCells, comment } = index.options;
+  const parameters = [
+    ...(s2MaxLevel === undefined ? [] : [`s2_max_level = ${s2MaxLevel}`]),
+    ...(s2MaxCells === undefined ? [] : [`s2_max_cells = ${s2MaxCells}`]),
+  ];
+  const parts = [`CREATE ${kind.toUpperCase()} INDEX \`${index.name}\` ON \`${name}\``, bracketedLines(fields)];
+  if (parameters.length > 0) parts.push(`WITH (${parameters.join(', ')})`);
+  if (comment !== undefined) parts.push(`comment "${comment}"`);
+  return parts.join(' ');
 }
 
 export function showCreate(context: Context, { subject, name }: StatementOf<'show-create'>): ResultSet {

@@ -2,6 +2,7 @@ import { executionError, semanticError } from '../errors.ts';
 import { isWrite, type Statement, type StatementOf } from '../ngql/statement.ts';
 import type { Bytes, ResultSet } from '../values/value.ts';
 import { newSpace, type Space } from './catalog.ts';
+import { showHosts, showMetaLeader, showParts } from './cluster.ts';
 import { type Context, chosenSpace, graphKnows, metaSpace, type Step } from './context.ts';
 import { createIndex, dropIndex, dropSchema, planAlter, planCreateSchema } from './define-schema.ts';
 import { clearSpace, defineSpace, dropSpace, planCreateSpace, spaceNamed } from './define-space.ts';
@@ -62,6 +63,10 @@ function plan(context: Context, outlook: Outlook, statement: Statement): Step {
       return (): ResultSet => show(context, statement);
     case 'show-create':
       return (): ResultSet => showCreate(context, statement);
+    case 'show-hosts':
+      return (): ResultSet => showHosts(context.cluster, context.catalog);
+    case 'show-meta-leader':
+      return (): ResultSet => showMetaLeader(context.cluster);
     case 'update-configs':
       return (): undefined => undefined;
     case 'yield':
@@ -103,6 +108,8 @@ function plan(context: Context, outlook: Outlook, statement: Statement): Step {
       return (): ResultSet => submitJob(context, statement.command);
     case 'show-jobs':
       return (): ResultSet => showJobs(metaSpace(context), statement.id);
+    case 'show-parts':
+      return (): ResultSet => showParts(context.cluster, metaSpace(context));
     case 'show-stats':
       return (): ResultSet => showStats(metaSpace(context));
   }

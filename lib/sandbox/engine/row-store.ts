@@ -13,6 +13,8 @@ export interface Row extends Key {
 }
 
 export interface RowStore {
+  /** Grows with every change. */
+  readonly version: number;
   /** The vertex in whose partition this store keeps a key. */
   homeOf(key: Key): Vid;
   get(key: Key): Row | undefined;
@@ -32,6 +34,7 @@ export function keyText({ id, dst, rank }: Key): string {
 }
 
 export class VertexStore implements RowStore {
+  version = 0;
   readonly #rows = new Map<Vid, Row>();
 
   homeOf(key: Key): Vid {
@@ -43,10 +46,12 @@ export class VertexStore implements RowStore {
   }
 
   put(row: Row): void {
+    this.version++;
     this.#rows.set(row.id, row);
   }
 
   delete(key: Key): void {
+    this.version++;
     this.#rows.delete(key.id);
   }
 
@@ -60,12 +65,14 @@ export class VertexStore implements RowStore {
   }
 
   clear(): void {
+    this.version++;
     this.#rows.clear();
   }
 }
 
 /** One direction of an edge type: the records kept with their sources, or those kept with their destinations. */
 export class EdgeStore implements RowStore {
+  version = 0;
   readonly #rows = new Map<Vid, Map<string, Row>>();
   readonly #reverse: boolean;
 
@@ -82,6 +89,7 @@ export class EdgeStore implements RowStore {
   }
 
   put(row: Row): void {
+    this.version++;
     const home = this.homeOf(row);
     const neighbours = this.#rows.get(home);
     if (neighbours) neighbours.set(this.#slot(row), row);
@@ -89,6 +97,7 @@ export class EdgeStore implements RowStore {
   }
 
   delete(key: Key): void {
+    this.version++;
     this.#rows.get(this.homeOf(key))?.delete(this.#slot(key));
   }
 
@@ -101,6 +110,7 @@ export class EdgeStore implements RowStore {
   }
 
   clear(): void {
+    this.version++;
     this.#rows.clear();
   }
 

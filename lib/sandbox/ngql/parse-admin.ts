@@ -5,9 +5,11 @@ import type { Statement } from './statement.ts';
 import { parseName, type Tokens } from './tokens.ts';
 
 const OTHER_LISTS = new Set(
-  `HOSTS PARTS USERS ROLES CONFIGS SESSIONS SESSION QUERIES LOCAL SNAPSHOTS CHARSET COLLATION ZONES GROUPS LISTENER
-  TEXT FULLTEXT META`.split(/\s+/),
+  `USERS ROLES CONFIGS SESSIONS SESSION QUERIES LOCAL SNAPSHOTS CHARSET COLLATION ZONES GROUPS LISTENER
+  TEXT FULLTEXT`.split(/\s+/),
 );
+
+const HOST_ROLES = new Set(['GRAPH', 'META', 'STORAGE', 'AGENT']);
 
 export function parseDescribe(tokens: Tokens): Statement {
   return { type: 'describe', subject: parseSubject(tokens, 'DESCRIBE'), name: tokens.name() };
@@ -15,6 +17,12 @@ export function parseDescribe(tokens: Tokens): Statement {
 
 export function parseShow(tokens: Tokens): Statement {
   if (OTHER_LISTS.has(tokens.word)) throw unimplemented(`SHOW ${tokens.word}`);
+  if (tokens.accept('HOSTS')) {
+    if (HOST_ROLES.has(tokens.word)) throw unimplemented(`SHOW HOSTS ${tokens.word}`);
+    return { type: 'show-hosts' };
+  }
+  if (tokens.accept('PARTS')) return { type: 'show-parts' };
+  if (tokens.accept('META', 'LEADER')) return { type: 'show-meta-leader' };
   if (tokens.accept('SPACES')) return { type: 'show', subject: { of: 'space' } };
   if (tokens.accept('TAGS')) return { type: 'show', subject: { of: 'schema', kind: 'tag' } };
   if (tokens.accept('EDGES')) return { type: 'show', subject: { of: 'schema', kind: 'edge' } };

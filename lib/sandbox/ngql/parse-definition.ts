@@ -5,6 +5,7 @@ import { parseExpression } from './parse-expression.ts';
 import type {
   ColumnDefinition,
   IndexField,
+  IndexOptions,
   SchemaKind,
   SchemaOptions,
   SpaceOptions,
@@ -106,6 +107,12 @@ function parseIndexField(tokens: Tokens): IndexField {
   return { name, length: tokens.word === '(' ? parseLength(tokens) : undefined };
 }
 
+function parseIndexOption(tokens: Tokens): IndexOptions {
+  if (tokens.accept('S2_MAX_LEVEL', '=')) return { s2MaxLevel: tokens.integer(0n, 30n) };
+  if (tokens.accept('S2_MAX_CELLS', '=')) return { s2MaxCells: tokens.integer(1n, 32n) };
+  throw tokens.error();
+}
+
 export function parseCreate(tokens: Tokens): Statement {
   const subject = parseSubject(tokens, 'CREATE');
   const ifNotExists = tokens.accept('IF', 'NOT', 'EXISTS');
@@ -119,12 +126,9 @@ export function parseCreate(tokens: Tokens): Statement {
   tokens.expect('ON');
   const schema = tokens.name();
   const fields = tokens.bracketed(parseIndexField);
-  if (tokens.word === 'WITH') throw unimplemented('index parameters');
-  if (tokens.accept('COMMENT')) {
-    tokens.accept('=');
-    parseComment(tokens);
-  }
-  return { type: 'create-index', kind, name, ifNotExists, schema, fields };
+  const options: IndexOptions = Object.assign({}, ...(tokens.accept('WITH') ? tokens.bracketed(parseIndexOption) : []));
+  if (tokens.accept('COMMENT')) options.comment = parseComment(tokens);
+  return { type: 'create-index', kind, name, ifNotExists, schema, fields, options };
 }
 
 export function parseAlter(tokens: Tokens): Statement {

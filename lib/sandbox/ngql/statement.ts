@@ -121,6 +121,12 @@ export interface IndexField {
   length?: number;
 }
 
+export interface IndexOptions {
+  s2MaxLevel?: bigint;
+  s2MaxCells?: bigint;
+  comment?: Bytes;
+}
+
 /** What DROP, DESCRIBE and SHOW act on. */
 export type Subject = { of: 'space' } | { of: 'schema' | 'index'; kind: SchemaKind };
 
@@ -134,7 +140,14 @@ interface Statements {
     columns: ColumnDefinition[];
     options: SchemaOptions;
   };
-  'create-index': { kind: SchemaKind; name: Bytes; ifNotExists: boolean; schema: Bytes; fields: IndexField[] };
+  'create-index': {
+    kind: SchemaKind;
+    name: Bytes;
+    ifNotExists: boolean;
+    schema: Bytes;
+    fields: IndexField[];
+    options: IndexOptions;
+  };
   alter: { kind: SchemaKind; name: Bytes; add: ColumnDefinition[]; drop: Bytes[]; options: SchemaOptions };
   drop: { subject: Subject; name: Bytes; ifExists: boolean };
   'clear-space': { name: Bytes; ifExists: boolean };
@@ -146,6 +159,9 @@ interface Statements {
   'submit-job': { command: string };
   'show-jobs': { id?: bigint };
   'show-stats': object;
+  'show-hosts': object;
+  'show-parts': object;
+  'show-meta-leader': object;
   'update-configs': object;
   yield: { projection: Projection; where?: Expression };
   order: { order: SortKey[] };

@@ -28,13 +28,13 @@ const CODES = {
 };
 
 function readInt32(input: ByteReader): number {
-  return input.take(4).readInt32BE();
+  return (input.byte() << 24) | (input.byte() << 16) | (input.byte() << 8) | input.byte();
 }
 
 function readStruct(input: ByteReader, depth: number): Struct {
   const fields: Struct = new Map();
   for (let code = input.byte(); code !== 0; code = input.byte()) {
-    fields.set(input.take(2).readInt16BE(), read(input, code, depth + 1));
+    fields.set((input.byte() << 8) | input.byte(), read(input, code, depth + 1));
   }
   return fields;
 }
@@ -112,11 +112,11 @@ function write(output: ByteWriter, outgoing: Outgoing): void {
       for (const item of outgoing.items) write(output, item);
       break;
     case 'map':
-      output.byte(CODES.binary);
-      output.byte(CODES.struct);
+      output.byte(CODES[outgoing.from]);
+      output.byte(CODES[outgoing.to]);
       output.integer(outgoing.entries.length, 4);
       for (const [key, value] of outgoing.entries) {
-        write(output, binary(key));
+        write(output, key);
         write(output, value);
       }
   }
@@ -132,7 +132,7 @@ function encodeReply({ name, type, sequence, body }: Message<Fields>): Buffer {
 }
 
 export function readBinaryCall(input: ByteReader): Call {
-  const type = input.take(4)[3];
+  const type = readInt32(input) & 0xff;
   const name = input.take(readInt32(input)).toString('latin1');
   return { name, type, sequence: readInt32(input), body: readStruct(input, 0), encodeReply };
 }

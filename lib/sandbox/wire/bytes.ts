@@ -1,6 +1,8 @@
 /** What a client sent cannot be read, so its connection is closed. */
 export class ProtocolError extends Error {}
 
+export class EarlyEndError extends ProtocolError {}
+
 /** Reads from the pieces in which bytes arrived, without joining them. */
 export class ByteReader {
   readonly #pieces: Buffer[];
@@ -25,15 +27,21 @@ export class ByteReader {
     return this.#pieces[0]?.[this.#offset];
   }
 
+  /** A reader of the same bytes, which leaves this one where it is. */
+  fork(): ByteReader {
+    const [first, ...rest] = this.#pieces;
+    return new ByteReader(first ? [first.subarray(this.#offset), ...rest] : []);
+  }
+
   byte(): number {
     const byte = this.peek();
-    if (byte === undefined) throw new ProtocolError('the message ends early');
+    if (byte === undefined) throw new EarlyEndError('the message ends early');
     this.#skip(1);
     return byte;
   }
 
   pieces(length: number): Buffer[] {
-    if (length < 0 || length > this.#remaining) throw new ProtocolError('the message ends early');
+    if (length < 0 || length > this.#remaining) throw new EarlyEndError('the message ends early');
     const taken: Buffer[] = [];
     for (let left = length; left > 0; ) {
       const piece = this.#pieces[0].subarray(this.#offset, this.#offset + left);

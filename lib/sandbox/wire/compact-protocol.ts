@@ -140,9 +140,9 @@ function write(output: Stream<ByteWriter>, outgoing: Outgoing): void {
       break;
     case 'map':
       bytes.varint(BigInt(outgoing.entries.length));
-      if (outgoing.entries.length > 0) bytes.byte((CODES.binary << 4) | CODES.struct);
+      if (outgoing.entries.length > 0) bytes.byte((CODES[outgoing.from] << 4) | CODES[outgoing.to]);
       for (const [key, value] of outgoing.entries) {
-        write(output, binary(key));
+        write(output, key);
         write(output, value);
       }
   }

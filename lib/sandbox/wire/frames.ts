@@ -1,9 +1,10 @@
 import { BINARY_MARK, readBinaryCall } from './binary-protocol.ts';
-import { ByteReader, ProtocolError } from './bytes.ts';
+import { ByteReader, EarlyEndError, ProtocolError } from './bytes.ts';
 import { COMPACT_MARK, readCompactCall } from './compact-protocol.ts';
 import type { Call, Fields, Message } from './thrift.ts';
 
 const MAX_FRAME_BYTES = 256 * 1024 * 1024;
+const MAX_UNFRAMED_BYTES = 8 * 1024 * 1024;
 const HEADER_MAGIC = 0x0fff;
 const NO_HEADER = Buffer.alloc(0);
 
@@ -27,7 +28,7 @@ function readCall(input: ByteReader): Call {
     length.writeUInt32BE(header.length + payload.length);
     return Buffer.concat([length, header, payload]);
   }
-  return { ...call, encodeReply };
+  return { name: call.name, type: call.type, sequence: call.sequence, body: call.body, encodeReply };
 }
 
 /** Turns the bytes of one connection into calls, whose replies come out framed as the calls were. */
@@ -43,12 +44,26 @@ export class CallReader {
   next(): Call | undefined {
     if (this.#frameLength === undefined) {
       if (this.#input.remaining < 4) return undefined;
+      if (this.#input.peek() === BINARY_MARK) return this.#nextUnframed();
       this.#frameLength = this.#input.take(4).readUInt32BE();
-      if (this.#frameLength > MAX_FRAME_BYTES) throw new ProtocolError('the client does not frame its calls');
+      if (this.#frameLength > MAX_FRAME_BYTES) throw new ProtocolError('the frame is too long');
     }
     if (this.#input.remaining < this.#frameLength) return undefined;
     const frame = new ByteReader(this.#input.pieces(this.#frameLength));
     this.#frameLength = undefined;
     return readCall(frame);
+  }
+
+  /** As the Python client calls metad and storaged. Only reading a call shows whether all of it has come. */
+  #nextUnframed(): Call | undefined {
+    const trial = this.#input.fork();
+    try {
+      const call = readBinaryCall(trial);
+      this.#input.pieces(this.#input.remaining - trial.remaining);
+      return call;
+    } catch (error) {
+      if (error instanceof EarlyEndError && this.#input.remaining <= MAX_UNFRAMED_BYTES) return undefined;
+      throw error;
+    }
   }
 }

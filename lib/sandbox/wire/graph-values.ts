@@ -12,7 +12,19 @@ import {
   type ResultSet,
   type Value,
 } from '../values/value.ts';
-import { binary, bytesIn, type Fields, type Incoming, i32, i64, list, type Outgoing, struct } from './thrift.ts';
+import {
+  binary,
+  bytesIn,
+  entriesIn,
+  type Fields,
+  type Incoming,
+  i32,
+  i64,
+  list,
+  map,
+  type Outgoing,
+  struct,
+} from './thrift.ts';
 
 /** The field ids of NebulaGraph's Value union. With no field set, it is EMPTY. */
 const ValueField = {
@@ -33,7 +45,7 @@ const ValueField = {
 } as const;
 
 /** A struct whose fields count from 1. */
-function tuple(...values: Outgoing[]): Outgoing {
+export function tuple(...values: Outgoing[]): Outgoing {
   const fields: Fields = {};
   for (const [at, value] of values.entries()) fields[at + 1] = value;
   return struct(fields);
@@ -56,8 +68,8 @@ function clockFields({ hour, minute, second, microsecond }: Clock): Outgoing[] {
 }
 
 function encodeProperties(properties: Properties): Outgoing {
-  const entries = [...properties].map(([name, value]: [Bytes, Value]): [Bytes, Outgoing] => [name, encodeValue(value)]);
-  return { type: 'map', entries };
+  const entry = ([name, value]: [Bytes, Value]): [Outgoing, Outgoing] => [binary(name), encodeValue(value)];
+  return map('binary', 'struct', [...properties].map(entry));
 }
 
 function encodeTag([name, properties]: [Bytes, Properties]): Outgoing {
@@ -137,9 +149,8 @@ function decodeValue(union: Incoming): Value {
   throw unimplemented('parameters other than NULL, booleans, numbers, strings, lists and maps');
 }
 
-export function decodeParameters(map: Incoming | undefined): Properties {
+export function decodeParameters(sent: Incoming | undefined): Properties {
   const parameters: Properties = new Map();
-  if (typeof map !== 'object' || map instanceof Map || !('entries' in map)) return parameters;
-  for (const [name, value] of map.entries) parameters.set(bytesIn(name), decodeValue(value));
+  for (const [name, value] of entriesIn(sent)) parameters.set(bytesIn(name), decodeValue(value));
   return parameters;
 }

@@ -1,16 +1,13 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Server, type Socket } from 'node:net';
-import { ProtocolError } from './bytes.ts';
-import { CallReader } from './frames.ts';
-import type { Call, Fields, Message } from './thrift.ts';
+import { type Answer, Peer } from './peer.ts';
+import type { Call } from './thrift.ts';
 
 export const LOOPBACK = '127.0.0.1';
 
-/** A reply, or no reply, or the end of the connection. */
-export type Answer = Pick<Message<Fields>, 'type' | 'body'> | 'silence' | 'drop';
-
-/** Accepts connections on loopback, and answers their calls in order. */
+/** One daemon's port on loopback. */
 export class Listener {
+  port = 0;
   readonly #server: Server;
   readonly #sockets = new Set<Socket>();
   readonly #answer: (call: Call) => Answer;
@@ -21,10 +18,9 @@ export class Listener {
     this.#server = createServer({ noDelay: true }, (socket: Socket): void => this.#accept(socket));
   }
 
-  /** Resolves to the port. */
-  async listen(port: number): Promise<number> {
+  async listen(port: number): Promise<void> {
     await once(this.#server.listen(port, LOOPBACK), 'listening');
-    return (this.#server.address() as AddressInfo).port;
+    this.port = (this.#server.address() as AddressInfo).port;
   }
 
   setDown(down: boolean): void {
@@ -45,26 +41,9 @@ export class Listener {
       socket.destroy();
       return;
     }
-    const calls = new CallReader();
+    const peer = new Peer(socket, this.#answer);
     this.#sockets.add(socket);
     socket.on('close', (): boolean => this.#sockets.delete(socket));
-    socket.on('data', (piece: Buffer): void => {
-      calls.append(piece);
-      try {
-        this.#serve(socket, calls);
-      } catch (error) {
-        socket.destroy();
-        if (!(error instanceof ProtocolError)) throw error;
-      }
-    });
-  }
-
-  #serve(socket: Socket, calls: CallReader): void {
-    for (let call = calls.next(); call && !socket.destroyed; call = calls.next()) {
-      const answer = this.#answer(call);
-      if (answer === 'drop') socket.destroy();
-      else if (answer !== 'silence')
-        socket.write(call.encodeReply({ name: call.name, sequence: call.sequence, ...answer }));
-    }
+    socket.on('data', (piece: Buffer): void => peer.receive(piece));
   }
 }

@@ -11,8 +11,7 @@ export type Outgoing =
   | { type: 'binary'; value: Bytes }
   | { type: 'struct'; fields: Fields }
   | { type: 'list'; of: ThriftType; items: Iterable<Outgoing>; length: number }
-  /** Always from binary to struct, which is all that graphd sends. */
-  | { type: 'map'; entries: [Bytes, Outgoing][] };
+  | { type: 'map'; from: ThriftType; to: ThriftType; entries: [Outgoing, Outgoing][] };
 
 export type Fields = Record<number, Outgoing | undefined>;
 export type ThriftType = Outgoing['type'];
@@ -65,6 +64,10 @@ export function list<Item>(of: ThriftType, items: Item[], convert: (item: Item) 
   return { type: 'list', of, items: converted(), length: items.length };
 }
 
+export function map(from: ThriftType, to: ThriftType, entries: [Outgoing, Outgoing][]): Outgoing {
+  return { type: 'map', from, to, entries };
+}
+
 export function presentFields(fields: Fields): [id: number, value: Outgoing][] {
   const present: [number, Outgoing][] = [];
   for (const id in fields) {
@@ -80,4 +83,20 @@ export function piecesOf(value: Incoming | undefined): Buffer[] {
 
 export function bytesIn(value: Incoming | undefined): Bytes {
   return Buffer.concat(piecesOf(value)).toString('latin1');
+}
+
+export function numberIn(value: Incoming | undefined): number {
+  return typeof value === 'bigint' ? Number(value) : 0;
+}
+
+export function structIn(value: Incoming | undefined): Struct {
+  return value instanceof Map ? value : new Map();
+}
+
+export function itemsIn(value: Incoming | undefined): Incoming[] {
+  return typeof value === 'object' && 'items' in value ? value.items : [];
+}
+
+export function entriesIn(value: Incoming | undefined): [Incoming, Incoming][] {
+  return typeof value === 'object' && !(value instanceof Map) && 'entries' in value ? value.entries : [];
 }
