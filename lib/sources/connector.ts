@@ -6,6 +6,8 @@ export interface RemoteObject {
   readonly name: string;
   /** What the connector finds it by. */
   readonly key: string;
+  /** Where the source, and not the name's extension, tells it. */
+  readonly format?: 'csv';
   readonly size?: number;
   /** Changes when the content does. Absent where only reading it can tell. */
   readonly version?: string;

@@ -1,12 +1,24 @@
-import type { Origin } from '../config/model.ts';
+import type { Origin, Source } from '../config/model.ts';
 import type { Connector, SecretReader } from './connector.ts';
 
 /** False for the host's own files, which the host lists. */
-export function isRemote(_origin: Origin): boolean {
-  return false;
+export function isRemote(origin: Origin): boolean {
+  return origin.remote !== undefined;
 }
 
-/** Loads only the module that this origin needs. */
-export async function connectorFor(origin: Origin, _secret: SecretReader): Promise<Connector> {
-  throw new Error(`${origin.path} is not remote`);
+/** Loads only the module that this source needs. */
+export async function connectorFor(source: Source, secret: SecretReader): Promise<Connector> {
+  const { remote } = source;
+  switch (remote?.kind) {
+    case 'http':
+      return (await import('./http/http.ts')).httpConnector(source, remote, secret);
+    case 's3':
+      return (await import('./buckets/s3.ts')).s3Connector(source, remote, secret);
+    case 'gcs':
+      return (await import('./buckets/gcs.ts')).gcsConnector(source, remote, secret);
+    case 'gsheet':
+      return (await import('./google/sheets.ts')).sheetConnector(source, remote, secret);
+    default:
+      throw new Error(`${source.path} is not remote`);
+  }
 }

@@ -1,4 +1,5 @@
-import type { Import } from '../config/model.ts';
+import type { Import, Origin } from '../config/model.ts';
+import { matchesPath, toWildcard } from './macros.ts';
 import type { SourceObject } from './object-store.ts';
 import { matchesWildcard } from './wildcard.ts';
 
@@ -18,10 +19,15 @@ export function containedPath(path: string): string {
 /** The sources that read a path under an import's prefix or, for a repair, under a folder of fail data. */
 export function matchSources(config: Import, path: string, repair: boolean): number[] {
   const all = [...config.sources.keys()];
-  const byPattern = (): number[] => all.filter((at) => matchesWildcard(containedPath(config.sources[at].path), path));
+  const byPattern = (): number[] => all.filter((at) => readsPath(config.sources[at], path));
   if (!repair) return byPattern();
   const folder = path.split('/').find((segment) => /^source-\d+$/.test(segment));
   return folder === undefined ? byPattern() : all.filter((at) => failFolder(at) === folder);
+}
+
+function readsPath(origin: Origin, path: string): boolean {
+  const pattern = { path: containedPath(origin.path), macros: origin.macros };
+  return !origin.remote && matchesWildcard(toWildcard(pattern), path) && matchesPath(pattern, path);
 }
 
 /** Sources in config order, then names by their bytes, as S3 lists them. */

@@ -1,0 +1,97 @@
+import { resolve } from 'node:path';
+import { z } from 'zod';
+import { flag, oneOf, parsed, text, wholeNumber } from '../../key-types.ts';
+import type { KafkaRemote, SecretName } from '../../model.ts';
+import type { Location, SourcePlace } from './place.ts';
+
+function parseBrokers(written: string): string[] | undefined {
+  const brokers = written.split(/[\s,]+/).filter(Boolean);
+  if (brokers.length === 0 || !brokers.every((broker) => /^[\w.-]+(:\d{1,5})?$/.test(broker))) return undefined;
+  return brokers.map((broker) => (broker.includes(':') ? broker : `${broker}:9092`));
+}
+
+const isoTime = z.union([
+  z.iso.date(),
+  z.iso.datetime({ offset: true }),
+  z.iso.datetime({ offset: true, precision: -1 }),
+]);
+
+function parseTime(written: string): number | undefined {
+  const time = written.trim().replace(' ', 'T');
+  return isoTime.safeParse(time).success && Date.parse(time) >= 0 ? Date.parse(time) : undefined;
+}
+
+export const kafkaKeys = z.strictObject({
+  brokers: parsed(parseBrokers, 'host:port, or several joined by commas').describe('host:port, joined by commas.'),
+  topic: z
+    .string()
+    .regex(/^[\w.-]{1,249}$/, 'the name of one topic')
+    .describe('The topic.'),
+  startTime: parsed(parseTime, 'a date, or a time with its zone, such as 2024-03-31T08:00:00Z')
+    .optional()
+    .describe('Where to begin in a partition of which nothing is loaded. By default its oldest message.'),
+  maxMessages: wholeNumber(1).optional().describe('The most messages in one job. By default all that are there.'),
+  tombstones: oneOf(['reject', 'skip']).default('reject').describe('What becomes of a message with no value.'),
+  lostOffsets: oneOf(['fail', 'skip']).default('fail').describe('What to do if messages expired before loading.'),
+  sasl: z
+    .strictObject({
+      mechanism: oneOf(['plain', 'scram-sha-256', 'scram-sha-512']).default('plain').describe('The SASL mechanism.'),
+      user: text.min(1, 'a name').describe('The user to log in as.'),
+      password: text.min(1, 'a password').describe("The user's password. Best read from the environment."),
+    })
+    .optional()
+    .describe('The login.'),
+  ssl: z
+    .strictObject({
+      enable: flag.default(true).describe('Connect with TLS. On wherever this block is.'),
+      caPath: text.optional().describe("The authority that signed the brokers' certificates."),
+      certPath: text.optional().describe('The client certificate.'),
+      keyPath: text.optional().describe("The client certificate's key."),
+      insecureSkipVerify: flag.default(false).describe('Accept any broker certificate.'),
+    })
+    .optional()
+    .describe('TLS.'),
+});
+
+type KafkaKeys = z.output<typeof kafkaKeys>;
+
+export function toKafka(keys: KafkaKeys, place: SourcePlace): Location {
+  const { brokers, topic, startTime, maxMessages, sasl, ssl } = keys;
+  return {
+    path: `kafka://${topic}`,
+    remote: {
+      kind: 'kafka',
+      brokers,
+      topic,
+      startTime,
+      maxMessages,
+      skipsTombstones: keys.tombstones === 'skip',
+      skipsLostOffsets: keys.lostOffsets === 'skip',
+      sasl: sasl && {
+        mechanism: sasl.mechanism,
+        user: place.hide('user', sasl.user) as SecretName,
+        password: place.hide('password', sasl.password) as SecretName,
+      },
+      tls: ssl?.enable ? toTls(ssl, place) : undefined,
+    },
+  };
+}
+
+function toTls(ssl: NonNullable<KafkaKeys['ssl']>, place: SourcePlace): KafkaRemote['tls'] {
+  if (!ssl.certPath !== !ssl.keyPath) place.refuse(ssl, '', 'certPath and keyPath go together; give both');
+  const read = (key: 'caPath' | 'certPath' | 'keyPath'): string | undefined =>
+    ssl[key] ? place.readFile(ssl, key, resolve(place.folder, ssl[key])) : undefined;
+  // One file may hold a key as well, which must stay out of the import.
+  const certificates = (key: 'caPath' | 'certPath'): string | undefined => {
+    const content = read(key);
+    const found = content?.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g)?.join('\n');
+    if (content !== undefined && !found) place.refuse(ssl, key, `${key} holds no PEM certificate; export it as PEM`);
+    return found;
+  };
+  return {
+    ca: certificates('caPath'),
+    cert: certificates('certPath'),
+    key: place.hide('key', read('keyPath')),
+    insecureSkipVerify: ssl.insecureSkipVerify,
+  };
+}
