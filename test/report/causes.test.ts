@@ -31,7 +31,9 @@ describe('a wrong delimiter', () => {
 
   test('is not blamed on the config where the header has the right one', async () => {
     const text = `id,name,age\n${lines(5, (n) => `p${n};Ann;3${n}`)}`;
-    expect(await causesOf(text, header)).toEqual([expect.stringContaining('Save the file with one delimiter')]);
+    expect(await causesOf(text, { ...header, ...comma })).toEqual([
+      expect.stringContaining('Save the file with one delimiter'),
+    ]);
   });
 
   test("is found behind another file's stray faults, and said once for many files", async () => {
@@ -107,7 +109,7 @@ describe('every edge an orphan', () => {
 test.each([
   ['a few bad cells', `${good}p7,Ann,old\np8,Bo\np9;Cy;3\n`],
   ['a bad first row of words', `ann,Ann,thirty\n${good}`],
-  ['a placeholder in the first row', `id,name,unknown\n${good}`],
+  ['a placeholder in the first row', `key,Ann,unknown\n${good}`],
   ['a placeholder in every row', lines(5, (n) => `${n},1234${n},N/A`)],
   ['one word in every row, beside numeric ids', lines(5, (n) => `${n},Ann,adult`)],
   ['numbers with units, beside numeric ids', lines(5, (n) => `${n},Ann,3${n} years`)],

@@ -5,7 +5,6 @@ import { type Content, type Html, html } from './html.ts';
 import { section, theRest } from './parts.ts';
 
 const OUTCOMES = ['written', 'superseded', 'filtered', 'unconfirmed', 'rejected'] as const;
-type Outcome = (typeof OUTCOMES)[number];
 
 const BARS_SHOWN = 30;
 /** One rejected row in a million still shows. */
