@@ -18,6 +18,8 @@ export async function connectorFor(source: Source, secret: SecretReader): Promis
       return (await import('./buckets/gcs.ts')).gcsConnector(source, remote, secret);
     case 'gsheet':
       return (await import('./google/sheets.ts')).sheetConnector(source, remote, secret);
+    case 'kafka':
+      return (await import('./kafka/kafka.ts')).kafkaConnector(source, remote, secret);
     default:
       throw new Error(`${source.path} is not remote`);
   }

@@ -9,7 +9,7 @@ import { type Authorizer, authorizer } from './login.ts';
 
 const ENDPOINT = 'https://sheets.googleapis.com';
 const SCOPE = 'https://www.googleapis.com/auth/spreadsheets.readonly';
-const CELL_FIELDS = 'effectiveValue,formattedValue,effectiveFormat/numberFormat/type';
+const CELL_FIELDS = 'effectiveValue,formattedValue,effectiveFormat(numberFormat(type))';
 
 interface Sheet {
   readonly properties: { readonly sheetId?: number; readonly title: string };
@@ -34,14 +34,14 @@ export async function sheetConnector(source: Source, remote: SheetRemote, secret
   const api = new GoogleApi(path, `${remote.endpoint ?? ENDPOINT}/v4/spreadsheets/${spreadsheet}`, authorize);
   return {
     async list(): Promise<RemoteObject[]> {
-      const reply = await api.json<{ sheets: Sheet[] }>('', { fields: 'sheets/properties(sheetId,title)' });
+      const reply = await api.json<{ sheets: Sheet[] }>('', { fields: 'sheets(properties(sheetId,title))' });
       if (!reply) throw new ConfigError([`${path}: there is no such spreadsheet; check its id`]);
       const { title } = pickSheet(path, reply.sheets, remote);
       return [{ name: `gsheet://${spreadsheet}/${title}`, key: title, format: 'csv' }];
     },
     async *open({ name, key }): AsyncGenerator<Buffer> {
       const ranges = `'${key.replaceAll("'", "''")}'${range ? `!${range}` : ''}`;
-      const fields = `sheets/data(startRow,rowData/values(${CELL_FIELDS}))`;
+      const fields = `sheets(data(startRow,rowData(values(${CELL_FIELDS}))))`;
       const reply = await api.json<{ sheets?: Sheet[] }>('', { ranges, fields, prettyPrint: 'false' });
       if (!reply) throw new SourceChangedError(name);
       yield Buffer.from(toCsv(reply.sheets?.[0]?.data?.[0] ?? {}, source, remote));
