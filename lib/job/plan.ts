@@ -11,6 +11,8 @@ export interface JobRequest {
   /** By source, then by name. */
   readonly objects: readonly SourceObject[];
   readonly repair: boolean;
+  /** Set when a schedule or a command started the job. */
+  readonly firing?: { readonly firedAt: number; readonly parameters: Readonly<Record<string, string>> };
   readonly warnings: readonly string[];
 }
 

@@ -60,6 +60,8 @@ export interface Results {
     readonly bytes: number;
     readonly rows: number;
     readonly bad: number;
+    /** Writes whose TTL has already run out. */
+    readonly expired: number;
     readonly writes: Readonly<Record<ElementKind, number>>;
     readonly keyBytes: Readonly<Record<ElementKind, number>>;
   };

@@ -1,0 +1,223 @@
+import { isUtf8 } from 'node:buffer';
+import type { ByteWriter } from '../../nebula/byte-writer.ts';
+import { BACKSLASH, LF, QUOTE } from '../bytes.ts';
+import { ABSENT_CELL, BAD_ROW_CELL, NULL_CELL, writeEscapedCell } from '../escaped.ts';
+import { FormatError, type JsonRow, type Reading } from '../format.ts';
+import { ColumnPaths, type Target } from './keys.ts';
+import {
+  BadRow,
+  COMMA,
+  compact,
+  OPEN_ARRAY,
+  OPEN_OBJECT,
+  skipSpaces,
+  unexpected,
+  type Visitor,
+  valueEnd,
+} from './syntax.ts';
+
+const MAX_COLUMNS = 2000;
+/** Past this many, the keys of an object are data, and remembering them would only fill memory. */
+const MAX_REMEMBERED_KEYS = 2000;
+const LOWER_N = 0x6e;
+const POINT = 0x2e;
+
+/** A key as rows spell it, at one place in them. */
+interface Key extends Target {
+  readonly path: string;
+  readonly spelling: Buffer;
+  inner?: Place;
+}
+
+/** An object or array that rows have. Rows tend to list its keys in one order, so the last order is tried first. */
+interface Place {
+  readonly prefix: string;
+  readonly lastOrder: Key[];
+  readonly known: Map<string, Key>;
+}
+
+/** Turns JSON rows into records of escaped CSV, with a cell for each wanted path. */
+export class CellPicker implements Visitor {
+  /** The columns that some row has had. */
+  readonly seen: boolean[] = [];
+  /** Whether some cell was a number with a decimal point. */
+  hasFractions = false;
+  readonly #reading: Reading;
+  readonly #columns: ColumnPaths;
+  readonly #starts = new Int32Array(MAX_COLUMNS);
+  readonly #ends = new Int32Array(MAX_COLUMNS);
+  /** The key that fills each column in this row. */
+  readonly #holders: (Key | undefined)[];
+  #root = newPlace('');
+  #place = this.#root;
+  /** Set when a row added a column that changes what its keys mean. */
+  #isStale = false;
+
+  constructor(reading: Reading) {
+    this.#reading = reading;
+    this.#columns = new ColumnPaths(reading.paths);
+    this.#holders = reading.paths.map(() => undefined);
+    this.#limitColumns();
+  }
+
+  /** Those that were asked for and then, if all are wanted, the other keys in the order in which they came. */
+  get paths(): readonly string[] {
+    return this.#columns.paths;
+  }
+
+  /** Appends exactly one record. False if it stands for a bad row. */
+  write({ json, fault }: JsonRow, out: ByteWriter): boolean {
+    const start = out.length;
+    try {
+      if (fault !== undefined) throw new BadRow(fault);
+      this.#findCells(json);
+      this.#writeCells(json, out);
+      return true;
+    } catch (error) {
+      if (!(error instanceof BadRow)) throw error;
+      const reason = Buffer.from(error.reason);
+      out.length = start;
+      out.ascii(`${BAD_ROW_CELL},`);
+      writeEscapedCell(reason, 0, reason.length, COMMA, out);
+      return false;
+    } finally {
+      out.byte(LF);
+    }
+  }
+
+  member(bytes: Buffer, position: number, keyStart: number, keyEnd: number, start: number, depth: number): number {
+    const place = this.#place;
+    let key = place.lastOrder[position];
+    if (key === undefined || !isSpelt(key.spelling, bytes, keyStart, keyEnd)) {
+      key = this.#lookUp(place, bytes.subarray(Math.max(keyStart, 0), Math.max(keyEnd, 0)), position);
+    }
+    if (key.leadsOn) this.#place = key.inner ??= newPlace(`${key.path}.`);
+    const end = valueEnd(bytes, start, depth, key.leadsOn ? this : undefined);
+    this.#place = place;
+    for (const column of key.columns) {
+      const holder = this.#holders[column];
+      if (holder !== undefined && !this.#winsOver(key, holder)) continue;
+      this.#holders[column] = key;
+      this.#starts[column] = start;
+      this.#ends[column] = end;
+    }
+    return end;
+  }
+
+  #findCells(json: Buffer): void {
+    if (json.length > this.#reading.input.csv.maxRecordBytes) {
+      throw new BadRow('the row is longer than csv.maxRecordBytes allows; raise that setting, or check json.rowsField');
+    }
+    const start = skipSpaces(json, 0);
+    if (json[start] !== OPEN_OBJECT && json[start] !== OPEN_ARRAY) throw unexpected(json, start, 'an object');
+    do {
+      if (this.#isStale) this.#root = newPlace('');
+      this.#isStale = false;
+      this.#place = this.#root;
+      this.#holders.fill(undefined);
+      const end = skipSpaces(json, valueEnd(json, start, 0, this));
+      if (end < json.length) throw unexpected(json, end, 'the end of the line');
+    } while (this.#isStale);
+  }
+
+  /** `spelling` is empty for an item of an array. */
+  #lookUp(place: Place, spelling: Buffer, position: number): Key {
+    const id = spelling.length > 0 ? spelling.toString('latin1') : String(position);
+    let key = place.known.get(id);
+    if (key === undefined) {
+      const isRoot = place === this.#root;
+      const declared = isRoot ? this.#reading.input.columns?.[position]?.name : undefined;
+      const path = place.prefix + (spelling.length > 0 ? JSON.parse(spelling.toString()) : (declared ?? position));
+      if (isRoot && this.#reading.wantsAll && this.#columns.targetOf(path).columns.length === 0) this.#addColumn(path);
+      key = { ...this.#columns.targetOf(path), path, spelling: Buffer.from(spelling) };
+      if (place.known.size < MAX_REMEMBERED_KEYS) place.known.set(id, key);
+    }
+    if (position < MAX_REMEMBERED_KEYS) place.lastOrder[position] = key;
+    return key;
+  }
+
+  /** Settles two keys of one row that fill one column. */
+  #winsOver(key: Key, holder: Key): boolean {
+    if (this.#reading.wantsAll && key.path !== holder.path && !this.#isStale) {
+      // Keys that differ only in case share a column until some row has both.
+      this.#addColumn(key.isExact ? holder.path : key.path);
+      this.#isStale = true;
+    }
+    if (this.#isStale || key.isExact !== holder.isExact) return key.isExact;
+    throw new BadRow(`the row has the key ${JSON.stringify(key.path.slice(0, 100))} twice; keep one`);
+  }
+
+  #addColumn(path: string): void {
+    this.#columns.add(path);
+    this.#limitColumns();
+    this.#holders.push(undefined);
+  }
+
+  #limitColumns(): void {
+    if (this.paths.length <= MAX_COLUMNS) return;
+    throw new FormatError(`its rows have more than ${MAX_COLUMNS} different keys; list the props that are wanted`);
+  }
+
+  #writeCells(json: Buffer, out: ByteWriter): void {
+    const start = out.length;
+    const isText = isUtf8(json);
+    const count = this.paths.length;
+    if (count === 0) throw new BadRow('the row has no keys');
+    for (let column = 0; column < count; column++) {
+      if (column > 0) out.byte(COMMA);
+      if (this.#holders[column] === undefined) {
+        out.ascii(ABSENT_CELL);
+        continue;
+      }
+      this.seen[column] = true;
+      if (!isText && !isUtf8(json.subarray(this.#starts[column], this.#ends[column]))) throw this.#notText(column);
+      this.#writeCell(json, column, out);
+    }
+    // As a record of only delimiters, it would not be counted.
+    if (out.length - start < count) throw new BadRow('every value that is read from the row is empty');
+  }
+
+  #writeCell(json: Buffer, column: number, out: ByteWriter): void {
+    const start = this.#starts[column];
+    const end = this.#ends[column];
+    const first = json[start];
+    if (first === LOWER_N) out.ascii(NULL_CELL);
+    else if (first === OPEN_OBJECT || first === OPEN_ARRAY) writeBytes(compact(json, start, end), out);
+    else if (first !== QUOTE) {
+      this.hasFractions ||= holds(json, start, end, POINT);
+      out.copy(json, start, end);
+    } else if (holds(json, start, end, BACKSLASH)) {
+      const text: string = JSON.parse(json.toString('utf8', start, end));
+      if (/\p{Cs}/u.test(text)) throw this.#notText(column);
+      writeBytes(Buffer.from(text), out);
+      // An empty string stays an empty cell, which is no id and is NULL in a number.
+    } else if (end - start > 2) writeEscapedCell(json, start + 1, end - 1, COMMA, out);
+  }
+
+  #notText(column: number): BadRow {
+    const { encoding } = this.#reading.input;
+    const name = JSON.stringify(this.paths[column].slice(0, 100));
+    return new BadRow(
+      `${name} is not valid ${encoding ?? 'Unicode'} text; fix the value, or check the encoding setting`,
+    );
+  }
+}
+
+function newPlace(prefix: string): Place {
+  return { prefix, lastOrder: [], known: new Map() };
+}
+
+function isSpelt(spelling: Buffer, bytes: Buffer, start: number, end: number): boolean {
+  if (spelling.length !== end - start) return false;
+  for (let at = 0; at < spelling.length; at++) if (spelling[at] !== bytes[start + at]) return false;
+  return true;
+}
+
+function holds(bytes: Buffer, start: number, end: number, byte: number): boolean {
+  for (let at = start; at < end; at++) if (bytes[at] === byte) return true;
+  return false;
+}
+
+function writeBytes(bytes: Buffer, out: ByteWriter): void {
+  writeEscapedCell(bytes, 0, bytes.length, COMMA, out);
+}

@@ -1,0 +1,146 @@
+import {
+  type AsyncBuffer,
+  type ColumnMetaData,
+  type Compressors,
+  cachedAsyncBuffer,
+  type FileMetaData,
+  parquetMetadataAsync,
+  parquetRead,
+  parquetSchema,
+} from 'hyparquet';
+import { compressors } from 'hyparquet-compressors';
+import { FormatError, type JsonRow, type RandomAccess, type Reading, type Table, type TableFormat } from '../format.ts';
+import { bytesOf, quotedText } from '../json/byte-text.ts';
+import { chooseColumns } from './columns.ts';
+import { PARSERS, propertyTypeOf, spellerOf, unannotated } from './values.ts';
+
+const MIB = 1024 * 1024;
+/** The stored bytes of a row group's mapped columns are held while it is read. */
+const MAX_GROUP_BYTES = 512 * MIB;
+const MAX_PAGE_BYTES = 256 * MIB;
+/** About how much memory the rows that are decoded at once may take, and what a value adds to its own bytes. */
+const SLICE_BYTES = 32 * MIB;
+const VALUE_OVERHEAD = 64;
+const BATCH_ROWS = 500;
+
+interface RowGroup {
+  readonly first: number;
+  readonly rows: number;
+  readonly bytes: number;
+}
+
+/** Each row group is a part. Only the mapped columns are fetched. */
+export const parquet: TableFormat = {
+  async open(access: RandomAccess, reading: Reading): Promise<Table> {
+    const file = new ParquetFile(access);
+    const metadata = await file.explained(() => parquetMetadataAsync(file.buffer, { geoparquet: false }));
+    const columns = await file.explained(async () => chooseColumns(parquetSchema(metadata).children, reading));
+    const members = columns.map(({ node, key }) => ({ key: `${quotedText(key)}:`, spell: spellerOf(node) }));
+    const names = columns.map(({ node }) => node.element.name);
+    const groups = measureGroups(metadata, names);
+    const bare = { ...metadata, schema: metadata.schema.map(unannotated) };
+
+    async function* read(part: number): AsyncGenerator<JsonRow[]> {
+      const { first, rows, bytes } = groups[part];
+      const buffer = cachedAsyncBuffer(file.buffer, { minSize: 0 });
+      const step = Math.ceil(rows / Math.ceil((bytes + 1) / SLICE_BYTES));
+      for (let start = first; start < first + rows; start += step) {
+        const end = Math.min(start + step, first + rows);
+        const values = await file.explained(() => readSlice(buffer, bare, names, start, end));
+        const rowAt = (at: number): JsonRow => {
+          const cells = members.map(({ key, spell }, column) => key + spell(values[column][at] as never));
+          return { json: bytesOf(`{${cells.join(',')}}`), line: start + at + 1 };
+        };
+        for (let from = 0; from < end - start; from += BATCH_ROWS) {
+          yield Array.from({ length: Math.min(BATCH_ROWS, end - start - from) }, (_, at) => rowAt(from + at));
+        }
+      }
+    }
+    return { types: new Map(columns.map(({ node, key }) => [key, propertyTypeOf(node)])), parts: groups, read };
+  },
+};
+
+/** Tells a failure to fetch bytes, which may pass, from bytes that the library cannot read. */
+class ParquetFile {
+  readonly buffer: AsyncBuffer;
+  readonly #fetchErrors = new Set<unknown>();
+
+  constructor(access: RandomAccess) {
+    const slice = async (start: number, end: number = access.size): Promise<ArrayBuffer> => {
+      const { buffer, byteOffset, length } = await access.read(start, end).catch((error) => {
+        this.#fetchErrors.add(error);
+        throw error;
+      });
+      return (length === buffer.byteLength ? buffer : buffer.slice(byteOffset, byteOffset + length)) as ArrayBuffer;
+    };
+    this.buffer = { byteLength: access.size, slice };
+  }
+
+  async explained<T>(work: () => Promise<T>): Promise<T> {
+    try {
+      return await work();
+    } catch (error) {
+      if (this.#fetchErrors.has(error) || error instanceof FormatError) throw error;
+      throw new FormatError(`it is cut short, damaged, or not Parquet that can be read (${(error as Error).message})`);
+    }
+  }
+}
+
+function measureGroups(metadata: FileMetaData, names: readonly string[]): RowGroup[] {
+  let next = 0;
+  return metadata.row_groups.map(({ columns, num_rows }, at) => {
+    const chunks = columns
+      .map(({ meta_data }) => meta_data)
+      .filter((chunk) => names.includes(chunk?.path_in_schema[0] ?? ''));
+    const sum = (field: keyof ColumnMetaData): number => chunks.reduce((all, chunk) => all + Number(chunk?.[field]), 0);
+    if (sum('total_compressed_size') > MAX_GROUP_BYTES) {
+      throw new FormatError(`the mapped columns of row group ${at + 1} take over 512 MiB; write smaller row groups`);
+    }
+    const [first, rows] = [next, Number(num_rows)];
+    next += rows;
+    return { first, rows, bytes: sum('total_uncompressed_size') + VALUE_OVERHEAD * sum('num_values') };
+  });
+}
+
+const BOUNDED_COMPRESSORS: Compressors = Object.fromEntries(
+  Object.entries(compressors).map(([codec, decompress]) => [
+    codec,
+    (input: Uint8Array, length: number): Uint8Array => {
+      if (length <= MAX_PAGE_BYTES) return decompress(input, length);
+      throw new FormatError('a page inflates to over 256 MiB, as a decompression bomb does; write smaller pages');
+    },
+  ]),
+);
+
+/** The values of each column, from row `rowStart` of the file up to `rowEnd`. */
+async function readSlice(
+  file: AsyncBuffer,
+  metadata: FileMetaData,
+  names: readonly string[],
+  rowStart: number,
+  rowEnd: number,
+): Promise<unknown[][]> {
+  const values = new Map(names.map((name) => [name, { cells: new Array<unknown>(rowEnd - rowStart), count: 0 }]));
+  await parquetRead({
+    file,
+    metadata,
+    rowStart,
+    rowEnd,
+    columns: [...values.keys()],
+    utf8: false,
+    parsers: PARSERS,
+    compressors: BOUNDED_COMPRESSORS,
+    onChunk: ({ columnName, columnData, rowStart: first }) => {
+      const column = values.get(columnName);
+      for (let row = Math.max(first, rowStart); column && row < Math.min(first + columnData.length, rowEnd); row++) {
+        column.cells[row - rowStart] = columnData[row - first];
+        column.count++;
+      }
+    },
+  });
+  return names.map((name) => {
+    const column = values.get(name);
+    if (column?.count !== rowEnd - rowStart) throw new Error(`the column ${name} lacks rows`);
+    return column.cells;
+  });
+}

@@ -1,0 +1,47 @@
+import type { FormatName } from '../config/model.ts';
+import type { Format } from './format.ts';
+
+/** CSV has no entry, as it is what the others are staged as. */
+export type StructuredFormat = Exclude<FormatName, 'csv'>;
+
+const LOADERS: Readonly<Record<StructuredFormat, () => Promise<Format>>> = {
+  jsonl: async () => (await import('./json/lines.ts')).jsonLines,
+  json: async () => (await import('./json/document.ts')).json,
+  xml: async () => (await import('./xml.ts')).xml,
+  parquet: async () => (await import('./parquet/parquet.ts')).parquet,
+  thrift: async () => (await import('./thrift.ts')).thrift,
+};
+
+const EXTENSIONS: ReadonlyMap<string, FormatName> = new Map([
+  ['csv', 'csv'],
+  ['tsv', 'csv'],
+  ['jsonl', 'jsonl'],
+  ['ndjson', 'jsonl'],
+  ['json', 'json'],
+  ['xml', 'xml'],
+  ['parquet', 'parquet'],
+  ['parq', 'parquet'],
+]);
+const COMPRESSED = /\.(gz|gzip|zst|zstd|bz2)$/i;
+const EXTENSION = /\.([^./]+)$/;
+
+export function loadFormat(name: StructuredFormat): Promise<Format> {
+  return LOADERS[name]();
+}
+
+export function withoutCompression(fileName: string): string {
+  return fileName.replace(COMPRESSED, '');
+}
+
+export function formatByName(fileName: string): FormatName | undefined {
+  return EXTENSIONS.get(EXTENSION.exec(withoutCompression(fileName))?.[1].toLowerCase() ?? '');
+}
+
+export function isDataFile(fileName: string): boolean {
+  return formatByName(fileName) !== undefined;
+}
+
+/** `person.jsonl.gz` and `person.snappy.parquet` give `person`. */
+export function stemOf(fileName: string): string {
+  return withoutCompression(fileName).replace(/(\.(snappy|gz|zstd|lz4)(?=\.parq))?\.[^./]+$/i, '');
+}
