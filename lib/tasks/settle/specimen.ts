@@ -3,8 +3,6 @@ import { COMMON_DELIMITERS, type Specimen } from '../../job/faults.ts';
 import { shortened } from '../../job/wording.ts';
 import type { RowChecker } from '../../mapping/row-checker.ts';
 
-export { shortened };
-
 const CELLS_EACH_SIDE = 5;
 const SHOWN_CELL = 80;
 const MAX_SWAPS_TRIED = 200;
