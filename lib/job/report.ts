@@ -49,6 +49,8 @@ export interface Report extends Counts {
   readonly loadBegan: boolean;
   readonly orphanPolicy: OrphanPolicy;
   readonly budgets: Budgets;
+  /** Writes of good rows whose TTL has already run out. The server takes them, and then hides them. */
+  readonly expiredOnArrival: number;
   readonly files: readonly FileReport[];
   readonly mappings: readonly MappingReport[];
   /** The most frequent first. */

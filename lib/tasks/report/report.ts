@@ -79,6 +79,7 @@ export async function report(context: Context): Promise<Results['report']> {
     orphanPolicy: orphanPolicyOf(config.settings),
     budgets: config.settings.budgets,
     ...counts,
+    expiredOnArrival: gathered.expired,
     files,
     mappings,
     faults: faults.map((group) => ({
