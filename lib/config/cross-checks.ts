@@ -37,7 +37,7 @@ export function settingsConflicts({ settings, sources }: Import): SettingsConfli
   const all = sources.flatMap((source) => source.mappings);
   const loaded = all.filter(({ kind }) => only === undefined || kind === only);
   check(
-    loaded.length > 0 || all.length === 0,
+    loaded.length > 0 || all.length === 0 || sources.some(({ auto }) => auto),
     'only',
     `only ${only === 'edge' ? 'edges' : 'vertices'} are to be loaded, but no source maps any; remove "only"`,
   );

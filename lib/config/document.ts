@@ -24,7 +24,14 @@ export interface WrittenList {
 export interface WrittenMap {
   readonly kind: 'map';
   readonly line: number;
-  readonly entries: ReadonlyMap<string, { readonly line: number; readonly value: Written }>;
+  readonly entries: ReadonlyMap<string, WrittenEntry>;
+}
+
+export interface WrittenEntry {
+  readonly line: number;
+  readonly value: Written;
+  /** The key's name in the dialect that it was translated from, which messages use. */
+  readonly writtenAs?: string;
 }
 
 const MAX_EXPANDED_BYTES = 8 * MIB;

@@ -41,6 +41,16 @@ export class Findings {
     return this.#places.get(block)?.keys.has(key) ?? false;
   }
 
+  /** Such a key may be a misspelling of one whose absence means something. */
+  hasUnknownKey(block: object): boolean {
+    return [...(this.#places.get(block)?.keys.keys() ?? [])].some((key) => !Object.hasOwn(block, key));
+  }
+
+  /** Whether a mistake is already reported on the line of a key that is written. */
+  isRefused(block: object, key: string): boolean {
+    return this.isWritten(block, key) && [...this.#mistakes.values()].includes(this.lineOf(block, key));
+  }
+
   warnings(): string[] {
     return this.#inOrder(this.#warnings);
   }

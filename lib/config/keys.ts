@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { clientKeys } from './blocks/client.ts';
 import { logKeys } from './blocks/log.ts';
 import { managerKeys } from './blocks/manager.ts';
+import { schemaKeys } from './blocks/schema.ts';
 import { settingsKeys } from './blocks/settings.ts';
 import { sourceKeys } from './blocks/source.ts';
 import { triggerKeys } from './blocks/trigger.ts';
@@ -12,7 +13,11 @@ export const configKeys = z.object({
   client: secret(clientKeys.prefault({}).describe('How to reach NebulaGraph.')),
   manager: managerKeys.describe('The space, and what runs around the load.'),
   log: logKeys.prefault({}).describe('Logging.'),
-  sources: z.array(sourceKeys).describe('The files, and how their rows become vertices and edges.'),
+  sources: z
+    .array(sourceKeys)
+    .optional()
+    .describe('The files, and how their rows become vertices and edges. By default every file maps itself.'),
+  schema: own(schemaKeys.optional().describe('The space, tags, edge types and indexes that --create-schema makes.')),
   settings: own(settingsKeys.prefault({}).describe('Budgets, guards and limits.')),
   trigger: own(triggerKeys.prefault({}).describe('How uploads to the drop bucket start a job.')),
 });

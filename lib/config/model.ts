@@ -1,4 +1,5 @@
 import type { ClientSettings, Hook } from './model/client.ts';
+import type { SpaceDefinition } from './model/schema.ts';
 import type { Settings } from './model/settings.ts';
 import type { Source } from './model/source.ts';
 import type { Trigger } from './model/trigger.ts';
@@ -7,9 +8,11 @@ export * from './model/client.ts';
 export * from './model/input.ts';
 export * from './model/mapping.ts';
 export * from './model/origin.ts';
+export * from './model/schema.ts';
 export * from './model/settings.ts';
 export * from './model/source.ts';
 export * from './model/trigger.ts';
+export * from './model/value.ts';
 
 /** What every accepted config becomes. It is plain JSON and holds no secret, so a job can freeze it. */
 export interface Import {
@@ -19,4 +22,6 @@ export interface Import {
   readonly sources: readonly Source[];
   readonly settings: Settings;
   readonly trigger: Trigger;
+  /** What `--create-schema` makes. */
+  readonly schema?: SpaceDefinition;
 }

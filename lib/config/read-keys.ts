@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Written, WrittenMap, WrittenScalar } from './document.ts';
+import type { Written, WrittenEntry, WrittenMap, WrittenScalar } from './document.ts';
 import { type Environment, expand } from './environment.ts';
 import type { Findings } from './findings.ts';
 import { bare, type KeyEntry, keyTraits, listKeys } from './key-types.ts';
@@ -35,6 +35,7 @@ export function readKeys<T extends z.ZodObject>(
 
 function readKey(schema: z.ZodType, node: Written | undefined, place: Place, reading: Reading): unknown {
   const type = bare(schema);
+  if (node && type instanceof z.ZodCustom) return readValue(type, node, place, reading);
   if (node && !isUnset(node, schema)) return readValue(type, node, place, reading) ?? standIn(schema, place, reading);
   if (node && type instanceof z.ZodArray) return [];
   if (type === schema)
@@ -75,10 +76,20 @@ function standIn(schema: z.ZodType, place: Place, reading: Reading): unknown {
 /** Undefined if the value is refused. */
 function readValue(type: z.ZodType, node: Written, place: Place, reading: Reading): unknown {
   if (type instanceof z.ZodUnknown) return true;
+  if (type instanceof z.ZodCustom)
+    return { line: place.line, value: node, writtenAs: place.name } satisfies WrittenEntry;
   if (type instanceof z.ZodUnion) return readAlternative(type.options as z.ZodType[], node, place, reading);
   if (type instanceof z.ZodObject) {
     if (node.kind === 'map') return readBlock(type, node, place, reading);
     return refuse(place, `a block of keys, such as "${Object.keys(type.shape)[0]}: ..."`, reading);
+  }
+  if (type instanceof z.ZodRecord) {
+    if (node.kind !== 'map') return refuse(place, 'a block of names, each with its value', reading);
+    const entries = [...node.entries].map(([name, { line, value }]) => [
+      name,
+      readValue(type.valueType as z.ZodType, value, { ...place, name, line }, reading),
+    ]);
+    return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
   }
   if (type instanceof z.ZodArray) {
     if (node.kind !== 'list') return refuse(place, 'a list; start each item with "- "', reading);
@@ -93,11 +104,12 @@ function readValue(type: z.ZodType, node: Written, place: Place, reading: Readin
 
 /** How the item is written chooses: `0` is a number, `"0"` is text, and keys are a block. */
 function readAlternative(options: readonly z.ZodType[], node: Written, place: Place, reading: Reading): unknown {
-  const isNumber = node.kind === 'scalar' && !node.quoted && /^[+-]?(\d+|0x[\da-f]+)$/i.test(node.text);
+  const takesColumns = options.some((option) => option instanceof z.ZodNumber);
+  const isNumber = takesColumns && node.kind === 'scalar' && !node.quoted && /^[+-]?(\d+|0x[\da-f]+)$/i.test(node.text);
   if (isNumber && !/^(0|[1-9]\d{0,5})$/.test(node.text)) {
     return refuse(place, 'a column counted from 0, or text in quotes', reading);
   }
-  if (node.kind === 'scalar' && (node.isJsonNull || (!node.quoted && node.text === '')))
+  if (takesColumns && node.kind === 'scalar' && (node.isJsonNull || (!node.quoted && node.text === '')))
     return refuse(place, 'a column or a text', reading);
   const wanted = node.kind === 'map' ? z.ZodObject : isNumber ? z.ZodNumber : z.ZodString;
   return readValue(options.find((option) => option instanceof wanted) ?? options[0], node, place, reading);
@@ -108,7 +120,8 @@ function readBlock(type: z.ZodObject, node: WrittenMap, place: Place, reading: R
   for (const [name, schema] of Object.entries<z.ZodType>(type.shape)) {
     const entry = node.entries.get(name);
     const isSecret = place.isSecret || keyTraits.get(schema)?.secret === true;
-    block[name] = readKey(schema, entry?.value, { name, line: entry?.line ?? place.line, isSecret }, reading);
+    const own = { name: entry?.writtenAs ?? name, line: entry?.line ?? place.line, isSecret };
+    block[name] = readKey(schema, entry?.value, own, reading);
   }
   for (const [key, { line, value }] of node.entries) {
     if (Object.hasOwn(type.shape, key)) continue;

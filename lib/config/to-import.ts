@@ -1,7 +1,8 @@
 import { toClient } from './blocks/client.ts';
 import { DEFAULT_BATCH, toHooks } from './blocks/manager.ts';
+import { toSchema } from './blocks/schema.ts';
 import { toSettings } from './blocks/settings.ts';
-import { toSource } from './blocks/source.ts';
+import { everyFile, toSource } from './blocks/source.ts';
 import { toTrigger } from './blocks/trigger.ts';
 import { settingsConflicts } from './cross-checks.ts';
 import type { ConfigKeys } from './keys.ts';
@@ -12,7 +13,8 @@ import type { Translation } from './translation.ts';
 export function toImport(keys: ConfigKeys, translation: Translation): Import {
   const { manager, settings } = keys;
   const { findings } = translation;
-  if (keys.sources.length === 0 && findings.isWritten(keys, 'sources')) {
+  const isMeant = keys.sources ? keys.sources.length > 0 || keys.schema : !findings.hasUnknownKey(keys);
+  if (!isMeant) {
     findings.mistake(
       findings.lineOf(keys, 'sources'),
       'there is no source; list one, with its path and its tags or edges',
@@ -27,9 +29,12 @@ export function toImport(keys: ConfigKeys, translation: Translation): Import {
     space: manager.spaceName,
     client: toClient(keys.client, translation),
     hooks: toHooks(manager, translation),
-    sources: keys.sources.map((source, position) => toSource(source, position, defaults, translation)),
+    sources: (keys.sources ?? [everyFile()]).map((source, position) =>
+      toSource(source, position, defaults, translation),
+    ),
     settings: toSettings(settings),
     trigger: toTrigger(keys.trigger, translation),
+    schema: keys.schema && toSchema(keys.schema, translation),
   };
   for (const { at, message } of settingsConflicts(config)) {
     findings.mistake(typeof at === 'string' ? findings.lineOf(keys.settings, at) : findings.lineOf(at), message);

@@ -1,4 +1,4 @@
-import type { Import, OrphanPolicy, Settings } from '../config/model.ts';
+import type { Import, OrphanPolicy, Settings, Source } from '../config/model.ts';
 import { harmlessHooks, onlyTunes } from './hook-effects.ts';
 import type { JobRequest } from './plan.ts';
 import type { JobOptions } from './state.ts';
@@ -18,13 +18,18 @@ export function jobOptionsOf({ settings, hooks }: Import): JobOptions {
   };
 }
 
+/** Whether a job that loads one kind only may need this source. Files that map themselves may be of either kind. */
+export function isLoaded({ mappings }: Source, { only }: Settings): boolean {
+  return mappings.length === 0 || mappings.some(({ kind }) => kind === (only ?? kind));
+}
+
 /** The request without what this job leaves out: the other kind of element, or all that a repair must not do. */
 export function narrowRequest(request: JobRequest): JobRequest {
   const { settings, hooks } = request.import;
-  const sources = request.import.sources.map((source) => ({
-    ...source,
-    mappings: source.mappings.filter(({ kind }) => kind === (settings.only ?? kind)),
-  }));
+  const sources = request.import.sources.map((source): Source => {
+    const mappings = source.mappings.filter(({ kind }) => kind === (settings.only ?? kind));
+    return { ...source, mappings, repeatsVertices: source.mappings.some(({ kind }) => kind === 'edge') };
+  });
   const forRepair = request.repair && {
     hooks: { before: harmlessHooks(hooks.before), after: harmlessHooks(hooks.after) },
     settings: { ...settings, clearSpace: false, requireEmptySpace: false },
@@ -32,6 +37,6 @@ export function narrowRequest(request: JobRequest): JobRequest {
   return {
     ...request,
     import: { ...request.import, sources, ...forRepair },
-    objects: request.objects.filter(({ source }) => sources[source].mappings.length > 0),
+    objects: request.objects.filter(({ source }) => isLoaded(request.import.sources[source], settings)),
   };
 }

@@ -1,19 +1,30 @@
 import type { Import, Mapping } from '../config/model.ts';
 import type { ElementSchema, IdType, PropertySchema, SpaceSchema } from '../nebula/schema.ts';
+import { addedProps, idsOf } from './added-props.ts';
+import type { Derived } from './self/describe.ts';
 
 const LONGEST_ID_BYTES = 32_767;
 
 /**
  * The schema that a before hook is expected to leave: what is there now, plus what the config's types say of the
  * rest. Where the config says nothing it accepts anything, so it finds only faults that the real schema will too.
+ * An element or a property with an empty name stands for whichever one a cell names.
  */
-export function assumeSchema(config: Import, existing: SpaceSchema | undefined, utcOffsetSeconds: number): SpaceSchema {
-  const mappings = config.sources.flatMap((source) => source.mappings);
+export function assumeSchema(
+  config: Import,
+  existing: SpaceSchema | undefined,
+  utcOffsetSeconds: number,
+  shapes: readonly Derived[] = [],
+): SpaceSchema {
+  const mappings = [...config.sources, ...shapes].flatMap((each) => each.mappings ?? []);
   const elements: ElementSchema[] = [...(existing?.elements ?? [])];
-  for (const { kind, name, props = [] } of mappings) {
+  for (const mapping of mappings) {
+    const { kind, name } = mapping;
+    const props = [...(mapping.props ?? []), ...addedProps(mapping)];
     let at = elements.findIndex((element) => element.kind === kind && element.name === name);
     if (at < 0) at = elements.push({ kind, name, props: [] }) - 1;
     const added = props
+      .filter((prop, own) => props.findIndex((other) => other.name === prop.name) === own)
       .filter((prop) => !elements[at].props.some((known) => known.name === prop.name))
       .map((prop): PropertySchema => ({ name: prop.name, type: widest(prop.type), nullable: true, hasDefault: false }));
     elements[at] = { ...elements[at], props: [...elements[at].props, ...added] };
@@ -34,7 +45,7 @@ function widest(declared: string = 'string'): string {
 }
 
 function declaredIdType(mappings: readonly Mapping[]): IdType {
-  const ids = mappings.flatMap((mapping) => (mapping.kind === 'vertex' ? [mapping.id] : [mapping.src, mapping.dst]));
-  const isInt = ids.every((id) => id.type === 'int' || id.hash);
+  const ids = mappings.flatMap(idsOf);
+  const isInt = ids.every((id) => id.type === 'int' || id.hash || id.uuid);
   return isInt ? { kind: 'int' } : { kind: 'string', maxBytes: LONGEST_ID_BYTES };
 }

@@ -1,11 +1,14 @@
-import { omitsEmptyByDefault } from '../config/blocks/mapping.ts';
 import { ConfigError } from '../config/config-error.ts';
-import type { Column, IdMapping, Mapping, PropertyMapping, Source } from '../config/model.ts';
+import type { Column, ElementKind, Mapping, Source } from '../config/model.ts';
 import type { ElementSchema, SpaceSchema } from '../nebula/schema.ts';
-import { filterColumns, foldName, positionsOf } from './columns.ts';
+import { spelledOut } from './added-props.ts';
+import { filterColumns, findName, mappedColumns, positionsOf } from './columns.ts';
 import { CompiledMapping } from './compile.ts';
+import { describe, type Fit, fitProperties, replacesRow, type Setting, suggest, typeWarnings } from './fit.ts';
 import type { Shape } from './head.ts';
-import type { BoundMapping, Layout, Locate } from './layout.ts';
+import { type BoundMapping, type Layout, MAX_SLOTS } from './layout.ts';
+import { type Rewrite, rewriteMapping, rewriteProperty } from './rewrite.ts';
+import { mappingsOf } from './self/describe.ts';
 
 /** Collects what is wrong, so that every mistake is reported at once. */
 export interface Findings {
@@ -13,7 +16,19 @@ export interface Findings {
   readonly warnings: Set<string>;
 }
 
-const KIND_NAMES = { vertex: 'tag', edge: 'edge type' } as const;
+export interface JobFacts {
+  /** In milliseconds since 1970. It is frozen, so that a retry writes the same values. */
+  readonly startedAt: number;
+  readonly only?: ElementKind;
+}
+
+interface Binding extends Setting {
+  readonly shape: Shape;
+  readonly schema: SpaceSchema;
+  readonly rewrite: Rewrite<number>;
+  problem(text: string): void;
+  warning(text: string): void;
+}
 
 /** Fits a source's mappings to one shape of file and to the schema. The header is known to have their columns. */
 export function bindLayout(
@@ -22,48 +37,136 @@ export function bindLayout(
   shape: Shape,
   schema: SpaceSchema,
   findings: Findings,
+  { startedAt, only }: JobFacts = { startedAt: Date.now() },
 ): Layout {
   const { delimiter, header, width } = shape;
   // A file with no header to bind names to is empty, so where they point does not matter.
-  const locate: Locate = (column: Column): number =>
-    typeof column === 'number' ? column : header ? positionsOf(column, header)[0] : 0;
-  const countsDuplicates = source.mappings.every((mapping) => mapping.kind === 'vertex');
-  const problem = (text: string): void => void findings.problems.add(`${source.path}: ${text}`);
-  const warning = (text: string): void => void findings.warnings.add(`${source.path}: ${text}`);
-
-  const mappings = source.mappings.flatMap((mapping, origin): BoundMapping[] => {
-    const element = schema.elements.findIndex(({ kind, name }) => kind === mapping.kind && name === mapping.name);
-    if (element < 0) {
-      const known = schema.elements.filter(({ kind }) => kind === mapping.kind);
-      problem(`space ${schema.name} has no ${describe(mapping)}${suggest(mapping.name, known)}`);
-      return [];
-    }
-    const definition = schema.elements[element];
-    const omitEmpty = omitsEmptyByDefault(mapping.action);
-    const props = mapping.action.startsWith('DELETE')
-      ? []
-      : (mapping.props ??
-        propsFromHeader(definition, header ?? [], source, problem).map((prop) => ({ ...prop, omitEmpty })));
-    const isEmptyFile = source.csv.withHeader && header === undefined;
-    const problems = isEmptyFile && !mapping.props ? [] : propertyProblems(mapping, props, definition);
-    problems.forEach(problem);
-    if (problems.length > 0) return [];
-    typeWarnings(props, definition).forEach(warning);
-    if (header && !mapping.props && props.length === 0 && definition.props.length > 0 && replacesRow(mapping)) {
-      problem(`the header names no property of ${describe(mapping)}; list its props, or write "props: []" for none`);
-    }
-    const bound = { element, origin, countsDuplicates, filterColumns: filterColumns(mapping).map(locate) };
-    return [{ ...locateKey(mapping, locate), ...bound, props: props.map((prop) => locateProperty(prop, locate)) }];
-  });
+  const column = (wanted: Column): number =>
+    typeof wanted === 'number' ? wanted : header ? positionsOf(wanted, header)[0] : 0;
+  const binding: Binding = {
+    ...{ source, shape, header, schema, startedAt, utcOffsetSeconds: schema.utcOffsetSeconds },
+    rewrite: { column, variables: { jobStart: new Date(startedAt).toISOString() } },
+    problem: (text) => void findings.problems.add(`${source.path}: ${text}`),
+    warning: (text) => void findings.warnings.add(`${source.path}: ${text}`),
+  };
+  const listed = mappingsOf(source, shape).filter(({ kind }) => kind === (only ?? kind));
+  const countsDuplicates = !source.repeatsVertices && listed.every((mapping) => mapping.kind === 'vertex');
+  const mappings = listed.flatMap((mapping, origin) =>
+    (mapping.nameFrom ? bindToEach(mapping, binding) : bindToOne(mapping, binding)).map(
+      (bound) => ({ ...bound, origin, countsDuplicates }) as BoundMapping,
+    ),
+  );
+  if (mappings.length > MAX_SLOTS) {
+    binding.problem(
+      `its mappings could write ${mappings.length} tags and edge types, and the most is ${MAX_SLOTS}; split it`,
+    );
+  }
+  warnOfUnreadColumns(listed, mappings, binding);
 
   const { withHeader: _, ...csv } = source.csv;
-  const { batchRows } = source;
-  const layout: Layout = { source: sourceIndex, dialect: { ...csv, delimiter }, header, width, batchRows, mappings };
-  for (const mapping of mappings) compileProblems(mapping, layout, schema).forEach(problem);
+  const { batchRows, columnCount: maxWidth } = source;
+  const layout: Layout = {
+    source: sourceIndex,
+    dialect: { ...csv, delimiter },
+    header,
+    width,
+    maxWidth,
+    batchRows,
+    mappings,
+  };
+  for (const mapping of mappings) compileProblems(mapping, layout, schema).forEach(binding.problem);
   return layout;
 }
 
-/** Compiling is what finds a bad date pattern or time zone. */
+type Bound = Omit<BoundMapping, 'origin' | 'countsDuplicates'>;
+
+function bindToOne(mapping: Mapping, binding: Binding): Bound[] {
+  const { schema, source, shape, header, problem } = binding;
+  const known = schema.elements.filter(({ kind }) => kind === mapping.kind);
+  const names = known.map(({ name }) => name);
+  const spellings = shape.names ?? [mapping.name];
+  const element = spellings
+    .map((name) => known[source.auto ? findName(name, names) : names.indexOf(name)])
+    .find(Boolean);
+  if (!element) {
+    const advice = shape.names ? '. A file that maps itself is named after one, or is in a folder that is' : '';
+    problem(
+      `space ${schema.name} has no ${describe({ ...mapping, name: spellings.join(' or ') })}${suggest(mapping.name, known)}${advice}`,
+    );
+    return [];
+  }
+  const fit = fitProperties(mapping, element, binding);
+  const isEmptyFile = source.csv.withHeader && header === undefined;
+  const unknown = fit.strays.map(
+    ({ name }) => `${describe(element)} has no property ${name}${suggest(name, element.props)}`,
+  );
+  const problems = isEmptyFile && (!mapping.props || source.auto) ? [] : [...unknown, ...fit.problems];
+  problems.forEach(problem);
+  if (problems.length > 0) return [];
+  if (header && !mapping.props && fit.props.length === 0 && element.props.length > 0 && replacesRow(mapping)) {
+    problem(`the header names no property of ${describe(element)}; list its props, or write "props: []" for none`);
+  }
+  return [bound(mapping, element, fit, binding)];
+}
+
+/** A cell may name any tag or edge type, so what does not fit one of them faults only the rows that name it. */
+function bindToEach(mapping: Mapping, binding: Binding): Bound[] {
+  const { schema, problem } = binding;
+  const elements = schema.elements.filter(({ kind }) => kind === mapping.kind);
+  const kind = describe(mapping);
+  if (elements.length === 0)
+    problem(`a column names the ${kind}, and space ${schema.name} has none; create them first`);
+  const fits = elements.map((element) => fitProperties(mapping, element, binding));
+  for (const { name } of fits[0]?.strays ?? []) {
+    if (fits.every(({ strays }) => strays.some((stray) => stray.name === name))) {
+      problem(`no ${kind} of space ${schema.name} has a property ${name}; add it to one, or leave the column out`);
+    }
+  }
+  if (fits.length > 0 && fits.every(({ problems }) => problems.length > 0)) fits[0].problems.forEach(problem);
+  return elements.map((element, at) => ({
+    ...bound(mapping, element, fits[at], binding),
+    strays: fits[at].strays.map((stray) => rewriteProperty(stray, binding.rewrite)),
+    unfit: fits[at].problems[0],
+  }));
+}
+
+function bound(mapping: Mapping, element: ElementSchema, fit: Fit, { schema, rewrite, warning }: Binding): Bound {
+  typeWarnings(fit.props, element).forEach(warning);
+  const keyed: Mapping =
+    mapping.kind === 'vertex'
+      ? { ...mapping, id: spelledOut(mapping.id) }
+      : { ...mapping, src: spelledOut(mapping.src), dst: spelledOut(mapping.dst) };
+  return {
+    ...rewriteMapping({ ...keyed, props: undefined }, rewrite),
+    name: element.name,
+    element: schema.elements.indexOf(element),
+    props: fit.props.map((prop) => rewriteProperty(prop, rewrite)),
+    namedProps: fit.named.length > 0 ? fit.named.map((prop) => rewriteProperty(prop, rewrite)) : undefined,
+    filterColumns: filterColumns(mapping).map(rewrite.column),
+  };
+}
+
+/** Where the header picks the properties, a column that nothing reads beside a property with no column is likely a slip. */
+function warnOfUnreadColumns(listed: readonly Mapping[], mappings: readonly BoundMapping[], binding: Binding): void {
+  const { header = [], schema, rewrite, warning } = binding;
+  const read = new Set(mappedColumns(mappings).map(rewrite.column));
+  const unread = header
+    .filter((cell, column) => cell.trim() !== '' && !read.has(column))
+    .map((cell) => JSON.stringify(cell));
+  for (const mapping of unread.length > 0 ? mappings : []) {
+    if (listed[mapping.origin].props || mapping.nameFrom || !replacesRow(mapping)) continue;
+    const unset = schema.elements[mapping.element].props.filter(
+      ({ name }) => !mapping.props.some((prop) => prop.name === name),
+    );
+    if (unset.length === 0) continue;
+    const names = unset.map(({ name }) => name).join(', ');
+    warning(
+      `${describe(mapping)} gets no ${names}, and nothing reads ${unread.slice(0, 20).join(', ')}; if they belong together, list the props`,
+    );
+  }
+}
+
+/** Compiling is what finds a bad date pattern, time zone or constant. */
 function compileProblems(mapping: BoundMapping, layout: Layout, schema: SpaceSchema): readonly string[] {
   try {
     new CompiledMapping(mapping, 0, layout, schema);
@@ -72,74 +175,4 @@ function compileProblems(mapping: BoundMapping, layout: Layout, schema: SpaceSch
     if (error instanceof ConfigError) return error.problems.map((text) => `${describe(mapping)}: ${text}`);
     throw error;
   }
-}
-
-function propsFromHeader(
-  element: ElementSchema,
-  header: readonly string[],
-  source: Source,
-  problem: (text: string) => void,
-): PropertyMapping[] {
-  return element.props.flatMap(({ name }) => {
-    const [column, another] = positionsOf(name, header);
-    if (another !== undefined) problem(`the header names "${name}" more than once; rename one, or map it by index`);
-    return column === undefined ? [] : [{ name, column, format: source.format }];
-  });
-}
-
-function propertyProblems(mapping: Mapping, props: readonly PropertyMapping[], element: ElementSchema): string[] {
-  const unknown = props
-    .filter(({ name }) => !element.props.some((property) => property.name === name))
-    .map(({ name }) => `${describe(mapping)} has no property ${name}${suggest(name, element.props)}`);
-  const leftOut = element.props
-    .filter(({ name, nullable, hasDefault }) => !nullable && !hasDefault && !props.some((prop) => prop.name === name))
-    .map(({ name }) => `${describe(mapping)} needs ${name}, which is NOT NULL and has no default; map a column to it`);
-  return replacesRow(mapping) ? [...unknown, ...leftOut] : unknown;
-}
-
-function replacesRow({ action }: Mapping): boolean {
-  return ['INSERT', 'REPLACE', 'REPLACE_ONLY', 'CREATE_ONLY'].includes(action);
-}
-
-function typeWarnings(props: readonly PropertyMapping[], element: ElementSchema): string[] {
-  const family = (type: string): string => type.replace(/^fixed_|\d+$|\(.*\)$/g, '').replace('float', 'double');
-  return props.flatMap(({ name, type }) => {
-    const actual = element.props.find((property) => property.name === name)?.type ?? '';
-    if (type === undefined || family(type) === family(actual)) return [];
-    return [`${element.name}.${name} is ${type} in the config and ${actual} in the graph; it is read as ${actual}`];
-  });
-}
-
-function describe(mapping: Pick<Mapping, 'kind' | 'name'>): string {
-  return `${KIND_NAMES[mapping.kind]} ${mapping.name}`;
-}
-
-function suggest(name: string, known: readonly { readonly name: string }[]): string {
-  const otherCase = known.find((candidate) => foldName(candidate.name) === foldName(name));
-  if (otherCase) return `; names are case-sensitive, so write ${otherCase.name}`;
-  if (known.length === 0) return '; create it first';
-  return `; it has ${known
-    .slice(0, 20)
-    .map((candidate) => candidate.name)
-    .join(', ')}${known.length > 20 ? ' and more' : ''}`;
-}
-
-function locateKey(mapping: Mapping, locate: Locate): Mapping<number> {
-  const id = ({ parts, ...rest }: IdMapping): IdMapping<number> => ({
-    ...rest,
-    parts: parts.map((part) => ('column' in part ? { column: locate(part.column) } : part)),
-  });
-  const shared = { props: [], label: mapping.label && { ...mapping.label, column: locate(mapping.label.column) } };
-  if (mapping.kind === 'vertex') return { ...mapping, ...shared, id: id(mapping.id) };
-  const rank = mapping.rank === undefined ? undefined : locate(mapping.rank);
-  return { ...mapping, ...shared, src: id(mapping.src), dst: id(mapping.dst), rank };
-}
-
-function locateProperty(property: PropertyMapping, locate: Locate): PropertyMapping<number> {
-  const { column, nulls } = property;
-  return {
-    ...property,
-    column: locate(column),
-    nulls: nulls && { ...nulls, alternatives: nulls.alternatives.map(locate) },
-  };
 }

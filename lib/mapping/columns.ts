@@ -1,35 +1,69 @@
 import { parseFilter } from '../config/filter.ts';
-import type { Column, IdMapping, Mapping } from '../config/model.ts';
+import type { Column, IdMapping, Mapping, Part, PropertyMapping } from '../config/model.ts';
 
 /** Header names match whatever their case, their surrounding spaces and the way their accents are composed. */
 export function foldName(name: string): string {
   return name.trim().normalize('NFC').toLowerCase();
 }
 
-/** Where a header has this name. An exact spelling wins over others, so `Name` and `name` can both be mapped. */
+/** From strict to loose. The last makes `First Name` the same as `first_name` and `firstName`. */
+const SPELLINGS: readonly ((name: string) => string)[] = [
+  (name) => name.trim(),
+  foldName,
+  (name) => foldName(name).replace(/(?<=[^\s_])[\s_]+(?=[^\s_])/g, ''),
+];
+
+/** Where a header has this name. A closer spelling wins over others, so `Name` and `name` can both be mapped. */
 export function positionsOf(name: string, header: readonly string[]): number[] {
-  const matching = (isMatch: (cell: string) => boolean): number[] =>
-    header.flatMap((cell, position) => (isMatch(cell) ? [position] : []));
-  const exact = matching((cell) => cell.trim() === name.trim());
-  return exact.length > 0 ? exact : matching((cell) => foldName(cell) === foldName(name));
+  for (const spell of SPELLINGS) {
+    const wanted = spell(name);
+    const positions = header.flatMap((cell, position) => (spell(cell) === wanted ? [position] : []));
+    if (positions.length > 0) return positions;
+  }
+  return [];
+}
+
+/** Where the one name is that a user's spelling can mean, or -1. */
+export function findName(spelling: string, names: readonly string[]): number {
+  const positions = positionsOf(spelling, names);
+  return positions.length === 1 ? positions[0] : -1;
+}
+
+export function partColumns<C>(parts: readonly Part<C>[] = []): C[] {
+  return parts.flatMap((part) => ('column' in part ? [part.column] : []));
 }
 
 export function idColumns<C>(id: IdMapping<C>): C[] {
-  return id.parts.flatMap((part) => ('column' in part ? [part.column] : []));
+  return partColumns(id.computed?.parts ?? id.parts);
 }
 
 export function keyColumns<C>(mapping: Mapping<C>): C[] {
   if (mapping.kind === 'vertex') return idColumns(mapping.id);
-  return [...idColumns(mapping.src), ...idColumns(mapping.dst), ...(mapping.rank === undefined ? [] : [mapping.rank])];
+  const rank = mapping.rank === undefined ? partColumns(mapping.computedRank?.parts) : [mapping.rank];
+  return [...idColumns(mapping.src), ...idColumns(mapping.dst), ...rank];
+}
+
+/** The columns that a property's value is picked from. A constant has none. */
+export function pickedColumns<C>({ column, computed }: PropertyMapping<C>): C[] {
+  return computed ? partColumns(computed.parts) : [column];
+}
+
+export function propertyColumns<C>(property: PropertyMapping<C>): C[] {
+  const { nulls, nameFrom } = property;
+  return [...pickedColumns(property), ...(nulls?.alternatives ?? []), ...(nameFrom ? [nameFrom.column] : [])];
 }
 
 export function valueColumns<C>(mapping: Mapping<C>): C[] {
-  if (mapping.action.startsWith('DELETE')) return [];
-  return (mapping.props ?? []).flatMap((property) => [property.column, ...(property.nulls?.alternatives ?? [])]);
+  return mapping.action.startsWith('DELETE') ? [] : (mapping.props ?? []).flatMap(propertyColumns);
 }
 
 export function filterColumns(mapping: Mapping): readonly Column[] {
   return mapping.filter === undefined ? [] : parseFilter(mapping.filter).columns;
+}
+
+/** The columns that say what a row does, and to which tag or edge type. */
+export function selectorColumns<C>({ label, nameFrom }: Mapping<C>): C[] {
+  return [label, nameFrom].flatMap((selector) => (selector ? [selector.column] : []));
 }
 
 /** Every column that the mappings read. */
@@ -38,7 +72,7 @@ export function mappedColumns(mappings: readonly Mapping[]): Column[] {
     ...keyColumns(mapping),
     ...valueColumns(mapping),
     ...filterColumns(mapping),
-    ...(mapping.label ? [mapping.label.column] : []),
+    ...selectorColumns(mapping),
   ]);
   return [...new Set(columns)];
 }

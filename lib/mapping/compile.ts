@@ -1,9 +1,19 @@
-import { type Filter, parseFilter } from '../config/filter.ts';
+import { parseFilter } from '../config/filter.ts';
+import type { PropertyMapping } from '../config/model.ts';
 import type { Scanner } from '../formats/scanner.ts';
 import type { ByteWriter } from '../nebula/byte-writer.ts';
 import type { ElementSchema, PropertySchema, SpaceSchema } from '../nebula/schema.ts';
-import { keyColumns, valueColumns } from './columns.ts';
-import { cellField, type FieldWriter, idField, isOmittedCell, propertyField, type RowFault } from './fields.ts';
+import { elementChoice, propertyChoice, type RowCheck, type RowTest } from './cell-names.ts';
+import { keyColumns, pickedColumns, propertyColumns, selectorColumns, valueColumns } from './columns.ts';
+import {
+  cellField,
+  computedField,
+  type FieldWriter,
+  idField,
+  isOmittedCell,
+  propertyField,
+  type RowFault,
+} from './fields.ts';
 import type { BoundMapping, Layout } from './layout.ts';
 import { isDelete, isMerge, OP_OF_ACTION, Op } from './op.ts';
 import { writeRank } from './values/index.ts';
@@ -38,38 +48,44 @@ export class CompiledMapping {
   readonly selectorWidth: number;
   readonly keyWidth: number;
   readonly valueWidth: number;
+  /** Set where a cell names the element or a property. It needs the cells of the values. */
+  readonly checkNames: RowCheck | undefined;
   /** Where `writeKey` last ended an edge's source and destination. */
   sourceEnd = 0;
   destinationEnd = 0;
 
   readonly #op: Op;
-  readonly #filter: Filter | undefined;
+  readonly #keeps: RowTest | undefined;
   readonly #id: FieldWriter;
   readonly #destination: FieldWriter | undefined;
   readonly #rank: FieldWriter | undefined;
   readonly #properties: readonly CompiledProperty[];
-  /** For each property, the column whose emptiness leaves it out, or -1. */
-  readonly #omitColumns: readonly number[];
+  /** For each property that some rows leave out, whether a row gives it. */
+  readonly #givenTests: readonly (RowTest | undefined)[];
   readonly #fixedSet: PropertySet | undefined;
   readonly #sets = new Map<string, PropertySet>();
 
   constructor(definition: BoundMapping, slot: number, layout: Layout, schema: SpaceSchema) {
-    const { name, label, props } = definition;
+    const { name, nameFrom, props, namedProps = [], strays = [] } = definition;
     this.definition = definition;
     this.slot = slot;
     this.element = schema.elements[definition.element];
     this.isEdge = definition.kind === 'edge';
-    this.selectorWidth = widthFor([...definition.filterColumns, ...(label ? [label.column] : [])]);
+    this.selectorWidth = widthFor([...definition.filterColumns, ...selectorColumns(definition)]);
     this.keyWidth = widthFor(keyColumns(definition));
-    this.valueWidth = widthFor(valueColumns(definition));
+    this.valueWidth = widthFor([...valueColumns(definition), ...[...namedProps, ...strays].flatMap(propertyColumns)]);
     this.#op = OP_OF_ACTION[definition.action];
-    this.#filter = definition.filter === undefined ? undefined : parseFilter(definition.filter);
+    const element = nameFrom && elementChoice(definition, nameFrom, layout);
+    const named = namedProps.length > 0 ? propertyChoice(definition, this.element) : undefined;
+    this.#keeps = both(element?.isNamed, filterTest(definition));
+    this.checkNames = element && named ? (row) => element.check(row) ?? named.check(row) : (element ?? named)?.check;
 
     if (definition.kind === 'vertex') this.#id = idField(definition.id, schema.idType, `${name} id`);
     else {
       this.#id = idField(definition.src, schema.idType, `${name} source id`);
       this.#destination = idField(definition.dst, schema.idType, `${name} destination id`);
       if (definition.rank !== undefined) this.#rank = cellField(definition.rank, `${name} rank`, writeRank);
+      if (definition.computedRank) this.#rank = computedField(definition.computedRank, `${name} rank`, writeRank);
     }
 
     const context = { utcOffsetSeconds: schema.utcOffsetSeconds, commaDelimited: layout.dialect.delimiter === ',' };
@@ -79,14 +95,13 @@ export class CompiledMapping {
       const write = propertyField(prop, property, { ...prop.format, ...context }, `${name}.${prop.name}`);
       return { schema: property, position, write };
     });
-    // Where the null keys say what an empty cell means, they have the last word.
-    this.#omitColumns = props.map((prop) => (prop.omitEmpty && prop.nulls?.marker !== '' ? prop.column : -1));
-    this.#fixedSet = this.#omitColumns.some((column) => column >= 0) ? undefined : this.#setOf(this.#properties);
+    this.#givenTests = props.map((prop) => both(prop.nameFrom && named?.isNamed(prop), filledTest(prop)));
+    this.#fixedSet = this.#givenTests.some(Boolean) ? undefined : this.#setOf(this.#properties);
   }
 
-  /** False if the filter leaves this row out. */
+  /** False if the filter leaves this row out, or it names another element. */
   applies(row: Scanner): boolean {
-    return this.#filter === undefined || this.#passes(this.#filter, row);
+    return this.#keeps === undefined || this.#keeps(row);
   }
 
   /** Undefined if the row's label is neither `+` nor `-`. */
@@ -124,13 +139,9 @@ export class CompiledMapping {
     return destinationFault ?? this.#rank?.(row, out);
   }
 
-  #passes(filter: Filter, row: Scanner): boolean {
-    return filter.test((position) => row.text(this.definition.filterColumns[position]));
-  }
-
   #givenProperties(row: Scanner): PropertySet {
     let given = '';
-    for (const column of this.#omitColumns) given += column >= 0 && isOmittedCell(row, column) ? '0' : '1';
+    for (const isGiven of this.#givenTests) given += isGiven === undefined || isGiven(row) ? '1' : '0';
     let set = this.#sets.get(given);
     if (set === undefined) {
       set = this.#setOf(this.#properties.filter((_, at) => given[at] === '1'));
@@ -148,6 +159,25 @@ export class CompiledMapping {
     );
     return { properties, mask, isComplete: properties.length === all.length, lacking };
   }
+}
+
+function filterTest({ filter, filterColumns }: BoundMapping): RowTest | undefined {
+  if (filter === undefined) return undefined;
+  const parsed = parseFilter(filter);
+  return (row) => parsed.test((position) => row.text(filterColumns[position]));
+}
+
+function filledTest(property: PropertyMapping<number>): RowTest | undefined {
+  const columns = pickedColumns(property);
+  // Where the null keys say what an empty cell means, they have the last word.
+  if (!property.omitEmpty || property.nulls?.marker === '' || columns.length === 0) return undefined;
+  const [column] = columns;
+  if (columns.length === 1) return (row) => !isOmittedCell(row, column);
+  return (row) => columns.some((each) => !isOmittedCell(row, each));
+}
+
+function both(first: RowTest | undefined, second: RowTest | undefined): RowTest | undefined {
+  return first && second ? (row) => first(row) && second(row) : (first ?? second);
 }
 
 function widthFor(columns: readonly number[]): number {

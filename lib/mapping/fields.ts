@@ -1,10 +1,13 @@
-import type { IdMapping, PropertyMapping } from '../config/model.ts';
+import { ConfigError } from '../config/config-error.ts';
+import type { Computed, IdMapping, PropertyMapping } from '../config/model.ts';
 import { Mark } from '../formats/escaped.ts';
 import type { Scanner } from '../formats/scanner.ts';
 import { ByteWriter } from '../nebula/byte-writer.ts';
 import type { IdType, PropertySchema } from '../nebula/schema.ts';
-import { idColumns } from './columns.ts';
+import { idColumns, partColumns, pickedColumns } from './columns.ts';
+import { compileComputed } from './computed.ts';
 import type { CellFault, CellWriter } from './values/cell-writer.ts';
+import { isFault } from './values/faults.ts';
 import { compileId, compileValue, type ValueOptions } from './values/index.ts';
 
 export interface RowFault extends CellFault {
@@ -51,6 +54,28 @@ function writeMarkedCell(
   return undefined;
 }
 
+/** `onNull` is what it gives where escaped CSV marks all of its cells as no value. */
+export function computedField(
+  computed: Computed<number>,
+  subject: string,
+  write: CellWriter,
+  onNull?: Buffer | CellFault,
+): FieldWriter {
+  const read = compileComputed(computed);
+  const columns = partColumns(computed.parts);
+  const column = columns[0] ?? 0;
+  // What hex gives is meant to be any bytes.
+  const isUtf8 = computed.transforms.some(({ name }) => name === 'hex');
+  return (row, out) => {
+    const isNull = row.hasMarks && columns.length > 0 && columns.every((each) => isNullCell(row, each));
+    const value = isNull && onNull ? onNull : read(row);
+    if (isFault(value)) return { ...value, column, subject };
+    if (value === onNull) return void out.copy(value);
+    const fault = write({ bytes: value, isUtf8 }, 0, value.length, out);
+    return fault && { ...fault, column, subject };
+  };
+}
+
 /** Whether escaped CSV says that a cell has no value. */
 export function isNullCell(row: Scanner, column: number): boolean {
   return row.markOf(column) === Mark.null || row.markOf(column) === Mark.absent;
@@ -64,6 +89,7 @@ export function isOmittedCell(row: Scanner, column: number): boolean {
 
 export function idField(id: IdMapping<number>, idType: IdType, subject: string): FieldWriter {
   const write = compileId(idType, id.hash);
+  if (id.computed) return computedField(id.computed, subject, write);
   const columns = idColumns(id);
   const exact = idType.kind === 'string' && !id.hash ? EMPTY_STRING : undefined;
   if (id.parts.length === 1 && columns.length === 1) return cellField(columns[0], subject, write, { exact });
@@ -96,21 +122,48 @@ export function propertyField(
   subject: string,
 ): FieldWriter {
   const write = compileValue(property, options);
-  const { column, nulls } = mapping;
-  if (nulls === undefined) return cellField(column, subject, write, { null: nullFallback(undefined, property, write) });
+  const { column, nulls, computed } = mapping;
+  const fallback = nullFallback(nulls?.defaultValue, property, write);
+  const constant = constantText(mapping);
+  if (constant !== undefined) return constantField(constant, property.name, write);
+  const own = computed
+    ? computedField(computed, subject, write, fallback)
+    : cellField(column, subject, write, { null: fallback });
+  const columns = pickedColumns(mapping);
+  if (nulls === undefined || columns.length === 0) return own;
 
   const marker = Buffer.from(nulls.marker);
-  const candidates = [column, ...nulls.alternatives];
-  const fields = candidates.map((candidate) => cellField(candidate, subject, write));
-  const fallback = nullFallback(nulls.defaultValue, property, write);
+  const candidates = [columns, ...nulls.alternatives.map((alternative) => [alternative])];
+  const fields = [
+    own,
+    ...nulls.alternatives.map((each) =>
+      computed
+        ? computedField({ ...computed, parts: [{ column: each }] }, subject, write)
+        : cellField(each, subject, write),
+    ),
+  ];
   return (row, out) => {
     for (let i = 0; i < candidates.length; i++) {
-      if (!cellEquals(row, candidates[i], marker) && !isNullCell(row, candidates[i])) return fields[i](row, out);
+      for (const cell of candidates[i]) {
+        if (!cellEquals(row, cell, marker) && !isNullCell(row, cell)) return fields[i](row, out);
+      }
     }
     if (!Buffer.isBuffer(fallback)) return { ...fallback, column, subject };
     out.copy(fallback);
     return undefined;
   };
+}
+
+/** A constant that a cell gives a name to must suit only the property that it is given to, so it is none here. */
+function constantText({ computed, nameFrom }: PropertyMapping<number>): string | undefined {
+  const [part, another] = computed?.parts ?? [];
+  return part && 'text' in part && !another && !nameFrom && computed?.transforms.length === 0 ? part.text : undefined;
+}
+
+function constantField(text: string, name: string, write: CellWriter): FieldWriter {
+  const literal = literalOf(text, write);
+  if (!Buffer.isBuffer(literal)) throw new ConfigError([`the value of ${name} will not do: ${literal.message}`]);
+  return (_row, out) => void out.copy(literal);
 }
 
 /** A default that cannot be converted faults only the rows that need it, as configs carry some that none does. */

@@ -2,9 +2,10 @@ import type { Column, Source } from '../config/model.ts';
 import { BOM, wholeLines } from '../formats/bytes.ts';
 import { Scanner } from '../formats/scanner.ts';
 import { foldName, mappedColumns, positionsOf } from './columns.ts';
+import { type Derived, derive, FORM_ADVICE, formOf } from './self/describe.ts';
 
 /** How a file's rows are laid out. Files of one shape share their compiled mappings. */
-export interface Shape {
+export interface Shape extends Omit<Derived, 'warning'> {
   readonly delimiter: string;
   readonly header?: readonly string[];
   /** With a header, the cells that each row must have. */
@@ -46,13 +47,20 @@ const SAMPLE_RECORDS = 100;
 const MAX_TITLE_RECORDS = 20;
 
 /** Reads the start of a file, and returns its head or what is wrong with it. */
-export function readHead(sample: Buffer, isWholeFile: boolean, source: Source): Head | string {
+export function readHead(
+  sample: Buffer,
+  isWholeFile: boolean,
+  source: Source,
+  fileName: string = source.path,
+): Head | string {
   const offset = sample.subarray(0, BOM.length).equals(BOM) ? BOM.length : 0;
   const text = (isWholeFile ? sample : wholeLines(sample)).subarray(offset);
   const columns = mappedColumns(source.mappings);
   const read = (delimiter: string): Reading => {
     const records = sampleRecords(text, isWholeFile, source, delimiter);
-    return source.csv.withHeader ? withHeader(delimiter, records, columns) : headerless(delimiter, records, columns);
+    return source.csv.withHeader
+      ? withHeader(delimiter, records, source, columns)
+      : headerless(delimiter, records, columns);
   };
   const reading = chooseReading(read, source);
   const { delimiter, records, header } = reading;
@@ -61,14 +69,24 @@ export function readHead(sample: Buffer, isWholeFile: boolean, source: Source): 
     const warning = looksLikeHeader(records[0], source)
       ? 'its first row looks like a header and is read as data; set csv.withHeader to true if it is one'
       : undefined;
-    return { shape: { delimiter }, headerStart: offset, dataStart: offset, dataLine: 1, titleLines: [], warning };
+    const shape = { delimiter, ...(derive(source, fileName, undefined) as Derived) };
+    return { shape, headerStart: offset, dataStart: offset, dataLine: 1, titleLines: [], warning };
   }
-  if (header < 0) return whyNoHeader(reading, columns);
+  if (header < 0) return whyNoHeader(reading, source, columns);
   const found = records[header];
   const twice = columns.find((column) => typeof column === 'string' && positionsOf(column, found.cells).length > 1);
   if (twice !== undefined) return `the header names "${twice}" more than once; rename one, or map it by index`;
+  const width = rowWidth(found, records.slice(header + 1), columns);
+  const { columnCount = width } = source;
+  if (columnCount !== width && columnCount !== found.cells.length) {
+    return `the config states ${columnCount} columns, and ${cellsOf(found, delimiter)}; correct the count or the delimiter`;
+  }
+  const derived = derive(source, fileName, found.cells);
+  if (typeof derived === 'string') return `line ${found.line}: ${derived}`;
+  const { warning, ...description } = derived;
   return {
-    shape: { delimiter, header: found.cells, width: rowWidth(found, records.slice(header + 1), columns) },
+    shape: { delimiter, header: found.cells, width, ...description },
+    warning,
     headerStart: offset + found.start,
     dataStart: offset + found.next,
     dataLine: found.nextLine,
@@ -98,19 +116,38 @@ function chooseReading(read: (delimiter: string) => Reading, source: Source): Re
     return comma.fit <= 0.5 && fitting.length === 1 ? fitting[0] : comma;
   }
   const found = [...(isSplit(comma) ? [comma] : []), ...others].filter((reading) => reading.header >= 0);
-  if (found.length > 0) return found.reduce((best, next) => (next.fit > best.fit ? next : best));
+  // A reading that took another's header for a title would take a row for its own header, and lose that row.
+  const isByIndex = !source.auto && mappedColumns(source.mappings).every((column) => typeof column === 'number');
+  const lineOf = ({ records, header }: Reading): number => (isByIndex ? records[header].line : 0);
+  const first = found.filter((reading) => found.every((other) => lineOf(reading) <= lineOf(other)));
+  if (first.length > 0) return first.reduce((best, next) => (next.fit > best.fit ? next : best));
   const width = (reading: Reading): number => usualWidth(reading.records);
   return comma.header >= 0 ? comma : others.reduce((best, next) => (width(next) > width(best) ? next : best), comma);
 }
 
-function withHeader(delimiter: string, records: readonly SampleRecord[], columns: readonly Column[]): Reading {
+function findHeader(records: readonly SampleRecord[], source: Source, columns: readonly Column[]): number {
+  const candidates = records.slice(0, MAX_TITLE_RECORDS + 1);
+  const described = source.auto ? candidates.findIndex(({ cells, isWhole }) => isWhole && formOf(cells, source)) : -1;
+  if (described >= 0 || (source.auto && !hasOwnIds(source))) return described;
   const byName = columns.some((column) => typeof column === 'string');
-  const header = records
-    .slice(0, MAX_TITLE_RECORDS + 1)
-    .findIndex(
-      (record, at) =>
-        record.isWhole && lacking(record, columns).length === 0 && (byName || !isTitle(record, records.slice(at + 1))),
-    );
+  return candidates.findIndex(
+    (record, at) =>
+      record.isWhole && lacking(record, columns).length === 0 && (byName || !isTitle(record, records.slice(at + 1))),
+  );
+}
+
+/** Whether the config says where the ids are, so that a typed header need not. */
+function hasOwnIds({ auto, mappings }: Source): boolean {
+  return auto?.form === 'typed' && (mappings.length > 0 || auto.id !== undefined);
+}
+
+function withHeader(
+  delimiter: string,
+  records: readonly SampleRecord[],
+  source: Source,
+  columns: readonly Column[],
+): Reading {
+  const header = findHeader(records, source, columns);
   if (header < 0) return { delimiter, records, header, fit: 0 };
   const rows = records.slice(header + 1);
   const width = rowWidth(records[header], rows, columns);
@@ -161,9 +198,16 @@ function looksLikeHeader(first: SampleRecord | undefined, source: Source): boole
   return named.length > props.length / 2;
 }
 
-function whyNoHeader({ records, delimiter }: Reading, columns: readonly Column[]): string {
+function whyNoHeader({ records, delimiter }: Reading, source: Source, columns: readonly Column[]): string {
   const candidates = records.slice(0, MAX_TITLE_RECORDS + 1);
   if (candidates.length === 0) return 'no header ends within the largest record allowed; see csv.maxRecordBytes';
+  if (source.auto && !hasOwnIds(source)) {
+    const wanted = source.auto.form
+      ? FORM_ADVICE[source.auto.form]
+      : Object.values(FORM_ADVICE).reverse().join('; or ');
+    const widest = candidates.find(({ cells }) => cells.length === usualWidth(records)) ?? candidates[0];
+    return `no header says where the ids are: ${cellsOf(widest, delimiter)}. Name the columns ${wanted}, or list the tags or edges in a config`;
+  }
   const nearest = candidates.reduce((best, next) =>
     lacking(next, columns).length < lacking(best, columns).length ? next : best,
   );
@@ -171,9 +215,10 @@ function whyNoHeader({ records, delimiter }: Reading, columns: readonly Column[]
   const missing = lacking(nearest, columns).map((column) =>
     typeof column === 'number' ? `index ${column}` : JSON.stringify(column),
   );
-  const shown = nearest.cells.slice(0, 30).map((cell) => JSON.stringify(cell.slice(0, 60)));
-  return (
-    `the header has no column ${missing.join(', ')}. Split at ${JSON.stringify(delimiter)}, line ${nearest.line} ` +
-    `has ${shown.join(', ')}; check the mapping, csv.delimiter and csv.withHeader`
-  );
+  return `the header has no column ${missing.join(', ')}: ${cellsOf(nearest, delimiter)}; check the mapping, csv.delimiter and csv.withHeader`;
+}
+
+function cellsOf({ cells, line }: SampleRecord, delimiter: string): string {
+  const shown = cells.slice(0, 30).map((cell) => JSON.stringify(cell.slice(0, 60)));
+  return `split at ${JSON.stringify(delimiter)}, line ${line} has ${shown.join(', ')}`;
 }

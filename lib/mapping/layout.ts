@@ -1,5 +1,8 @@
-import type { Column, Mapping, PropertyMapping } from '../config/model.ts';
+import type { Mapping, PropertyMapping } from '../config/model.ts';
 import type { Dialect } from '../formats/scanner.ts';
+
+/** A write's record has 12 bits for its slot. */
+export const MAX_SLOTS = 4096;
 
 /** How the rows of one shape of file become writes: a source's mappings, fitted to a header and to the schema. */
 export interface Layout {
@@ -7,6 +10,8 @@ export interface Layout {
   readonly dialect: Dialect;
   readonly header?: readonly string[];
   readonly width?: number;
+  /** With no header, the most cells that a row may have. */
+  readonly maxWidth?: number;
   readonly batchRows: number;
   /** A mapping's position here is its slot. */
   readonly mappings: readonly BoundMapping[];
@@ -16,6 +21,12 @@ export type BoundMapping = Mapping<number> & {
   /** The position of its tag or edge type among the schema's elements. */
   readonly element: number;
   readonly props: readonly PropertyMapping<number>[];
+  /** The properties that a cell names. `props` has a copy of each for every property that it could name. */
+  readonly namedProps?: readonly PropertyMapping<number>[];
+  /** Where a cell names the element: the properties that this one lacks, and which its rows must leave empty. */
+  readonly strays?: readonly PropertyMapping<number>[];
+  /** Where a cell names the element: why no row can be written to this one. */
+  readonly unfit?: string;
   /** Where each column that the filter reads is. */
   readonly filterColumns: readonly number[];
   /** Its position among its source's mappings. */
@@ -23,5 +34,3 @@ export type BoundMapping = Mapping<number> & {
   /** False where the source also maps an edge, and so repeats its vertices by design. */
   readonly countsDuplicates: boolean;
 };
-
-export type Locate = (column: Column) => number;

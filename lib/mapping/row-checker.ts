@@ -50,6 +50,7 @@ export class RowChecker {
   readonly layout: Layout;
   readonly writes: readonly CheckedWrite[];
   readonly #header: readonly Buffer[];
+  readonly #selectorWidth: number;
   readonly #scratch = new ByteWriter();
 
   constructor(layout: Layout, schema: SpaceSchema) {
@@ -57,6 +58,7 @@ export class RowChecker {
     this.writes = layout.mappings.map(
       (mapping, slot) => new CheckedWrite(new CompiledMapping(mapping, slot, layout, schema), this.#scratch),
     );
+    this.#selectorWidth = Math.max(0, ...this.writes.map(({ mapping }) => mapping.selectorWidth));
     this.#header = (layout.header ?? []).map((name) => Buffer.from(name));
   }
 
@@ -74,10 +76,9 @@ export class RowChecker {
 
   /** Runs the filters. A row too broken to filter is a fault, and applies to every mapping. */
   select(row: Scanner): RowFault | undefined {
+    if (this.writes.length === 0) return undefined;
     let fault = this.#shapeFault(row);
-    for (const { mapping } of this.writes) {
-      if (row.cellCount < mapping.selectorWidth) fault ??= tooFewCells(row, mapping.selectorWidth);
-    }
+    if (row.cellCount < this.#selectorWidth) fault ??= tooFewCells(row, this.#selectorWidth);
     for (const write of this.writes) write.applies = fault !== undefined || write.mapping.applies(row);
     return fault;
   }
@@ -86,7 +87,7 @@ export class RowChecker {
     if (row.fault === 'unreadable-record') return rowFault(row.fault, 0, row.text(row.cellCount > 1 ? 1 : 0));
     if (row.fault !== undefined) return rowFault(row.fault, row.cellCount - 1, RECORD_FAULTS[row.fault]);
     const { width, header } = this.layout;
-    if (width === undefined || header === undefined) return undefined;
+    if (width === undefined || header === undefined) return this.#excessFault(row);
     const spillsOver = width > header.length && row.cellCount === width && row.ends[width - 1] > row.starts[width - 1];
     if (row.cellCount !== width || spillsOver) {
       const advice = row.cellCount < width ? 'add the missing ones' : 'quote any cell that holds the delimiter';
@@ -98,6 +99,14 @@ export class RowChecker {
       return rowFault('repeated-header', 0, 'this line repeats the header, as when files are joined; remove it');
     }
     return undefined;
+  }
+
+  #excessFault(row: Scanner): RowFault | undefined {
+    const { maxWidth } = this.layout;
+    if (maxWidth === undefined || row.cellCount <= maxWidth) return undefined;
+    if (row.cellCount === maxWidth + 1 && row.starts[maxWidth] === row.ends[maxWidth]) return undefined;
+    const message = `${cells(row.cellCount)} where the config states ${maxWidth}; quote any cell that holds the delimiter`;
+    return rowFault('wrong-width', maxWidth, message);
   }
 
   #repeatsHeader(row: Scanner): boolean {
@@ -113,6 +122,8 @@ export class RowChecker {
     write.op = op;
     const width = isDelete(op) ? mapping.keyWidth : Math.max(mapping.keyWidth, mapping.valueWidth);
     if (row.cellCount < width) return tooFewCells(row, width);
+    const nameFault = mapping.checkNames?.(row);
+    if (nameFault !== undefined) return nameFault;
     write.text = out;
     write.start = out.length;
     const keyFault = mapping.writeKey(row, out);

@@ -2,9 +2,11 @@ import { ConfigError } from '../config-error.ts';
 import { isDelete } from '../cross-checks.ts';
 import { parseFilter } from '../filter.ts';
 import type { Findings } from '../findings.ts';
-import type { Action, Column, IdMapping, Mapping, NullSettings, PropertyMapping, ValueFormat } from '../model.ts';
+import type { Action, Column, Mapping, NameFrom, NullSettings, Part, PropertyMapping, ValueFormat } from '../model.ts';
 import { quote } from '../quote.ts';
-import type { EdgeKeys, IdKeys, PropertyKeys, TagKeys } from './mapping-keys.ts';
+import { idNamesColumn, toId, toRank } from './id.ts';
+import type { EdgeKeys, PropertyKeys, TagKeys } from './mapping-keys.ts';
+import { namesColumn, refuseRivals, toColumn, toTransforms } from './value.ts';
 
 type MappingKeys = TagKeys | EdgeKeys;
 
@@ -22,12 +24,14 @@ export function omitsEmptyByDefault(action: Action): boolean {
 /** Whether a mapping picks some column by its name, and so needs a header. */
 export function namesColumns(keys: MappingKeys): boolean {
   const ids = 'id' in keys ? [keys.id] : [keys.src.id, keys.dst.id];
-  const pickers = [...ids, ...(keys.props ?? []), keys.label, 'rank' in keys ? keys.rank : undefined];
+  const props = keys.props ?? [];
+  const names = [keys, ...props].map(({ nameFrom }) => nameFrom);
+  const pickers = [...names, ...props, keys.label, 'rank' in keys ? keys.rank : undefined];
   const filter = tryFilter(keys);
   return (
     pickers.some((picker) => picker?.column !== undefined) ||
-    ids.some((id) => id.concatItems.some((item) => typeof item === 'object')) ||
-    (keys.props ?? []).some((property) => property.alternativeColumns.length > 0) ||
+    ids.some(idNamesColumn) ||
+    props.some((property) => property.alternativeColumns.length > 0 || namesColumn(property.template)) ||
     filter.columns.some((column) => typeof column === 'string')
   );
 }
@@ -45,12 +49,13 @@ export function toMapping(keys: MappingKeys, source: SourceContext): Mapping {
   const { findings } = source;
   checkMapping(keys, source);
   const common = {
-    name: keys.name,
+    ...toName(keys, findings),
     action: keys.mode,
     label: keys.label && { column: toColumn(keys.label, findings) ?? 0, minus: keys.label.minus },
     filter: keys.filter?.expr || undefined,
     props: toProperties(keys, source),
     ignoreExistedIndex: keys.ignoreExistedIndex,
+    expireSeconds: keys.expireSeconds,
   };
   const mapping: Mapping =
     'id' in keys
@@ -60,7 +65,7 @@ export function toMapping(keys: MappingKeys, source: SourceContext): Mapping {
           ...common,
           src: toId(keys.src.id, findings),
           dst: toId(keys.dst.id, findings),
-          rank: keys.rank && (toColumn(keys.rank, findings) ?? 0),
+          ...toRank(keys.rank, findings),
         };
   findings.place(mapping, findings.lineOf(keys, keys.label ? 'label' : 'mode'));
   return mapping;
@@ -77,7 +82,7 @@ function checkMapping(keys: MappingKeys, { findings, withHeader }: SourceContext
     refuse(keys, 'filter', 'the filter has no expr; add one, or remove the filter');
   }
   if ((mode === 'UPDATE' || mode === 'UPDATE_ONLY') && (props ? props.length === 0 : !withHeader)) {
-    refuse(keys, 'mode', `${mode} of ${quote(keys.name)} has nothing to set; list its props`);
+    refuse(keys, 'mode', `${mode} of ${quote(keys.name ?? '')} has nothing to set; list its props`);
   }
   if (!props && withHeader && !isDelete(mode) && keys.omitEmpty === !omitsEmptyByDefault(mode)) {
     refuse(keys, 'omitEmpty', 'omitEmpty applies to listed properties; list them under props');
@@ -91,27 +96,36 @@ function checkMapping(keys: MappingKeys, { findings, withHeader }: SourceContext
   if (label && label.minus !== 'DELETE') refuse(label, 'minus', `${label.minus} is for tags; use DELETE for an edge`);
 }
 
-function toColumn(keys: { index?: number; column?: string }, findings: Findings): Column | undefined {
-  if (keys.index !== undefined && keys.column !== undefined) {
-    findings.mistake(findings.lineOf(keys, 'column'), 'index and column both choose the column; keep one');
+/** A name is written, or comes from a cell. */
+function toName(keys: MappingKeys | PropertyKeys, findings: Findings): { name: string; nameFrom?: NameFrom } {
+  const { name = '', nameFrom } = keys;
+  refuseRivals(keys, ['name', 'nameFrom'], 'the name', findings);
+  if (!nameFrom) {
+    if (keys.name === undefined && !findings.isRefused(keys, 'name') && !findings.isRefused(keys, 'nameFrom')) {
+      const what = 'id' in keys ? 'The tag' : 'src' in keys ? 'The edge type' : "The property's name in the schema";
+      findings.mistake(findings.lineOf(keys, 'name'), `name is missing; add it. ${what}.`);
+    }
+    return { name };
   }
-  return keys.column ?? keys.index;
+  const { index: _index, column: _column, ...rest } = nameFrom;
+  if (!findings.isWritten(nameFrom, 'index') && !findings.isWritten(nameFrom, 'column')) {
+    findings.mistake(findings.lineOf(keys, 'nameFrom'), 'nameFrom names no column; add index or column');
+  }
+  return { name: '', nameFrom: { ...rest, column: toColumn(nameFrom, findings) ?? 0 } };
 }
 
-function toId(keys: IdKeys, findings: Findings): IdMapping {
-  const column = toColumn(keys, findings) ?? 0;
-  const parts = keys.concatItems.map((item) => {
-    if (typeof item === 'object') return { column: item.column };
-    return typeof item === 'number' ? { column: item } : { text: item };
-  });
-  if (parts.length > 0 && keys.column !== undefined) {
-    findings.mistake(findings.lineOf(keys, 'column'), 'column and concatItems both give the id; keep one');
-  }
-  return {
-    type: keys.type && (keys.type === 'STRING' ? 'string' : 'int'),
-    parts: parts.length > 0 ? parts : [{ column }],
-    hash: keys.function === 'hash',
-  };
+function toValue(
+  keys: PropertyKeys,
+  fallback: Column,
+  findings: Findings,
+): Pick<PropertyMapping, 'column' | 'computed'> {
+  const column = toColumn(keys, findings) ?? fallback;
+  refuseRivals(keys, [keys.column ? 'column' : 'index', 'value', 'template', 'generate'], 'the value', findings);
+  const transforms = toTransforms(keys.transform, findings);
+  const constant = keys.value === undefined ? undefined : [{ text: keys.value }];
+  const parts: Part[] | undefined = keys.generate ? [{ variable: keys.generate }] : (constant ?? keys.template);
+  if (!parts) return { column, computed: transforms.length > 0 ? { parts: [{ column }], transforms } : undefined };
+  return { column: parts.find((part) => 'column' in part)?.column ?? 0, computed: { parts, transforms } };
 }
 
 function toProperties(keys: MappingKeys, source: SourceContext): PropertyMapping[] | undefined {
@@ -121,15 +135,16 @@ function toProperties(keys: MappingKeys, source: SourceContext): PropertyMapping
   const { findings, format } = source;
   const lines = new Map<string, number>();
   return keys.props.map((property) => {
-    const { name } = property;
+    const { name, nameFrom } = toName(property, findings);
     const line = findings.lineOf(property, 'name');
     if (name !== '' && lines.has(name)) {
       findings.mistake(line, `the property ${quote(name)} is already mapped on line ${lines.get(name)}; keep one`);
     } else lines.set(name, line);
     return {
       name,
+      nameFrom,
       type: property.type || undefined,
-      column: toColumn(property, findings) ?? (source.withHeader ? name : 0),
+      ...toValue(property, source.withHeader && !nameFrom ? name : 0, findings),
       nulls: toNulls(property, findings),
       omitEmpty: property.omitEmpty ?? keys.omitEmpty ?? omitsEmptyByDefault(keys.mode),
       format: {

@@ -1,7 +1,8 @@
 import { z } from 'zod';
-import { wholeNumber } from '../key-types.ts';
+import { name, own, wholeNumber } from '../key-types.ts';
 import type { Source, ValueFormat } from '../model.ts';
 import type { Translation } from '../translation.ts';
+import { autoKeys, toAuto } from './auto.ts';
 import { inputKeys, toInput } from './input.ts';
 import { namesColumns, toMapping } from './mapping.ts';
 import { edgeKeys, tagKeys } from './mapping-keys.ts';
@@ -15,9 +16,19 @@ export const sourceKeys = z.object({
   batch: wholeNumber(0).optional().describe("The most rows in one request. By default the manager's."),
   tags: z.array(tagKeys).default([]).describe('The tags that each row gives.'),
   edges: z.array(edgeKeys).default([]).describe('The edges that each row gives.'),
+  auto: own(autoKeys.optional().describe('How files map themselves, as they do where no tag or edge is listed.')),
+  columnCount: own(wholeNumber(1).optional().describe('Refuses a header of another width, and rejects a longer row.')),
+  failDataPath: own(
+    name.optional().describe("Where a copy of each file's fail data goes, such as {folder}/err/{name}."),
+  ),
 });
 
 export type SourceKeys = z.output<typeof sourceKeys>;
+
+/** The source of an import that lists none. */
+export function everyFile(): SourceKeys {
+  return sourceKeys.parse({ path: '**' });
+}
 
 /** What a source takes from the rest of the config, unless it says otherwise. */
 export interface SourceDefaults extends Pick<ValueFormat, 'decimal' | 'timeZone'> {
@@ -34,17 +45,27 @@ export function toSource(
   const origin = toOrigin(keys, position, translation);
   const mappings = [...keys.tags, ...keys.edges];
   const line = findings.lineOf(keys);
-  if (mappings.length === 0) findings.mistake(line, 'this source maps nothing; list its tags or edges');
+  const auto = toAuto(keys, findings);
   if (mappings.length > MAX_MAPPINGS) {
     findings.mistake(line, `this source has ${mappings.length} mappings, and the most is ${MAX_MAPPINGS}; split it`);
   }
-  const input = toInput(keys, mappings.some(namesColumns), translation);
+  if (auto && keys.csv.withHeader === false) {
+    findings.mistake(line, 'with no header, this source maps nothing; list its tags or edges');
+  }
+  const input = toInput(
+    keys,
+    (auto !== undefined && keys.csv.withHeader !== false) || mappings.some(namesColumns),
+    translation,
+  );
   const format = { decimal: keys.csv.decimal ?? defaults.decimal, timeZone: keys.csv.timeZone ?? defaults.timeZone };
   return {
     ...origin,
     ...input,
     batchRows: keys.batch || defaults.batchRows,
     format,
+    auto,
+    columnCount: keys.columnCount,
+    failDataPath: keys.failDataPath,
     mappings: mappings.map((mapping) => toMapping(mapping, { findings, withHeader: input.csv.withHeader, format })),
   };
 }

@@ -1,5 +1,4 @@
-/** A position counted from 0, or a name in the header. */
-export type Column = number | string;
+import type { Column, Computed } from './value.ts';
 
 export type ElementKind = 'vertex' | 'edge';
 
@@ -21,8 +20,9 @@ export type DeleteAction = Extract<Action, `DELETE${string}`>;
 export type Mapping<C = Column> = VertexMapping<C> | EdgeMapping<C>;
 
 interface MappingBase<C> {
-  /** The tag or edge type. */
+  /** The tag or edge type. Empty where a cell names it. */
   readonly name: string;
+  readonly nameFrom?: NameFrom<C>;
   readonly action: Action;
   /** A column of `+`, which applies `action`, and `-`, which applies `minus`. */
   readonly label?: { readonly column: C; readonly minus: DeleteAction };
@@ -30,6 +30,18 @@ interface MappingBase<C> {
   /** Absent: every property of the schema that the header names. */
   readonly props?: readonly PropertyMapping<C>[];
   readonly ignoreExistedIndex: boolean;
+  /** How long a row lives, through the element's TTL: -1 is for ever, and 0 is the schema's duration. */
+  readonly expireSeconds?: number;
+}
+
+/** The cell that names a tag, an edge type or a property. */
+export interface NameFrom<C = Column> {
+  readonly column: C;
+  readonly removePrefix?: string;
+  /** Splits a cell into several names. */
+  readonly separator?: string;
+  /** What an empty cell names. */
+  readonly whenEmpty?: string;
 }
 
 export interface VertexMapping<C = Column> extends MappingBase<C> {
@@ -42,6 +54,8 @@ export interface EdgeMapping<C = Column> extends MappingBase<C> {
   readonly src: IdMapping<C>;
   readonly dst: IdMapping<C>;
   readonly rank?: C;
+  /** In place of `rank`. */
+  readonly computedRank?: Computed<C>;
 }
 
 export interface IdMapping<C = Column> {
@@ -49,14 +63,27 @@ export interface IdMapping<C = Column> {
   readonly type?: 'int' | 'string';
   /** Joined in order. */
   readonly parts: readonly ({ readonly column: C } | { readonly text: string })[];
+  /** In place of `parts`, which are then empty. */
+  readonly computed?: Computed<C>;
+  /** Goes before the key, and is hashed with it. */
+  readonly prefix?: string;
   readonly hash: boolean;
+  readonly uuid?: boolean;
+  /** The property that gets the key, with no prefix and no hash. */
+  readonly keepAs?: string;
 }
 
 export interface PropertyMapping<C = Column> {
+  /** Empty where a cell names it. */
   readonly name: string;
+  readonly nameFrom?: NameFrom<C>;
+  /** It is left out where the schema lacks it. */
+  readonly optional?: boolean;
   /** As declared, in lower case and spelt as DESCRIBE does (`int64`, `geography(point)`). The schema decides. */
   readonly type?: string;
+  /** With `computed`, only where its faults are reported. */
   readonly column: C;
+  readonly computed?: Computed<C>;
   readonly nulls?: NullSettings<C>;
   /** An empty cell leaves the property out of the write, so a merge keeps what is stored. */
   readonly omitEmpty?: boolean;

@@ -1,5 +1,5 @@
 import type { Input } from './input.ts';
-import type { Mapping, ValueFormat } from './mapping.ts';
+import type { Action, IdMapping, Mapping, ValueFormat } from './mapping.ts';
 import type { Origin } from './origin.ts';
 
 export interface Source extends Origin, Input {
@@ -8,4 +8,29 @@ export interface Source extends Origin, Input {
   readonly format: ValueFormat;
   /** Tags first, then edges, each in config order. */
   readonly mappings: readonly Mapping[];
+  /** Set where each file maps itself, by its header and its name. */
+  readonly auto?: AutoMapping;
+  /** A job has left out its edge mappings, for the sake of which its vertices repeat. */
+  readonly repeatsVertices?: boolean;
+  /** How many columns a file must have. */
+  readonly columnCount?: number;
+  /** Where a job on one machine puts a copy of each file's fail data. `{folder}` and `{name}` are the file's. */
+  readonly failDataPath?: string;
+}
+
+export const FORMS = ['typed', 'gremlin', 'named'] as const;
+export type Form = (typeof FORMS)[number];
+
+export interface AutoMapping {
+  /** Absent: whichever the header fits. */
+  readonly form?: Form;
+  readonly action: Action;
+  /** What each id starts from. The header gives its column. */
+  readonly id?: IdMapping;
+  /** Whether a typed header must, or must not, start with `:LABEL`. */
+  readonly withLabel?: boolean;
+  /** The cell that means NULL. Absent: `null` in Gremlin CSV, and else the rules of each type. */
+  readonly nullValue?: string;
+  readonly keepEdgeIdAs?: string;
+  readonly expireSeconds?: number;
 }

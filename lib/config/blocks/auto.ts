@@ -1,0 +1,45 @@
+import { z } from 'zod';
+import type { Findings } from '../findings.ts';
+import { flag, name, oneOf, own, text } from '../key-types.ts';
+import { ACTIONS, type AutoMapping, FORMS } from '../model.ts';
+import { idKeys, toId } from './id.ts';
+import { expireSeconds } from './mapping-keys.ts';
+
+export const autoKeys = z.strictObject({
+  form: own(oneOf(FORMS).optional().describe('The kind of header. By default whichever each file has.')),
+  mode: oneOf(ACTIONS).default('INSERT').describe('What a row does to the graph.'),
+  id: idKeys.optional().describe('What every id starts from, such as a prefix or a hash. The header gives its column.'),
+  withLabel: own(flag.optional().describe('Whether a typed header must, or must not, start with :LABEL.')),
+  nullValue: text.optional().describe('The cell text that means NULL. In Gremlin CSV it is null by default.'),
+  keepEdgeIdAs: own(name.optional().describe("A property that gets a Gremlin edge's ~id.")),
+  expireSeconds,
+});
+
+interface AutoSourceKeys {
+  readonly auto?: z.output<typeof autoKeys>;
+  readonly tags: readonly unknown[];
+  readonly edges: readonly unknown[];
+}
+
+export function toAuto(source: AutoSourceKeys, findings: Findings): AutoMapping | undefined {
+  const listed = source.tags.length + source.edges.length;
+  if (!source.auto) {
+    if (listed > 0) return undefined;
+    // An empty list or an unknown key is more likely a slip than a wish to have every column loaded.
+    if (findings.hasUnknownKey(source) || ['tags', 'edges'].some((key) => findings.isWritten(source, key))) {
+      findings.mistake(
+        findings.lineOf(source),
+        'this source maps nothing; list its tags or edges, or leave both out for files that map themselves',
+      );
+    }
+    return { action: 'INSERT' };
+  }
+  const { mode, id, ...rest } = source.auto;
+  const line = findings.lineOf(source, 'auto');
+  if (listed > 0 && rest.form !== 'typed') {
+    findings.mistake(line, 'only a typed header adds to listed tags or edges; set form: typed, or remove one of them');
+  } else if (source.edges.length > 0 && listed > 1) {
+    findings.mistake(line, 'a typed header describes tags or one edge; give each edge a source of its own');
+  }
+  return { ...rest, action: mode, id: id && toId(id, findings) };
+}

@@ -1,0 +1,100 @@
+import { z } from 'zod';
+import type { Findings } from '../findings.ts';
+import { name, oneOf, own, text } from '../key-types.ts';
+import type { EdgeMapping, IdMapping, Part, Transform } from '../model.ts';
+import {
+  columnKeys,
+  namesColumn,
+  position,
+  refuseRivals,
+  templateKey,
+  toColumn,
+  toTransforms,
+  transformKey,
+} from './value.ts';
+
+export const GENERATED: Readonly<Record<'row' | 'line', readonly Part[]>> = {
+  row: [{ variable: 'row' }],
+  line: [{ variable: 'file' }, { text: ':' }, { variable: 'line' }],
+};
+
+const generate = own(
+  oneOf(['row', 'line'])
+    .optional()
+    .describe("For a row with no key: a hash of its cells (row), or of its file's name and its line (line)."),
+);
+
+export const idKeys = z.object({
+  type: oneOf(['INT', 'INT64', 'STRING']).optional().describe("The id's type. By default the space's."),
+  ...columnKeys,
+  concatItems: z
+    .array(z.union([position, text, z.strictObject({ column: own(name.describe('A name in the header.')) })]))
+    .default([])
+    .describe('Parts to join: a number is a column, and anything else is text.'),
+  template: templateKey,
+  generate,
+  transform: transformKey,
+  prefix: own(text.optional().describe('Text to put before the id, and before it is hashed.')),
+  function: oneOf(['hash', 'uuid'])
+    .optional()
+    .describe("Replaces the text with NebulaGraph's hash() of it, or a uuid."),
+  keepAs: own(name.optional().describe('A property that gets the key as the file has it.')),
+});
+
+export const rankKeys = z.object({
+  ...columnKeys,
+  function: oneOf(['hash']).optional().describe('Takes the hash of the cell, which may then be any text.'),
+  generate,
+});
+
+export type IdKeys = z.output<typeof idKeys>;
+
+export function idNamesColumn(keys: IdKeys): boolean {
+  return (
+    keys.column !== undefined || keys.concatItems.some((item) => typeof item === 'object') || namesColumn(keys.template)
+  );
+}
+
+export function toId(keys: IdKeys, findings: Findings): IdMapping {
+  const picked = pickedParts(keys, findings);
+  const transforms = toTransforms(keys.transform, findings);
+  const { prefix, generate } = keys;
+  const common = {
+    type: keys.type && (keys.type === 'STRING' ? ('string' as const) : ('int' as const)),
+    hash: keys.function === 'hash',
+    uuid: keys.function === 'uuid' || undefined,
+    prefix: prefix || undefined,
+    keepAs: keys.keepAs,
+  };
+  const plain = picked.filter((part) => !('variable' in part)) as IdMapping['parts'];
+  if (plain.length === picked.length && transforms.length === 0 && !generate) {
+    return { ...common, parts: plain };
+  }
+  const generated = generate && GENERATED[generate];
+  return { ...common, parts: [], computed: { parts: picked, generated, transforms } };
+}
+
+function pickedParts(keys: IdKeys, findings: Findings): Part[] {
+  const column = toColumn(keys, findings);
+  // nebula-importer lets concatItems override an index.
+  const picker = keys.concatItems.length > 0 ? ['column', 'concatItems'] : [keys.column ? 'column' : 'index'];
+  refuseRivals(keys, [...picker, 'template'], 'the id', findings);
+  if (keys.template) return keys.template;
+  if (keys.concatItems.length === 0) return column === undefined && keys.generate ? [] : [{ column: column ?? 0 }];
+  return keys.concatItems.map((item) => {
+    if (typeof item === 'object') return { column: item.column };
+    return typeof item === 'number' ? { column: item } : { text: item };
+  });
+}
+
+export function toRank(
+  keys: z.output<typeof rankKeys> | undefined,
+  findings: Findings,
+): Pick<EdgeMapping, 'rank' | 'computedRank'> {
+  if (!keys) return {};
+  const column = toColumn(keys, findings);
+  if (!keys.function && !keys.generate) return { rank: column ?? 0 };
+  const parts = column === undefined && keys.generate ? [] : [{ column: column ?? 0 }];
+  const transforms: Transform[] = keys.function ? [{ name: 'hash' }] : [];
+  return { computedRank: { parts, generated: keys.generate && GENERATED[keys.generate], transforms } };
+}

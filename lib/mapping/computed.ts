@@ -1,0 +1,63 @@
+import type { Computed, Part } from '../config/model.ts';
+import type { Scanner } from '../formats/scanner.ts';
+import { partColumns } from './columns.ts';
+import { compileTransform, hash } from './transforms/index.ts';
+import type { CellFault } from './values/cell-writer.ts';
+import { isFault } from './values/faults.ts';
+
+/** The bytes may be a view of the row's own. */
+export type ValueReader = (row: Scanner) => Buffer | CellFault;
+
+const EMPTY = Buffer.alloc(0);
+
+/** Picks a value and takes it through its transforms. The file's name and the job's start are text by now. */
+export function compileComputed({ parts, generated, transforms }: Computed<number>): ValueReader {
+  const pick = picker(parts);
+  const pickSeed = generated && picker(generated);
+  const steps = transforms.map(compileTransform);
+  return (row) => {
+    let value: Buffer | CellFault = pick(row);
+    if (value.length === 0 && pickSeed) value = hash(pickSeed(row));
+    for (let at = 0; at < steps.length && !isFault(value) && value.length > 0; at++) value = steps[at](value);
+    return value;
+  };
+}
+
+function picker(parts: readonly Part<number>[]): (row: Scanner) => Buffer {
+  const pickers = parts.map(partPicker);
+  if (pickers.length === 1) return pickers[0];
+  const columns = partColumns(parts);
+  // Constants alone would give every row that lacks these cells the same value.
+  return (row) => (areEmpty(row, columns) ? EMPTY : Buffer.concat(pickers.map((pick) => pick(row))));
+}
+
+/** False if there are no columns. */
+export function areEmpty(row: Scanner, columns: readonly number[]): boolean {
+  return columns.length > 0 && columns.every((column) => row.starts[column] === row.ends[column]);
+}
+
+function partPicker(part: Part<number>): (row: Scanner) => Buffer {
+  if ('column' in part) return (row) => cellOf(row, part.column);
+  if ('text' in part) {
+    const bytes = Buffer.from(part.text);
+    return () => bytes;
+  }
+  if (part.variable === 'line') return (row) => Buffer.from(String(row.line));
+  if (part.variable === 'row') return cellsOf;
+  throw new Error(`${part.variable} was not bound before the mapping was compiled`);
+}
+
+function cellOf(row: Scanner, column: number): Buffer {
+  return row.bytes.subarray(row.starts[column], row.ends[column]);
+}
+
+/**
+ * Each cell after its length, so that neither the delimiter, the quoting nor empty cells at the end count.
+ * Stored graphs depend on this form: it must never change.
+ */
+function cellsOf(row: Scanner): Buffer {
+  let count = row.cellCount;
+  while (count > 1 && row.starts[count - 1] === row.ends[count - 1]) count--;
+  const cells = Array.from({ length: count }, (_, column) => cellOf(row, column));
+  return Buffer.concat(cells.flatMap((cell) => [Buffer.from(`${cell.length}:`), cell]));
+}

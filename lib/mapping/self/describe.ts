@@ -1,0 +1,50 @@
+import { type Column, FORMS, type Form, type Import, type Mapping, type Source } from '../../config/model.ts';
+import { rewriteMapping } from '../rewrite.ts';
+import type { AutoSource, Description, HeaderForm } from './description.ts';
+import { gremlin } from './gremlin.ts';
+import { named } from './named.ts';
+import { typed } from './typed.ts';
+
+/** What a file's name and header add to its source. */
+export interface Derived extends Partial<Description> {
+  readonly form?: Form;
+}
+
+const HEADER_FORMS: Readonly<Record<Form, HeaderForm>> = { typed, gremlin, named };
+
+export const FORM_ADVICE: Readonly<Record<Form, string>> = {
+  typed: ':VID, or :SRC_VID and :DST_VID',
+  gremlin: '~id, or ~from and ~to',
+  named: 'id, or src and dst',
+};
+
+/** The form in which this record describes a file, if it does. */
+export function formOf(cells: readonly string[], { auto }: Source): Form | undefined {
+  return FORMS.find((form) => form === (auto?.form ?? form) && HEADER_FORMS[form].fits(cells));
+}
+
+/** Works out a file's mappings, with no schema. Returns what is wrong with its header, if anything is. */
+export function derive(source: Source, fileName: string, header: readonly string[] | undefined): Derived | string {
+  let derived: Derived = {};
+  if (source.auto && header) {
+    const form = source.auto.form ?? formOf(header, source) ?? 'named';
+    const description = HEADER_FORMS[form].describe(header, source as AutoSource, fileName);
+    if (typeof description === 'string') return description;
+    derived = { ...description, form };
+  }
+  const mappings = derived.mappings ?? source.mappings;
+  // Only then does a file need mappings of its own, and other files share theirs.
+  if (!JSON.stringify(mappings).includes('{"variable":"file"}')) return derived;
+  const rewrite = { column: (column: Column): Column => column, variables: { file: fileName } };
+  return { ...derived, mappings: mappings.map((mapping) => rewriteMapping(mapping, rewrite)) };
+}
+
+export function mappingsOf(source: Source, shape: Derived): readonly Mapping[] {
+  return shape.mappings ?? source.mappings;
+}
+
+/** The loaders of Gremlin CSV refuse an edge that lacks an end, so a job with such a file does too. */
+export function withFileDefaults(config: Import, shapes: readonly Derived[]): Import {
+  if (!shapes.some(({ form }) => form === 'gremlin')) return config;
+  return { ...config, settings: { ...config.settings, orphanEdges: config.settings.orphanEdges ?? 'reject' } };
+}
