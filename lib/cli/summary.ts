@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { OUTPUT, type Report } from '../job/report.ts';
 import { sumOf } from '../job/steps.ts';
-import { counted, formatCount, formatSeconds, orphanFate, outcomeName, VERDICTS } from '../job/wording.ts';
+import { counted, expiryNotes, formatCount, formatSeconds, orphanFate, outcomeName, VERDICTS } from '../job/wording.ts';
 import { printable } from './table.ts';
 
 export { formatCount, formatSeconds };
@@ -36,6 +36,7 @@ export function summaryOf(report: Report, outFolder: string): string {
     `${dryRun ? 'Dry run, nothing written. ' : ''}${VERDICTS[report.status]}: space ${report.space}, ${formatSeconds(timings.seconds)}, ${rate} rows/s`,
     `  ${counted(read, 'row')} read: ${outcomes.join(', ')}`,
     ...(notable.length > 0 ? [`  ${notable.join(', ')}`] : []),
+    ...expiryNotes(report).map((note) => `  ${note}`),
     ...report.faults.slice(0, FAULTS_SHOWN).map(({ count, examples: [{ file, line, reason }] }) => {
       return `  ${file}:${line}: ${reason}${count > 1 ? ` (and ${formatCount(count - 1)} more like it)` : ''}`;
     }),

@@ -33,6 +33,11 @@ export function outcomeName(outcome: keyof RowCounts, { dryRun, loadBegan }: Rep
   return outcome === 'unconfirmed' && !loadBegan ? 'not sent' : outcome;
 }
 
+export function expiryNotes({ expiredOnArrival }: Report): string[] {
+  if (expiredOnArrival === 0) return [];
+  return [`${counted(expiredOnArrival, 'write')} expired on arrival: NebulaGraph hides what is past its TTL`];
+}
+
 /** What became of the job's orphan edges. */
 export function orphanFate({ orphanPolicy }: Report): string {
   return { reject: 'rejected', write: 'not rejected', ignore: 'not looked for' }[orphanPolicy];

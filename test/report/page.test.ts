@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { expect, test } from 'vitest';
+import { summaryOf } from '../../lib/cli/summary.ts';
 import { renderPage } from '../../lib/job/page/page.ts';
 import { knows, lines, load, people } from './support.ts';
 
@@ -45,6 +46,16 @@ test.each([
   const text = textOf(pageOf(await load(sources, files, { settings })));
   for (const phrase of phrases) expect(text).toContain(phrase);
   expect(text).not.toContain('--repair');
+});
+
+test('counts rows that are expired on arrival, in report.json, the summary and the page', async () => {
+  const schema = `CREATE SPACE s(vid_type=FIXED_STRING(16)); USE s;
+    CREATE TAG person(seen timestamp) TTL_DURATION = 60, TTL_COL = "seen";`;
+  const rows = { 'a.csv': 'p1,2001-01-01T00:00:00Z\np2,2200-01-01T00:00:00Z\np3,1000\np4,never\n' };
+  const result = await load([people('a.csv', {}, ['seen'])], rows, { schema, settings: { chunkBytes: 1 } });
+  expect(result.report).toMatchObject({ expiredOnArrival: 2, rows: { written: 3, rejected: 1 } });
+  expect(summaryOf(result.report, 'out')).toContain('2 writes expired on arrival');
+  expect(textOf(pageOf(result))).toContain('2 writes expired on arrival');
 });
 
 test('says why a job failed before it read a row', async () => {

@@ -1,5 +1,5 @@
 import { OUTPUT, type Report } from '../report.ts';
-import { counted } from '../wording.ts';
+import { counted, expiryNotes } from '../wording.ts';
 import { type Content, html } from './html.ts';
 import { bullets, command, section } from './parts.ts';
 
@@ -26,7 +26,8 @@ export function causes({ likelyCauses }: Report): Content {
   return html`<div class="callout">${section(likelyCauses.length > 1 ? 'Likely causes' : 'Likely cause', bullets(likelyCauses, NOTES_SHOWN, 'are'))}</div>`;
 }
 
-export function warnings({ warnings: all }: Report): Content {
+export function warnings(report: Report): Content {
+  const all = [...expiryNotes(report), ...report.warnings];
   return all.length > 0 && section('Warnings', bullets(all, NOTES_SHOWN, 'warnings are'));
 }
 

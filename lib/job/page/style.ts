@@ -42,6 +42,7 @@ header.succeeded-with-rejects, header.cancelled { --verdict: var(--warn); }
 .figures, .phases { display: flex; flex-wrap: wrap; gap: 8px 36px; margin-top: 16px; }
 .figures dd { font-size: 24px; font-weight: 600; line-height: 1.25; font-variant-numeric: tabular-nums; }
 .minor dd { font-size: 17px; }
+.minor small { display: inline-block; }
 .figures i { display: inline-block; width: 10px; height: 10px; margin-right: 6px; border-radius: 2px; background: var(--outcome); }
 .written { --outcome: var(--written); }
 .superseded { --outcome: var(--superseded); }

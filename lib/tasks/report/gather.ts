@@ -3,8 +3,9 @@ import { Symptoms } from '../../job/causes.ts';
 import { FaultGroups, type SpecimenGroup } from '../../job/faults.ts';
 import type { Plan } from '../../job/plan.ts';
 import type { MappingReport } from '../../job/report.ts';
+import { sumOf } from '../../job/steps.ts';
 import { addTally, asWritten, countsOf, emptyTally, type RangeTally, type Tally } from '../../job/tally.ts';
-import { CLOSING } from '../../job/task.ts';
+import { CLOSING, type Task } from '../../job/task.ts';
 import { readCheckSummary } from '../checked-file.ts';
 import type { TaskContext } from '../context.ts';
 import type { Part, SettleSummary } from '../settle/settle.ts';
@@ -13,6 +14,7 @@ import { IO_CONCURRENCY, readJson } from '../work-files.ts';
 /** The sums of every chunk's winning results. */
 export interface Gathered {
   readonly total: Tally;
+  readonly expired: number;
   readonly files: readonly { readonly tally: Tally; readonly failData: Part[] }[];
   readonly mappings: readonly MappingReport[];
   readonly faults: readonly SpecimenGroup[];
@@ -27,6 +29,9 @@ export async function gather(
   jobFiles: Plan['files'],
   layouts: Plan['layouts'],
 ): Promise<Gathered> {
+  const { ledger, spec } = context;
+  const checks = spec.checks === undefined ? [] : await ledger.tasksOf<'check'>(spec.checks);
+  const expired = sumOf(checks, ({ result }) => result?.expired ?? 0);
   const total = emptyTally();
   const files = jobFiles.map(() => ({ tally: emptyTally(), failData: [] as Part[] }));
   const slots = layouts.map(({ mappings }) => mappings.map(emptyTally));
@@ -34,7 +39,7 @@ export async function gather(
   const symptoms = new Symptoms();
   const rejected: Part[] = [];
 
-  for await (const chunk of await chunkSummaries(context)) {
+  for await (const chunk of await chunkSummaries(context, checks)) {
     for (const range of chunk.ranges) {
       addTally(total, range.rows);
       addTally(files[range.file].tally, range.rows);
@@ -50,6 +55,7 @@ export async function gather(
   }
   return {
     total,
+    expired,
     files,
     mappings: mappingReports(layouts, slots),
     faults: faults.mostFrequentFirst(),
@@ -59,8 +65,10 @@ export async function gather(
 }
 
 /** In chunk order: the settled summary where there is one, and else the check's. */
-async function chunkSummaries({ ledger, store, spec }: TaskContext<'report'>): Promise<AsyncIterable<ChunkSummary>> {
-  const checks = spec.checks === undefined ? [] : await ledger.tasksOf<'check'>(spec.checks);
+async function chunkSummaries(
+  { ledger, store, spec }: TaskContext<'report'>,
+  checks: readonly Task<'check'>[],
+): Promise<AsyncIterable<ChunkSummary>> {
   const settles = new Map((await ledger.tasksOf<'settle'>(CLOSING.settle)).map((task) => [task.spec.index, task]));
   const written = ({ file, rows, slots }: RangeTally): RangeTally => ({
     file,
