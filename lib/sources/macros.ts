@@ -165,7 +165,8 @@ function matchMacros(pattern: PathPattern, path: string): MacroValues | undefine
       pending.push([index + 1, at, values]);
     } else if (typeof token === 'function') {
       if (character && token(character)) pending.push([index + 1, at + character.length, values]);
-    } else {
+    } else if (token.macro !== 'timestamp' || !/\d/.test(path[at - 1])) {
+      // A timestamp is a whole run of digits, so that no part of a longer number passes for one.
       for (const value of valuesAt(pattern, token.macro, path.slice(at))) {
         if (Object.hasOwn(values, token.macro) && values[token.macro] !== value) continue;
         pending.push([index + 1, at + value.length, { ...values, [token.macro]: value }]);

@@ -1,7 +1,8 @@
-import type { Import, Origin } from '../config/model.ts';
+import type { Import, Source } from '../config/model.ts';
+import { isNoData } from '../config/no-data.ts';
 import { matchesPath, toWildcard } from './macros.ts';
 import type { SourceObject } from './object-store.ts';
-import { matchesWildcard } from './wildcard.ts';
+import { hasWildcard, matchesWildcard } from './wildcard.ts';
 
 /** The folder of fail data that holds a source's rows. Two sources may read one file, each with its own mappings. */
 export function failFolder(source: number): string {
@@ -25,9 +26,10 @@ export function matchSources(config: Import, path: string, repair: boolean): num
   return folder === undefined ? byPattern() : all.filter((at) => failFolder(at) === folder);
 }
 
-function readsPath(origin: Origin, path: string): boolean {
-  const pattern = { path: containedPath(origin.path), macros: origin.macros };
-  return !origin.remote && matchesWildcard(toWildcard(pattern), path) && matchesPath(pattern, path);
+function readsPath(source: Source, path: string): boolean {
+  if (source.auto && hasWildcard(source.path) && isNoData(path)) return false;
+  const pattern = { path: containedPath(source.path), macros: source.macros };
+  return !source.remote && matchesWildcard(toWildcard(pattern), path) && matchesPath(pattern, path);
 }
 
 /** Sources in config order, then names by their bytes, as S3 lists them. */
