@@ -27,7 +27,11 @@ export async function listAsTable(store: ObjectStore, report: Report, type: Erro
     const first = await firstOf(badEntries(store, report), limit);
     const rows = first.map(({ file, line, reason, row }) => [file, String(line), reason, shortened(row)]);
     const total = report.errors.badEntries;
-    return table(['file', 'line', 'reason', 'row'], rows, total, counted(total, 'bad entry', 'bad entries'), 'first');
+    const all = counted(total, 'bad entry', 'bad entries');
+    const columns = ['file', 'line', 'reason', 'row'];
+    if (rows.length >= Math.min(limit, total)) return table(columns, rows, total, all, 'first');
+    // A job that fails while it settles its rows has counted more than it has listed.
+    return table(columns, rows, rows.length, `The job's list holds only ${rows.length} of its ${all}`, 'first');
   }
   if (type === 'duplicate-vertex-ids') {
     const { top, total } = await topOf(readList<DuplicateId>(store, report.outputs.duplicates), limit);

@@ -100,6 +100,8 @@ test('a long list is read in pieces, whole, and only as far as the reader wants'
 test('damaged outputs, and those of another version, are refused by name', async () => {
   const { out, report } = await load(sources, files);
   const store = new FileStore(out);
+  writeFileSync(join(out, 'rejected.jsonl'), '');
+  expect(await printed(store, { type: 'bad-entry' })).toContain('holds only 0 of its 3 bad entries');
   writeFileSync(join(out, 'rejected.jsonl'), '{}\n{"file":');
   await expect(printed(store, { type: 'bad-entry' })).rejects.toThrow('line 2 of rejected.jsonl is not as the job');
   writeFileSync(join(out, 'report.json'), JSON.stringify({ ...report, formatVersion: 99 }));
