@@ -1,4 +1,4 @@
-import { copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Stage } from 'aws-cdk-lib';
@@ -32,15 +32,6 @@ export function bundleFunctions(scope: Construct, imports: readonly DeployedImpo
     },
     logLevel: 'error',
   });
-  const shipped = imports.map((entry) => withOwnCertificate(entry, folder));
-  writeFileSync(join(folder, IMPORTS_FILE), JSON.stringify(shipped));
+  writeFileSync(join(folder, IMPORTS_FILE), JSON.stringify(imports));
   return Code.fromAsset(folder);
-}
-
-function withOwnCertificate(entry: DeployedImport, folder: string): DeployedImport {
-  const { client } = entry.config;
-  if (!client.tls?.caPath) return entry;
-  const caPath = `${entry.name}.ca.pem`;
-  copyFileSync(client.tls.caPath, join(folder, caPath));
-  return { ...entry, config: { ...entry.config, client: { ...client, tls: { ...client.tls, caPath } } } };
 }

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
 import { ConfigError } from '../lib/config/config-error.ts';
 import type { Environment } from '../lib/config/environment.ts';
@@ -65,9 +64,6 @@ function problemsOnAws(config: Import): string[] {
       problems.push(`the source ${path} is outside the import's folder of the bucket; make it a relative path inside`);
     }
   }
-  const { tls } = config.client;
-  if (tls?.keyPath) problems.push("a client certificate cannot be deployed: its key would be in the functions' code");
-  if (tls?.caPath && !existsSync(tls.caPath)) problems.push(`the CA certificate ${tls.caPath} does not exist`);
   return problems;
 }
 

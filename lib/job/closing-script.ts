@@ -41,7 +41,7 @@ export function* closingScript(job: JobState, reached: Ending, progress: Progres
   return resultsOf(reports)[0]?.ending ?? ending;
 }
 
-/** A hook task has a result once it has sent a statement. One that died may have sent one too. */
+/** A hook task saves a result before it sends a statement. */
 function beforeHooksBegan(board: Board): boolean {
-  return (board.get(BEFORE_HOOKS) ?? []).some(({ result, failures }) => result !== undefined || failures > 0);
+  return (board.get(BEFORE_HOOKS) ?? []).some(({ result }) => result !== undefined);
 }

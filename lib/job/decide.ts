@@ -1,7 +1,10 @@
 import { closingScript } from './closing-script.ts';
-import { dispatch, outageOf, reviewTask } from './dispatch.ts';
+import { capSharesOf, dispatch, outageOf, reviewTask } from './dispatch.ts';
+import { heldUntil } from './late-writes.ts';
+import { isResumable, reopenedTask } from './resume.ts';
 import { mainScript, type Progress } from './script.ts';
 import type { Ending, JobState } from './state.ts';
+import { withReading } from './status.ts';
 import { boardOf, replay, resultsOf, type Step } from './steps.ts';
 import { isClosing, type Task } from './task.ts';
 
@@ -11,19 +14,33 @@ export interface Decision {
   readonly tasks: readonly Task[];
 }
 
-/** The whole of the aggregator's judgement. `stored` is every task of the job, in id order. */
-export function decide(job: JobState, stored: readonly Task[], now: number): Decision {
+/** The whole of the aggregator's judgement. `all` is every task of the job, in id order. */
+export function decide(job: JobState, all: readonly Task[], now: number): Decision {
   if (job.endedAt !== undefined) return { state: job, tasks: [] };
+  if (job.reopening !== undefined) {
+    const reopened = all.map((task) => reopenedTask(task, job.reopening, now)).filter((task, at) => task !== all[at]);
+    return reopened.length > 0 ? { state: job, tasks: reopened } : decide({ ...job, reopening: undefined }, all, now);
+  }
+  const stored = all.filter(({ status }) => status !== 'void');
   const outage = outageOf(job, stored, now);
   const lastActivity = stored.reduce((last, task) => Math.max(last, task.startedAt ?? 0, task.progressedAt ?? 0), 0);
   const context = { job: { ...job, outage }, now, lastActivity };
   const reviewed = stored.map((task) => reviewTask(task, context));
 
   const { state, step, tasks } = advance(context.job, reviewed, now);
-  const sent = dispatch(state, step, tasks, now);
+  const until = step === undefined ? 0 : heldUntil(state, step, tasks);
+  const sent = dispatch(state, until > now ? undefined : step, tasks, now);
   const changed = new Map(tasks.filter((task, at) => task !== stored[at]).map((task) => [task.id, task]));
-  for (const task of sent) changed.set(task.id, task);
-  return { state: { ...state, phase: step?.kind ?? state.phase }, tasks: [...changed.values()] };
+  // Work files are named by attempt, so a task that replaces a void one counts on from it.
+  const voided = new Map(all.filter(({ status }) => status === 'void').map(({ id, attempt }) => [id, attempt]));
+  for (const task of sent) changed.set(task.id, { ...task, attempt: voided.get(task.id) ?? task.attempt });
+  const next = {
+    ...state,
+    phase: step?.kind ?? state.phase,
+    heldUntil: until > now ? until : undefined,
+    capShares: step?.kind === 'load' ? capSharesOf(state, step, tasks) : state.capShares,
+  };
+  return { state: withReading(next, tasks, now), tasks: [...changed.values()] };
 }
 
 /** Works out the step that is open, and the ending if there is one. */
@@ -54,10 +71,14 @@ function advance(
   const isOver = ({ status }: Task): boolean => status === 'done' || status === 'failed';
   const closing = replay(closingScript(job, ending, progress, board), board, isOver);
   if ('step' in closing) return { state, step: closing.step, tasks };
-  return { state: { ...state, ending: closing.value, phase: 'ended', outage: undefined, endedAt: now }, tasks };
+  const resumable = isResumable(closing.value, tasks);
+  return {
+    state: { ...state, ending: closing.value, phase: 'ended', outage: undefined, endedAt: now, resumable },
+    tasks,
+  };
 }
 
 function firstFailure(tasks: readonly Task[]): Ending | undefined {
   const failed = tasks.find((task) => task.status === 'failed' && !isClosing(task));
-  return failed && { status: 'failed', ...failed.error };
+  return failed && { status: 'failed', message: failed.error?.message, configFault: failed.error?.configFault };
 }

@@ -29,7 +29,7 @@ export interface LoadSpec extends CheckedChunk {
   readonly evidence: Evidence;
   /** How many more rows may be rejected before a budget is passed. */
   readonly allowance?: number;
-  /** How many load tasks share the connections and the rate cap. */
+  /** How many load tasks share the connections, at most. */
   readonly window: number;
 }
 

@@ -1,4 +1,5 @@
 import type { Budgets } from '../config/model.ts';
+import type { Pace } from './pace.ts';
 import type { JobStatus } from './report.ts';
 
 export const LEDGER_FORMAT_VERSION = 1;
@@ -20,10 +21,14 @@ export interface HostLimits {
   readonly retryMs: number;
   /** How long an outage may last before the job fails. */
   readonly outageMs: number;
+  /** How long the server may go on with a statement that it has not answered. @default 60 seconds */
+  readonly serverTimeoutMs?: number;
   /** Whether a graph that has never answered counts as an outage; if not, the job fails at once. */
   readonly waitForFirstContact: boolean;
   /** Lists of errors that are larger than this stay in parts. */
   readonly maxJoinedBytes: number;
+  /** What one task can stage of an object, as inflation cannot be handed over. Absent: any size. */
+  readonly staging?: { readonly compressedBytes: number; readonly inflatedBytes: number };
 }
 
 /** What `decide` needs to know of the import. */
@@ -44,13 +49,40 @@ export interface Ending {
   readonly configFault?: boolean;
 }
 
+/** How far a job had come at some time. */
+export interface Reading {
+  readonly at: number;
+  /** Whether `rows` counts rows loaded or rows checked. */
+  readonly isLoading: boolean;
+  readonly rows: number;
+  readonly fraction: number;
+}
+
 export interface JobState {
   readonly formatVersion: number;
   readonly id: string;
   readonly space: string;
   readonly options: JobOptions;
   readonly limits: HostLimits;
+  readonly pace: Pace;
+  readonly addressCount: number;
+  readonly sourceBytes: number;
+  /** Equal for jobs that map the same bytes in the same way. */
+  readonly rowsDigest: string;
+  /** The version of the space's last writer when this job was made. */
+  readonly writerVersion: number;
+  /** Set if writes of an earlier job may still land. */
+  readonly earlierWrites?: { readonly until: number; readonly sameRows: boolean };
   readonly startedAt: number;
+  readonly resumedAt?: number;
+  /** Set from a resume until every task is reopened. With `closing`, all the rows were already written. */
+  readonly reopening?: 'work' | 'closing';
+  /** The oldest first. */
+  readonly readings?: readonly Reading[];
+  /** How many load tasks share the caps. */
+  readonly capShares?: number;
+  /** Set while the open step waits for writes that may still land. */
+  readonly heldUntil?: number;
   /** For people: `check`, `load`. */
   readonly phase: string;
   /** Set while the graph is unavailable. */
@@ -59,4 +91,6 @@ export interface JobState {
   readonly ending?: Ending;
   /** Set once nothing more will happen, when `ending` is final. */
   readonly endedAt?: number;
+  /** Set with `endedAt`, if a resume could take the job further. Its work files must then be kept. */
+  readonly resumable?: boolean;
 }

@@ -7,6 +7,8 @@ export * from './task-kinds.ts';
 export interface TaskError {
   readonly message: string;
   readonly configFault?: boolean;
+  /** A resume would only repeat it. */
+  readonly isFinal?: boolean;
 }
 
 /** A task as the ledger holds it. Its id is its step's name, a slash, and its own name in that step. */
@@ -15,8 +17,8 @@ export interface Task<K extends TaskKind = TaskKind> {
   readonly id: string;
   readonly kind: K;
   readonly spec: Specs[K];
-  /** `waiting` is back with the aggregator, to be sent again. */
-  readonly status: 'queued' | 'running' | 'waiting' | 'done' | 'failed' | 'cancelled';
+  /** `waiting` is back with the aggregator, to be sent again. `void` closed the job before it was resumed, and counts as absent. */
+  readonly status: 'queued' | 'running' | 'waiting' | 'done' | 'failed' | 'cancelled' | 'void';
   /** When the status last changed, or the message was last sent. */
   readonly changedAt: number;
   /** When it was queued, if its message has been sent again since. */
@@ -30,6 +32,12 @@ export interface Task<K extends TaskKind = TaskKind> {
   readonly error?: TaskError;
   /** When an attempt last found the graph unavailable, until one finds it back. */
   readonly unavailableAt?: number;
+  /** When a statement last went unanswered, or its worker was last found dead. */
+  readonly unknownOutcomeAt?: number;
+  /** A hook's statement was sent, and no success has been recorded. */
+  readonly hookInDoubt?: true;
+  /** A load task's place in the window, which gives it its share of the connections. */
+  readonly seat?: number;
   readonly startedAt?: number;
   readonly progressedAt?: number;
 }

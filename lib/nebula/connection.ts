@@ -1,14 +1,16 @@
-import { readFileSync } from 'node:fs';
 import net from 'node:net';
-import tls from 'node:tls';
-import type { TlsSettings } from '../config/model.ts';
 import { startsFrame } from './binary-protocol.ts';
 import { GraphError } from './graph-error.ts';
 import { type AuthReply, type ExecutionReply, GraphCodec, type Replies, type Reply } from './stubs.ts';
+import { connectSecurely, type TlsContext } from './tls.ts';
+
+export { loadTls } from './tls.ts';
 
 const READ_BUFFER_BYTES = 64 * 1024;
 const FRAME_START_BYTES = 6;
 const KEEP_ALIVE_MS = 30_000;
+
+const UNKNOWN_AUTHORITY = 'its certificate is from an unknown authority; name that in ssl.caPath';
 
 const SOCKET_FAULTS: Readonly<Record<string, string>> = {
   ECONNREFUSED: 'the connection was refused',
@@ -20,23 +22,20 @@ const SOCKET_FAULTS: Readonly<Record<string, string>> = {
   ENETUNREACH: 'there is no route to the host',
   ETIMEDOUT: 'the connection timed out',
   ERR_SSL_WRONG_VERSION_NUMBER: 'it does not speak TLS',
+  ERR_SSL_TLSV1_ALERT_PROTOCOL_VERSION: 'it accepts none of ssl.protocols',
+  ERR_SSL_SSLV3_ALERT_HANDSHAKE_FAILURE: 'it refused the TLS handshake; check ssl.ciphers and ssl.certPath',
+  ERR_SSL_TLSV13_ALERT_CERTIFICATE_REQUIRED: 'it asks for a client certificate; give ssl.certPath and ssl.keyPath',
+  DEPTH_ZERO_SELF_SIGNED_CERT: 'it has a self-signed certificate; name that in ssl.caPath',
+  SELF_SIGNED_CERT_IN_CHAIN: UNKNOWN_AUTHORITY,
+  UNABLE_TO_VERIFY_LEAF_SIGNATURE: UNKNOWN_AUTHORITY,
+  UNABLE_TO_GET_ISSUER_CERT_LOCALLY: UNKNOWN_AUTHORITY,
+  ERR_TLS_CERT_ALTNAME_INVALID: 'its certificate is for another name; give that name in ssl.serverName',
 };
 
 interface Call {
   readonly name: keyof Replies;
   readonly resolve: (reply: never) => void;
   readonly reject: (error: Error) => void;
-}
-
-/** Reads the certificates once for all connections. */
-export function loadTls(settings: TlsSettings): tls.ConnectionOptions {
-  const read = (path: string | undefined): Buffer | undefined => (path === undefined ? undefined : readFileSync(path));
-  try {
-    const files = { ca: read(settings.caPath), cert: read(settings.certPath), key: read(settings.keyPath) };
-    return { secureContext: tls.createSecureContext(files), rejectUnauthorized: !settings.insecureSkipVerify };
-  } catch (error) {
-    throw new GraphError('fatal', `the TLS certificates cannot be used: ${(error as Error).message}`);
-  }
 }
 
 export function parseAddress(address: string): { host: string; port: number } {
@@ -63,7 +62,7 @@ export class Connection {
   #received = 0;
   #awaited = FRAME_START_BYTES;
 
-  constructor(address: string, secure: tls.ConnectionOptions | undefined) {
+  constructor(address: string, secure: TlsContext | undefined) {
     const { host, port } = parseAddress(address);
     const buffer = Buffer.allocUnsafeSlow(READ_BUFFER_BYTES);
     const callback = (count: number): boolean => {
@@ -71,9 +70,7 @@ export class Connection {
       return true;
     };
     const options = { host, port, onread: { buffer, callback } };
-    this.#socket = secure
-      ? tls.connect({ ...options, ...secure, servername: net.isIP(host) ? undefined : host })
-      : net.connect(options);
+    this.#socket = secure ? connectSecurely(options, secure) : net.connect(options);
     this.#socket.setNoDelay(true).setKeepAlive(true, KEEP_ALIVE_MS);
     this.#socket.on('error', (error: NodeJS.ErrnoException) => {
       this.close(SOCKET_FAULTS[error.code ?? ''] ?? (error.message.trim() || error.code));

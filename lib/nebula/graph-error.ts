@@ -4,10 +4,11 @@ import { printable } from '../config/printable.ts';
  * - `bad-row`: the server refused a row of the statement, and would again.
  * - `schema`: a space, tag, edge type or property is not there, or not yet.
  * - `unavailable`: a passing fault outlasted the retries.
+ * - `too-large`: the server pushed back, and the caller would rather send less than try again.
  * - `login`: the user or the password was refused.
  * - `fatal`: anything else.
  */
-export type GraphErrorKind = 'bad-row' | 'schema' | 'unavailable' | 'login' | 'fatal';
+export type GraphErrorKind = 'bad-row' | 'schema' | 'unavailable' | 'too-large' | 'login' | 'fatal';
 
 export class GraphError extends Error {
   override readonly name = 'GraphError';

@@ -1,12 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ClientSettings } from '../config/model.ts';
-import { loadTls, parseAddress } from './connection.ts';
-import { type Failure, GraphError } from './graph-error.ts';
+import { AddressBook } from './address-book.ts';
+import { parseAddress } from './connection.ts';
+import { type Cause, type Failure, GraphError } from './graph-error.ts';
 import { decodeDataSet, type ResultSet } from './graph-value.ts';
+import { Password } from './password.ts';
 import { Retries, type RetryLimits } from './retries.ts';
 import { Session, type SessionSettings } from './session.ts';
 import { SessionPool } from './session-pool.ts';
 import { type ExecutionReply, wireText } from './stubs.ts';
+import { type ClientKey, loadTls } from './tls.ts';
 
 export type { ResultSet } from './graph-value.ts';
 
@@ -15,9 +18,20 @@ const DEFAULT_TIMEOUT_MS = 70_000;
 const CHECK_TIMEOUT_MS = 4000;
 const STOP_POLL_MS = 50;
 
+const MAY_STILL_APPLY: readonly Cause[] = ['no-answer', 'storage-timeout'];
+/** Signs that requests are too large, and signs that there are too many. */
+const TOO_LARGE: readonly Cause[] = ['overloaded', ...MAY_STILL_APPLY];
+const TOO_MANY: readonly Cause[] = ['no-leader', ...TOO_LARGE];
+
 export interface GraphOptions {
   readonly client: ClientSettings;
   readonly password: string;
+  /** Asked when the password is refused, and again for as long as `retryMs`, until it gives another. */
+  readonly rotatedPassword?: (refused: string) => Promise<string>;
+  readonly clientKey?: ClientKey;
+  readonly addressBook?: AddressBook;
+  /** Where the first connection goes. The others follow round the addresses. @default any */
+  readonly firstAddress?: number;
   readonly space?: string;
   /** The most that are opened, over all addresses. */
   readonly connections: number;
@@ -25,10 +39,12 @@ export interface GraphOptions {
   readonly retryMs: number;
   /** How long "schema not there (yet)" errors are retried, those of USE included. @default 0 */
   readonly schemaWaitMs?: number;
-  /** How long one answer may take. @default 70 seconds */
+  /** How long one answer may take. @default the client's, or 70 seconds */
   readonly timeoutMs?: number;
   /** When true, a statement that would be retried fails as `unavailable`. */
   readonly shouldStop?: () => boolean;
+  /** Asked just before each statement goes out. When false, it fails as `unavailable`. */
+  readonly maySend?: () => boolean;
 }
 
 type Mode = 'repeatable' | 'once';
@@ -45,13 +61,15 @@ export class Graph {
   #scriptSpace: string | undefined;
   #utcOffsetSeconds: number | undefined;
   #successes = 0;
-  /** Kept, because trying a wrong password again can lock the account. */
-  #loginError: GraphError | undefined;
+  readonly #password: Password;
+  #connections: number;
   #closing: Promise<void> | undefined;
 
   constructor(options: GraphOptions) {
     this.#options = options;
     this.#scriptSpace = options.space;
+    this.#connections = Math.max(1, options.connections);
+    this.#password = new Password(options, (waitMs, failure) => this.#pause(waitMs, failure));
     this.#limits = {
       addresses: options.client.addresses.length,
       initialMs: options.client.retryInitialMs,
@@ -60,9 +78,18 @@ export class Graph {
     };
   }
 
-  /** Runs a request that is harmless to repeat. The caller may reuse the Buffer once the promise settles. */
-  execute(statement: Buffer | string): Promise<ResultSet> {
-    return this.#run(typeof statement === 'string' ? Buffer.from(statement) : statement, 'repeatable');
+  /**
+   * Runs a request that is harmless to repeat. The caller may reuse the Buffer once the promise settles. `onPushBack`
+   * is told each time that the server cannot bear it, and by returning true makes it fail as `too-large`.
+   */
+  execute(statement: Buffer | string, onPushBack?: () => boolean): Promise<ResultSet> {
+    return this.#run(typeof statement === 'string' ? Buffer.from(statement) : statement, 'repeatable', onPushBack);
+  }
+
+  /** Raises the most connections to this many, if it is less. */
+  allowConnections(count: number): void {
+    this.#connections = Math.max(this.#connections, count);
+    this.#pool?.growTo(count);
   }
 
   /** Runs a request of which nothing may run twice. A USE in it holds for later calls of this method. */
@@ -70,8 +97,8 @@ export class Graph {
     return this.#run(Buffer.from(statement), 'once');
   }
 
-  /** Logs in at every address, and out again. */
-  async checkAddresses(): Promise<void> {
+  /** Logs in at every address, and out again. Returns what is wrong with those that fail, and throws if all do. */
+  async checkAddresses(): Promise<string[]> {
     const settings = this.#sessionSettings();
     const timeoutMs = Math.min(settings.timeoutMs, CHECK_TIMEOUT_MS);
     const outcomes = await Promise.all(
@@ -87,12 +114,19 @@ export class Graph {
     const failures = outcomes.filter((failure): failure is Failure => !!failure && failure.cause !== 'session-limit');
     const login = failures.find((failure) => failure.cause === 'login');
     if (login) throw new GraphError('login', login.message, login.code);
-    if (failures.length > 0) throw new GraphError('unavailable', failures.map(({ message }) => message).join('; '));
+    const messages = failures.map(({ message }) => message);
+    if (failures.length === outcomes.length) throw new GraphError('unavailable', messages.join('; '));
+    return messages;
+  }
+
+  /** Resolves once a session is connected and logged in. */
+  async logIn(): Promise<void> {
+    await this.#run(undefined, 'repeatable');
   }
 
   /** The server's zone, in which it reads times that have no offset. */
   async utcOffsetSeconds(): Promise<number> {
-    if (this.#utcOffsetSeconds === undefined) await this.#run(undefined, 'repeatable');
+    if (this.#utcOffsetSeconds === undefined) await this.logIn();
     return this.#utcOffsetSeconds ?? 0;
   }
 
@@ -105,18 +139,24 @@ export class Graph {
 
   #sessionSettings(): SessionSettings {
     if (this.#settings) return this.#settings;
-    const { client, password, timeoutMs = DEFAULT_TIMEOUT_MS } = this.#options;
+    const {
+      client,
+      clientKey,
+      addressBook = new AddressBook(),
+      timeoutMs = client.statementTimeoutMs ?? DEFAULT_TIMEOUT_MS,
+    } = this.#options;
     if (client.addresses.length === 0) throw new GraphError('fatal', 'no address of NebulaGraph is given');
     for (const address of client.addresses) parseAddress(address);
-    const tls = client.tls && loadTls(client.tls);
-    this.#settings = { addresses: client.addresses, user: client.user, password, tls, timeoutMs };
+    const tls = client.tls && loadTls(client.tls, clientKey);
+    const password = (): string => this.#password.current;
+    this.#settings = { addresses: client.addresses, user: client.user, password, tls, addressBook, timeoutMs };
     return this.#settings;
   }
 
   /** With no request, it only logs in. */
-  async #run(request: Buffer | undefined, mode: Mode): Promise<ResultSet> {
+  async #run(request: Buffer | undefined, mode: Mode, onPushBack?: () => boolean): Promise<ResultSet> {
     if (this.#closing) throw closedError();
-    this.#pool ??= new SessionPool(this.#sessionSettings(), Math.max(1, this.#options.connections));
+    this.#pool ??= new SessionPool(this.#sessionSettings(), this.#connections, this.#options.firstAddress);
     const pool = this.#pool;
     // The session is kept through the waits, so that a struggling server gets no new statements in their place.
     let session: Session | undefined = pool.take() ?? (await pool.wait());
@@ -130,6 +170,8 @@ export class Graph {
         if (failure === undefined) {
           if (!request) return decodeDataSet(null);
           if (this.#closing) throw closedError();
+          if (this.#options.maySend?.() === false)
+            throw new GraphError('unavailable', 'it was too late to send the statement');
           let reply: ExecutionReply | undefined;
           try {
             reply = await session.send(request);
@@ -146,9 +188,9 @@ export class Graph {
 
         if (!retries) successesAtFirstFault = this.#successes;
         retries ??= new Retries(this.#limits, request);
-        if (failure.cause === 'no-answer' || failure.cause === 'storage-timeout')
-          this.lastUnknownOutcomeAt = Date.now();
-        if (failure.cause === 'overloaded') pool.slowDown();
+        if (wasSent && MAY_STILL_APPLY.includes(failure.cause)) this.lastUnknownOutcomeAt = Date.now();
+        if (TOO_MANY.includes(failure.cause)) pool.slowDown();
+        const isTooLarge = wasSent && TOO_LARGE.includes(failure.cause) && onPushBack?.();
         if (failure.cause === 'session-limit' && retries.isAtLastAddress && pool.narrowToLoggedIn()) {
           pool.release(session);
           session = undefined;
@@ -159,6 +201,7 @@ export class Graph {
             mode === 'once' && wasSent ? retries.afterSendingOnce(failure) : retries.after(failure),
             failure,
           );
+          if (isTooLarge) throw new GraphError('too-large', failure.message, failure.code);
         }
       }
     } catch (error) {
@@ -172,11 +215,13 @@ export class Graph {
   }
 
   async #prepare(session: Session, space: string | undefined): Promise<Failure | undefined> {
-    if (this.#loginError) throw this.#loginError;
-    const failure = await session.prepare(space);
-    if (failure?.cause === 'login') this.#loginError = new GraphError('login', failure.message, failure.code);
-    this.#utcOffsetSeconds ??= session.utcOffsetSeconds;
-    return failure;
+    for (;;) {
+      const tried = await this.#password.toTry();
+      const failure = await session.prepare(space);
+      this.#utcOffsetSeconds ??= session.utcOffsetSeconds;
+      if (failure?.cause !== 'login') return failure;
+      this.#password.noteRefusal(tried, failure);
+    }
   }
 
   #noteSpace(session: Session, reply: ExecutionReply, mode: Mode): void {

@@ -14,20 +14,30 @@ interface Waiter {
 
 /** Lends sessions in order of arrival, and lends fewer while the server pushes back. */
 export class SessionPool {
-  readonly #all: readonly Session[];
+  readonly #settings: SessionSettings;
+  readonly #firstAddress: number;
+  readonly #all: Session[] = [];
   /** A stack with the logged-in sessions on top, so that no more log in than are needed. */
-  readonly #free: Session[];
+  readonly #free: Session[] = [];
   readonly #waiters: Waiter[] = [];
-  #width: number;
+  #width = 0;
   #resizedAt = Number.NEGATIVE_INFINITY;
   #onDrained: (() => void) | undefined;
 
-  constructor(settings: SessionSettings, size: number) {
+  constructor(settings: SessionSettings, size: number, firstAddress: number | undefined) {
+    this.#settings = settings;
     // A random start spreads many small pools over the addresses too.
-    const first = Math.floor(Math.random() * settings.addresses.length);
-    this.#all = Array.from({ length: size }, (_, index) => new Session(settings, first + index));
-    this.#free = this.#all.toReversed();
-    this.#width = size;
+    this.#firstAddress = firstAddress ?? Math.floor(Math.random() * settings.addresses.length);
+    this.growTo(size);
+  }
+
+  growTo(size: number): void {
+    while (this.#all.length < size) {
+      const session = new Session(this.#settings, this.#firstAddress + this.#all.length);
+      this.#all.push(session);
+      this.#free.unshift(session);
+      this.#width++;
+    }
   }
 
   get #lent(): number {

@@ -1,8 +1,9 @@
-import type { ConnectionOptions } from 'node:tls';
+import type { AddressBook } from './address-book.ts';
 import { Connection } from './connection.ts';
 import { classifyLoginRefusal, classifyRefusal, type Failure } from './graph-error.ts';
 import { quoteName } from './literals.ts';
 import { type ExecutionReply, wireText } from './stubs.ts';
+import type { TlsContext } from './tls.ts';
 
 const CONNECT_TIMEOUT_MS = 5000;
 const SIGN_OUT_TIMEOUT_MS = 2000;
@@ -10,8 +11,9 @@ const SIGN_OUT_TIMEOUT_MS = 2000;
 export interface SessionSettings {
   readonly addresses: readonly string[];
   readonly user: string;
-  readonly password: string;
-  readonly tls: ConnectionOptions | undefined;
+  password(): string;
+  readonly tls: TlsContext | undefined;
+  readonly addressBook: AddressBook;
   readonly timeoutMs: number;
 }
 
@@ -46,11 +48,14 @@ export class Session {
 
   /** Connects, logs in and selects the space, as far as each is needed. */
   async prepare(space: string | undefined): Promise<Failure | undefined> {
+    const { addresses, addressBook } = this.#settings;
+    if (!this.#connection?.isOpen) this.#addressIndex = addressBook.pick(addresses, this.#addressIndex);
     const address = this.#address;
     try {
       if (this.#closed) throw new Error('the client was closed');
       const connection = this.#connection?.isOpen ? this.#connection : await this.#connect(CONNECT_TIMEOUT_MS);
       const refusal = this.#id === undefined ? await this.#logIn(connection) : undefined;
+      if (!refusal) addressBook.noteAnswer(address);
       if (refusal || space === undefined || space === this.space) return refusal;
       const reply = await this.send(Buffer.from(`USE ${quoteName(space)}`));
       if (reply.error_code !== 0) return this.refused(reply);
@@ -109,7 +114,8 @@ export class Session {
   }
 
   async #logIn(connection: Connection): Promise<Failure | undefined> {
-    const { user, password, timeoutMs } = this.#settings;
+    const { user, timeoutMs } = this.#settings;
+    const password = this.#settings.password();
     const reply = await connection.authenticate(user, password, timeoutMs);
     if (reply.error_code === 0 && reply.session_id !== null) {
       this.#id = reply.session_id;
@@ -128,6 +134,7 @@ export class Session {
   #moveOn(): void {
     // Once closing has begun, the socket belongs to the sign-out.
     if (this.#closed) return;
+    this.#settings.addressBook.noteFailure(this.#address);
     this.#connection?.close();
     this.#addressIndex++;
   }

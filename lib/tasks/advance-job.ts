@@ -1,9 +1,11 @@
 import pMap from 'p-map';
 import { decide } from '../job/decide.ts';
+import { isOut, takenBack } from '../job/dispatch.ts';
 import type { JobState } from '../job/state.ts';
 import { roleOf, type Task } from '../job/task.ts';
-import type { Host, Message } from './host.ts';
+import type { ControlHost, Host, Message } from './host.ts';
 import { JobLedger } from './job-ledger.ts';
+import { changesSpace, noteWriting, noteWritingOver, readLastWriter } from './last-writer.ts';
 import { IO_CONCURRENCY } from './work-files.ts';
 
 /** Decides, commits, then sends. A crash between any two of those is repaired by a later call. */
@@ -13,14 +15,15 @@ export async function advanceJob(host: Host, job: string): Promise<JobState> {
     const before = await ledger.state();
     if (before.value.endedAt !== undefined) return before.value;
     const items = await ledger.allTasks();
-    const { state, tasks } = decide(
-      before.value,
-      items.map(({ value }) => value),
-      host.now(),
-    );
+    const stored = items.map(({ value }) => value);
+    const { state, tasks } = decide(before.value, stored, host.now());
     const isUnchanged = tasks.length === 0 && JSON.stringify(state) === JSON.stringify(before.value);
     if (isUnchanged) return state;
+    const willWrite = tasks.some((task) => task.status === 'queued' && changesSpace(state, task));
+    const writer = willWrite ? await readLastWriter(host.ledger, state.space) : undefined;
+    if (state.endedAt !== undefined) await noteWritingOver(host.ledger, state, stored);
     if (!(await ledger.putState(state, before.version))) continue;
+    if (willWrite) await noteWriting(host.ledger, state, writer);
 
     const versions = new Map(items.map(({ id, version }) => [id, version]));
     const won = await pMap(tasks, (task) => ledger.putTask(task, versions.get(task.id) ?? 0), {
@@ -31,7 +34,7 @@ export async function advanceJob(host: Host, job: string): Promise<JobState> {
       job,
       tasks.filter((task, at) => won[at] && task.status === 'queued'),
     );
-    // No worker will announce a task that was cancelled or failed here.
+    // No worker will announce a task that was cancelled, failed or reopened here.
     if (tasks.every(({ status }) => status === 'queued')) return state;
   }
 }
@@ -46,23 +49,22 @@ export async function sendTasks(host: Host, job: string, tasks: readonly Task[])
   }
 }
 
-/** Stops a job from sending more rows. Its after hooks and its report still follow. */
-export async function cancelJob(host: Host, job: string): Promise<void> {
+/** Takes a task back at once, for a host that can see its worker die. */
+export async function abandonTask(host: ControlHost, job: string, id: string, message: string): Promise<void> {
   const ledger = new JobLedger(host.ledger, job);
-  for (;;) {
-    const { value, version } = await ledger.state();
-    const ending = { status: 'cancelled', message: 'the job was cancelled' } as const;
-    if (value.ending !== undefined || (await ledger.putState({ ...value, ending }, version))) break;
-  }
+  const item = await ledger.task(id);
+  if (item === undefined || !isOut(item.value)) return;
+  const task = takenBack(item.value, host.now(), host.now());
+  await ledger.putTask({ ...task, failures: task.failures + 1, error: { message } }, item.version);
   await host.queue.send('aggregator', [{ type: 'look', job }]);
 }
 
-/** Takes a task back at once, for a host that can see its worker die. */
-export async function abandonTask(host: Host, job: string, id: string, message: string): Promise<void> {
+/** Takes back every task that is out, for a host whose queue and workers all died together. */
+export async function reclaimTasks(host: ControlHost, job: string, aliveAt: number): Promise<void> {
   const ledger = new JobLedger(host.ledger, job);
-  const item = await ledger.task(id);
-  if (item?.value.status !== 'running' && item?.value.status !== 'queued') return;
-  const failure = { status: 'waiting', failures: item.value.failures + 1, error: { message } } as const;
-  await ledger.putTask({ ...item.value, ...failure, changedAt: host.now() }, item.version);
-  await host.queue.send('aggregator', [{ type: 'look', job }]);
+  for (const { value, version } of await ledger.allTasks()) {
+    if (!isOut(value) && value.status !== 'waiting') continue;
+    // The time that nobody ran the job is no part of an outage.
+    await ledger.putTask({ ...takenBack(value, aliveAt, host.now()), unavailableAt: undefined }, version);
+  }
 }

@@ -1,41 +1,67 @@
 import type { Import } from '../config/model.ts';
+import { AddressBook } from '../nebula/address-book.ts';
 import { Graph, type GraphOptions } from '../nebula/graph.ts';
 import { GraphError } from '../nebula/graph-error.ts';
-import { JobFailure, type Workplace } from './context.ts';
+import { PassingFailure, type Workplace } from './context.ts';
+import type { Host } from './host.ts';
 
 /** DDL reaches graphd and storaged at their next heartbeats, which come every 10 s. */
 const SCHEMA_WAIT_MS = 35_000;
 
+/** A worker's tasks share what they learn, so that each need not wait on a dead address again. */
+const addressBooks = new WeakMap<Host, AddressBook>();
+
+/** The client's settings with its secrets. */
+export async function credentialsOf(
+  host: Pick<Host, 'password' | 'secret'>,
+  { client }: Pick<Import, 'client'>,
+): Promise<Pick<GraphOptions, 'client' | 'password' | 'clientKey'>> {
+  const secret = async (name: string | undefined): Promise<string | undefined> => name && host.secret(name);
+  const clientKey = {
+    key: await secret(client.tls?.keySecret),
+    passphrase: await secret(client.tls?.passphraseSecret),
+  };
+  return { client, password: await host.password(), clientKey };
+}
+
 /** Lends a few connections to the import's space. Logins outlive sockets, so they are always signed out. */
 export async function withGraph<T>(
-  { host, shouldStop }: Workplace,
+  { host, shouldStop, holdsLease, noteUnknownOutcome }: Workplace,
   config: Import,
   options: Partial<GraphOptions>,
   use: (graph: Graph) => Promise<T>,
 ): Promise<T> {
+  const addressBook = addressBooks.get(host) ?? new AddressBook();
+  addressBooks.set(host, addressBook);
   const graph = new Graph({
-    client: config.client,
-    password: await host.password(),
+    ...(await credentialsOf(host, config)),
+    rotatedPassword: (refused) => host.password(refused),
+    addressBook,
     space: config.space,
     connections: 4,
     retryMs: host.limits.retryMs,
     schemaWaitMs: SCHEMA_WAIT_MS,
     shouldStop,
+    maySend: holdsLease,
     ...options,
   });
   try {
     return await use(graph);
   } finally {
     await graph.close();
+    const at = graph.lastUnknownOutcomeAt;
+    if (at !== undefined) noteUnknownOutcome(host.now() - (Date.now() - at));
   }
 }
 
 /** A job's first word with the graph is not retried, so that a wrong address is reported within seconds. */
 export function makeFirstContact(workplace: Workplace, config: Import): Promise<void> {
+  const { host } = workplace;
   return withGraph(workplace, config, { space: undefined, connections: 1, retryMs: 0 }, async (graph) => {
-    if (workplace.host.limits.waitForFirstContact) return void (await graph.execute('SHOW SPACES'));
-    await graph.checkAddresses().catch((error: unknown) => {
-      throw error instanceof GraphError && error.kind === 'unavailable' ? new JobFailure(error.message) : error;
+    if (host.limits.waitForFirstContact) return graph.logIn();
+    const faults = await graph.checkAddresses().catch((error: unknown) => {
+      throw error instanceof GraphError && error.kind === 'unavailable' ? new PassingFailure(error.message) : error;
     });
+    for (const fault of faults) host.onWarning?.(`${fault}; going on with the other addresses`);
   });
 }

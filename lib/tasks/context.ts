@@ -1,3 +1,4 @@
+import type { JobState } from '../job/state.ts';
 import type { Results, Specs, TaskKind } from '../job/task.ts';
 import type { ObjectStore } from '../sources/object-store.ts';
 import type { Host } from './host.ts';
@@ -13,20 +14,35 @@ export interface Workplace {
   readonly outputKey: string;
   /** True near the host's deadline, and once the job is ending. */
   shouldStop(): boolean;
+  /** False once a statement could land after another worker has been given the task. */
+  holdsLease(): boolean;
+  /** Notes that the server may still apply a statement, which went unanswered at this time of the host's. */
+  noteUnknownOutcome(at: number): void;
 }
 
 export interface TaskContext<K extends TaskKind> extends Workplace {
   readonly spec: Specs[K];
+  /** A load task's place in the window. */
+  readonly seat: number;
+  /** The job as last seen. It is a new object each time that it is read from the ledger. */
+  state(): JobState;
   /** How far earlier attempts came. */
   readonly previous: Results[K] | undefined;
   /** Notes how far this attempt has come, in case it hands over or throws. */
   reached(result: Results[K]): void;
+  /** The same in the ledger, in case the worker dies. It throws if the task is no longer this attempt's. */
+  save(result: Results[K], hookInDoubt?: true): Promise<void>;
 }
 
 /** What a task returns when it is done only up to what it has `reached`. */
 export const HAND_OVER = Symbol('hand over');
 
 export type TaskRunner<K extends TaskKind> = (context: TaskContext<K>) => Promise<Results[K] | typeof HAND_OVER>;
+
+/** Ends the job at once, though a resume may get past it. */
+export class PassingFailure extends Error {
+  override readonly name = 'PassingFailure';
+}
 
 /** A failure that another attempt would only repeat. */
 export class JobFailure extends Error {

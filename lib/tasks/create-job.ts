@@ -1,24 +1,52 @@
+import { createHash } from 'node:crypto';
 import { jobOptionsOf, narrowRequest } from '../job/options.ts';
+import { paceOf } from '../job/pace.ts';
 import type { JobRequest } from '../job/plan.ts';
 import { LEDGER_FORMAT_VERSION } from '../job/state.ts';
+import { sumOf } from '../job/steps.ts';
 import type { Host } from './host.ts';
 import { JobLedger } from './job-ledger.ts';
+import { readLastWriter } from './last-writer.ts';
 import { REQUEST_KEY, writeJson } from './work-files.ts';
 
-/** Freezes a request as a job, which runs once it is advanced. Repeating it for one request does no harm. */
+/**
+ * Freezes a request as a job, which runs once it is advanced. The caller must hold the job's space. Repeating it for
+ * one request does no harm.
+ */
 export async function createJob(host: Host, request: JobRequest): Promise<void> {
   const frozen = narrowRequest(request);
+  const { import: config, objects } = frozen;
   await writeJson(host.output(request.id), REQUEST_KEY, frozen);
+  const rowsDigest = digestOf(frozen);
+  const writer = await readLastWriter(host.ledger, config.space);
+  const until = writer?.value.quietAt ?? 0;
   await new JobLedger(host.ledger, request.id).putState(
     {
       formatVersion: LEDGER_FORMAT_VERSION,
       id: request.id,
-      space: frozen.import.space,
-      options: jobOptionsOf(frozen.import),
-      limits: host.limits,
+      space: config.space,
+      options: jobOptionsOf(config),
+      limits: { ...host.limits, serverTimeoutMs: config.client.serverTimeoutMs ?? host.limits.serverTimeoutMs },
+      pace: paceOf(config),
+      addressCount: config.client.addresses.length,
+      sourceBytes: sumOf(objects, ({ size }) => size),
+      rowsDigest,
+      writerVersion: writer?.version ?? 0,
+      earlierWrites:
+        until > host.now() && !config.settings.dryRun
+          ? { until, sameRows: writer?.value.rowsDigest === rowsDigest }
+          : undefined,
       startedAt: host.now(),
       phase: 'prepare',
     },
     0,
   );
+}
+
+/** A source with no listed object is fetched by the job, and may give other rows each time. */
+function digestOf({ id, import: { sources }, objects }: JobRequest): string {
+  const isPinned = new Set(objects.map(({ source }) => source)).size === sources.length;
+  return createHash('sha256')
+    .update(JSON.stringify([sources, objects, isPinned || id]))
+    .digest('base64url');
 }

@@ -1,35 +1,80 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { JobRequest } from '../job/plan.ts';
 import type { Results } from '../job/task.ts';
+import type { Graph } from '../nebula/graph.ts';
+import { GraphError } from '../nebula/graph-error.ts';
+import { splitStatements } from '../nebula/script.ts';
 import { makeFirstContact, withGraph } from './connect.ts';
-import { JobFailure, type TaskContext } from './context.ts';
+import { HAND_OVER, JobFailure, type TaskContext } from './context.ts';
 import { REQUEST_KEY, readJson } from './work-files.ts';
 
 const WAIT_SLICE_MS = 200;
 
-/** Runs the hooks in order, on one connection with no space selected. No statement is ever sent twice. */
-export async function hooks(context: TaskContext<'hooks'>): Promise<Results['hooks']> {
+/** Both figures count through all the hooks. */
+type HookProgress = Results['hooks'] & { readonly waitedMs?: number };
+
+/**
+ * Runs the hooks in order, on one connection with no space selected. Each statement is noted in the ledger before it
+ * is sent and after it is answered, so none is sent twice, and a later attempt goes on after the last one answered.
+ */
+export async function hooks(context: TaskContext<'hooks'>): Promise<Results['hooks'] | typeof HAND_OVER> {
   const { when, firstContact } = context.spec;
   const { import: config } = await readJson<JobRequest>(context.store, REQUEST_KEY);
-  if (firstContact) await makeFirstContact(context, config);
+  if (firstContact && context.previous === undefined) await makeFirstContact(context, config);
+  let { completed = 0, waitedMs = 0 }: Partial<HookProgress> = context.previous ?? {};
+  const progress = (): HookProgress => ({ completed, waitedMs });
+  const answered = config.hooks[when].flatMap(({ statements }) => statements).slice(0, completed);
+  let use = answered.flatMap(splitStatements).findLast((statement) => /^USE\b/i.test(statement));
 
   return withGraph(context, config, { space: undefined, connections: 1 }, async (graph) => {
-    // An outage can be waited out only while nothing has been sent.
-    await graph.execute('SHOW SPACES');
-    let completed = 0;
+    let position = 0;
+    let dueMs = 0;
     for (const [at, hook] of config.hooks[when].entries()) {
-      for (const statement of hook.statements) {
-        context.reached({ completed });
-        if (context.shouldStop()) throw new JobFailure(`${when} hook ${at + 1} was not run: the task had to stop`);
-        await graph.executeOnce(statement).catch((error: Error) => {
-          throw new JobFailure(`${when} hook ${at + 1} failed: ${error.message}`);
+      for (const [index, statement] of hook.statements.entries()) {
+        if (position++ < completed) continue;
+        if (context.shouldStop()) return HAND_OVER;
+        const secretName = hook.secretStatements?.[index];
+        const secret = secretName === undefined ? undefined : await context.host.secret(secretName);
+        // An outage can be waited out only while the statement has not been sent.
+        await graph.logIn();
+        if (use !== undefined) await selectAgain(graph, use);
+        use = undefined;
+        await context.save(progress(), true);
+        await graph.executeOnce(secret ?? statement).catch(async (error: Error) => {
+          if (!wasNeverSent(error)) throw new JobFailure(`${when} hook ${at + 1} failed: ${reasonOf(error, secret)}`);
+          await context.save(progress());
+          throw error;
         });
         completed++;
+        await context.save(progress());
       }
-      for (let left = hook.waitMs; left > 0 && !context.shouldStop(); left -= WAIT_SLICE_MS) {
-        await sleep(Math.min(left, WAIT_SLICE_MS));
+      dueMs += hook.waitMs;
+      while (waitedMs < dueMs) {
+        if (context.shouldStop()) return HAND_OVER;
+        const sliceMs = Math.min(dueMs - waitedMs, WAIT_SLICE_MS);
+        await sleep(sliceMs);
+        waitedMs += sliceMs;
+        context.reached(progress());
       }
     }
-    return { completed };
+    return progress();
   });
+}
+
+/** A later hook may have dropped the space. A statement that needs it then fails by itself. */
+async function selectAgain(graph: Graph, use: string): Promise<void> {
+  await graph.executeOnce(use).catch((error: unknown) => {
+    if (!(error instanceof GraphError && error.kind === 'schema')) throw error;
+  });
+}
+
+/** `executeOnce` gives these two only while the server has run nothing. */
+function wasNeverSent(error: Error): boolean {
+  return error instanceof GraphError && (error.kind === 'unavailable' || error.kind === 'login');
+}
+
+function reasonOf(error: Error, secret: string | undefined): string {
+  const code = error instanceof GraphError ? error.code : undefined;
+  if (secret === undefined || code === undefined) return error.message;
+  return `error ${code}; the server's words are left out, as they may repeat a password`;
 }

@@ -10,13 +10,19 @@ export interface Host {
   readonly queue: Queue;
   readonly ledger: Ledger;
   readonly limits: HostLimits;
-  password(): Promise<string>;
+  /** Given a password that the server has `refused`, it looks past any cache for a rotated one. */
+  password(refused?: string): Promise<string>;
   /** Any other credential, by the name under which the import asks for it. */
   secret(name: string): Promise<string>;
   now(): number;
   /** Told of work that a running task has done since its last call, for a live display. */
   onProgress?(progress: Progress): void;
+  /** Told of trouble that a task has worked round. */
+  onWarning?(message: string): void;
 }
+
+/** All that it takes to steer a job from outside. */
+export type ControlHost = Pick<Host, 'ledger' | 'queue' | 'now'>;
 
 export interface Progress {
   readonly activity: 'check' | 'load';

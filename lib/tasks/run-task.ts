@@ -1,14 +1,27 @@
 import { ConfigError } from '../config/config-error.ts';
+import { serverTimeoutOf } from '../job/late-writes.ts';
+import type { JobState } from '../job/state.ts';
 import { isClosing, type Results, type Task, type TaskKind } from '../job/task.ts';
 import { GraphError } from '../nebula/graph-error.ts';
 import { SourceChangedError } from '../sources/object-store.ts';
-import { HAND_OVER, JobFailure, type TaskContext } from './context.ts';
+import { HAND_OVER, JobFailure, PassingFailure, type TaskContext } from './context.ts';
 import type { Host } from './host.ts';
 import { JobLedger } from './job-ledger.ts';
 import { RUNNERS } from './runners.ts';
 
-/** How often a running task asks whether its job is ending. */
-const ENDING_POLL_MS = 1000;
+/** How often a running task asks whether its job is ending or has been tuned. */
+const STATE_POLL_MS = 500;
+
+/** A task as its worker holds it. Any other write to the ledger's item takes it away. */
+interface Claim<K extends TaskKind = TaskKind> {
+  task: Task<K>;
+  version: number;
+}
+
+interface Watch {
+  state: JobState;
+  isEnding: boolean;
+}
 
 /** Claims a task, runs it and records how it ended. Of the attempts at one task, only the claimant's counts. */
 export async function runTask(
@@ -21,28 +34,24 @@ export async function runTask(
   const claim = await claimTask(ledger, message.task, host.now());
   if (claim === undefined) return;
 
-  const { task, version } = claim;
-  let isEnding = false;
-  const askIfEnding = async (): Promise<void> => {
-    isEnding ||= !isClosing(task) && (await ledger.state()).value.ending !== undefined;
+  const look = async (): Promise<Watch> => {
+    const { value: state } = await ledger.state();
+    return { state, isEnding: state.ending !== undefined && !isClosing(claim.task) };
   };
-  const poll = setInterval(() => askIfEnding().catch(() => undefined), ENDING_POLL_MS);
+  const watch = await look();
+  const refresh = async (): Promise<void> => void Object.assign(watch, await look());
+  const poll = setInterval(() => refresh().catch(() => undefined), STATE_POLL_MS);
   let outcome: Partial<Task>;
   try {
-    await askIfEnding();
-    outcome = isEnding ? { status: 'cancelled' } : await attempt(host, job, ledger, task, () => isEnding || timeIsUp());
+    outcome = watch.isEnding ? { status: 'cancelled' } : await attempt(host, ledger, claim, watch, timeIsUp);
   } finally {
     clearInterval(poll);
   }
-  await ledger.putTask({ ...task, ...outcome, changedAt: host.now() }, version);
+  await ledger.putTask({ ...claim.task, ...outcome, changedAt: host.now() }, claim.version);
   await host.queue.send('aggregator', [{ type: 'look', job }]);
 }
 
-async function claimTask(
-  ledger: JobLedger,
-  id: string,
-  now: number,
-): Promise<{ task: Task; version: number } | undefined> {
+async function claimTask(ledger: JobLedger, id: string, now: number): Promise<Claim | undefined> {
   for (;;) {
     const item = await ledger.task(id);
     if (item?.value.status !== 'queued') return undefined;
@@ -54,36 +63,54 @@ async function claimTask(
 
 async function attempt<K extends TaskKind>(
   host: Host,
-  job: string,
   ledger: JobLedger,
-  task: Task<K>,
-  shouldStop: () => boolean,
+  claim: Claim<K>,
+  watch: Watch,
+  timeIsUp: () => boolean,
 ): Promise<Partial<Task<K>>> {
-  let reached = task.result;
+  const { id, kind, spec, seat = 0, attempt, failures, result: previous } = claim.task;
+  const job = watch.state.id;
+  const { leaseMs } = watch.state.limits;
+  const sendUntil = claim.task.changedAt + Math.max(leaseMs / 2, leaseMs - serverTimeoutOf(watch.state));
+  let reached = previous;
+  const progress = (result: Results[K] | undefined): Partial<Task<K>> =>
+    result === claim.task.result ? {} : { result, progressedAt: host.now(), unavailableAt: undefined };
   const context: TaskContext<K> = {
     host,
     job,
     ledger,
     store: host.output(job),
-    outputKey: `work/${task.id}.${task.attempt}`,
-    spec: task.spec,
-    previous: task.result,
-    shouldStop,
+    outputKey: `work/${id}.${attempt}`,
+    spec,
+    seat,
+    previous,
+    state: (): JobState => watch.state,
+    shouldStop: (): boolean => watch.isEnding || timeIsUp(),
+    holdsLease: (): boolean => host.now() <= sendUntil,
+    noteUnknownOutcome: (at: number): void => {
+      claim.task = { ...claim.task, unknownOutcomeAt: at };
+    },
     reached: (result: Results[K]): void => {
       reached = result;
     },
+    save: async (result: Results[K], hookInDoubt?: true): Promise<void> => {
+      const task = { ...claim.task, ...progress(result), hookInDoubt };
+      if (!(await ledger.putTask(task, claim.version))) throw new Error('the task was taken from this worker');
+      claim.task = task;
+      claim.version++;
+      reached = result;
+    },
   };
-  const progress = (result: Results[K] | undefined): Partial<Task<K>> =>
-    result === task.result ? {} : { result, progressedAt: host.now(), unavailableAt: undefined };
 
   try {
-    const result = await RUNNERS[task.kind](context);
-    if (result !== HAND_OVER) return { ...progress(result), status: 'done', error: undefined };
+    const result = await RUNNERS[kind](context);
+    if (result !== HAND_OVER)
+      return { ...progress(result), status: 'done', error: undefined, unavailableAt: undefined };
     // A hand-over that gets no further could go on for ever.
-    if (reached === task.result) throw new Error('it ran out of time before it got any further');
+    if (reached === previous && !watch.isEnding) throw new Error('it ran out of time before it got any further');
     return { ...progress(reached), status: 'waiting' };
   } catch (error) {
-    return { ...progress(reached), ...failureOf(error, task.failures, host.now()) };
+    return { ...progress(reached), ...failureOf(error, failures, host.now()) };
   }
 }
 
@@ -95,9 +122,11 @@ function failureOf(
   const error = { message: thrown instanceof Error ? thrown.message : String(thrown) };
   const graphFault = thrown instanceof GraphError ? thrown.kind : undefined;
   if (graphFault === 'unavailable') return { status: 'waiting', error, unavailableAt: now };
-  if (thrown instanceof ConfigError || graphFault === 'login') {
-    return { status: 'failed', error: { ...error, configFault: true } };
+  if (graphFault === 'login') return { status: 'failed', error: { ...error, configFault: true } };
+  if (graphFault !== undefined || thrown instanceof PassingFailure) return { status: 'failed', error };
+  if (thrown instanceof ConfigError) return { status: 'failed', error: { ...error, configFault: true, isFinal: true } };
+  if (thrown instanceof JobFailure || thrown instanceof SourceChangedError) {
+    return { status: 'failed', error: { ...error, isFinal: true } };
   }
-  const isFinal = graphFault !== undefined || thrown instanceof JobFailure || thrown instanceof SourceChangedError;
-  return isFinal ? { status: 'failed', error } : { status: 'waiting', error, failures: failures + 1 };
+  return { status: 'waiting', error, failures: failures + 1 };
 }

@@ -1,10 +1,12 @@
 import { z } from 'zod';
+import { outlineOfSecret } from '../hook-secrets.ts';
 import { durationMs, NO_EFFECT, name, text, wholeNumber } from '../key-types.ts';
 import type { Hook, Import } from '../model.ts';
 import type { Translation } from '../translation.ts';
 
-/** What nebula-importer uses when these keys are absent or 0. */
-export const DEFAULT_BATCH = 128;
+/** nebula-importer's is 128, at which a statement's fixed cost outweighs its rows. */
+export const DEFAULT_BATCH = 1000;
+/** What nebula-importer uses when the key is absent or 0. */
 export const DEFAULT_STATS_INTERVAL_MS = 10_000;
 
 const hooks = z.array(
@@ -29,10 +31,23 @@ export const managerKeys = z.object({
     .describe('Statements to run around the load.'),
 });
 
-export function toHooks({ hooks }: z.output<typeof managerKeys>, _translation: Translation): Import['hooks'] {
-  return { before: hooks.before.map(toHook), after: hooks.after.map(toHook) };
+export function toHooks({ hooks }: z.output<typeof managerKeys>, { secrets }: Translation): Import['hooks'] {
+  const read = (when: 'before' | 'after'): Hook[] =>
+    hooks[when].map((hook, at) => toHook(hook, `hooks.${when}.${at + 1}`, secrets));
+  return { before: read('before'), after: read('after') };
 }
 
-function toHook({ statements, wait }: { statements: string[]; wait: number }): Hook {
-  return { statements: statements.filter((statement) => statement.trim() !== ''), waitMs: wait };
+function toHook(keys: { statements: string[]; wait: number }, place: string, secrets: Translation['secrets']): Hook {
+  let secretStatements: Hook['secretStatements'];
+  const statements = keys.statements
+    .filter((statement) => statement.trim() !== '')
+    .map((statement, at) => {
+      const outline = outlineOfSecret(statement);
+      if (outline === undefined) return statement;
+      const name = `${place}.${at + 1}`;
+      secrets[name] = statement;
+      secretStatements = { ...secretStatements, [at]: name };
+      return outline;
+    });
+  return { statements, secretStatements, waitMs: keys.wait };
 }

@@ -5,19 +5,39 @@ export interface ClientSettings {
   readonly connectionsPerAddress: number;
   /** The wait before a statement's first retry. Later waits grow. */
   readonly retryInitialMs: number;
+  /** How long one answer may take. @default 70 seconds */
+  readonly statementTimeoutMs?: number;
+  /** How long the server may go on with a statement that it has not answered. @default 60 seconds */
+  readonly serverTimeoutMs?: number;
   readonly tls?: TlsSettings;
 }
 
-/** Paths are absolute. */
+export const TLS_PROTOCOLS = ['TLSv1.2', 'TLSv1.3'] as const;
+export type TlsProtocol = (typeof TLS_PROTOCOLS)[number];
+
 export interface TlsSettings {
-  readonly caPath?: string;
-  readonly certPath?: string;
-  readonly keyPath?: string;
+  /** The authorities to trust, as PEM. By default Node's. */
+  readonly ca?: string;
+  /** The client certificate, as PEM. */
+  readonly cert?: string;
+  /** The names of the secrets that hold its key, as PEM, and what that is encrypted with. */
+  readonly keySecret?: string;
+  readonly passphraseSecret?: string;
+  /** The name that the server's certificate must bear. By default the address's host. */
+  readonly serverName?: string;
+  /** By default both. */
+  readonly protocols?: readonly TlsProtocol[];
+  /** OpenSSL's names. */
+  readonly ciphers?: readonly string[];
+  /** In upper-case hex, with no leading zero. */
+  readonly revokedSerials?: readonly string[];
   readonly insecureSkipVerify: boolean;
 }
 
 export interface Hook {
   /** Each is sent as one request, and may hold several statements. */
   readonly statements: readonly string[];
+  /** By position, the secret that is sent in place of a statement. Only that one's outline is in `statements`. */
+  readonly secretStatements?: Readonly<Record<number, string>>;
   readonly waitMs: number;
 }

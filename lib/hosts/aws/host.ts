@@ -84,10 +84,9 @@ export function createAwsHost(role: Role, env: Environment): AwsHost {
 function readImports(folder: string, graphAddress: string | undefined): DeployedImport[] {
   const override = graphAddress === undefined ? undefined : parseAddresses(graphAddress);
   if (graphAddress !== undefined && !override) throw new Error(`${ENV.graphAddress} is not HOST:PORT: ${graphAddress}`);
-  const locate = ({ tls, addresses, ...client }: ClientSettings): ClientSettings => ({
+  const locate = ({ addresses, ...client }: ClientSettings): ClientSettings => ({
     ...client,
     addresses: override ?? addresses,
-    tls: tls?.caPath ? { ...tls, caPath: join(folder, tls.caPath) } : tls,
   });
   const shipped: DeployedImport[] = JSON.parse(readFileSync(join(folder, IMPORTS_FILE), 'utf8'));
   return shipped.map((entry) => ({ ...entry, config: { ...entry.config, client: locate(entry.config.client) } }));

@@ -1,5 +1,6 @@
 import type { JobState } from '../../job/state.ts';
-import { abandonTask, advanceJob, cancelJob } from '../../tasks/advance-job.ts';
+import { abandonTask, advanceJob } from '../../tasks/advance-job.ts';
+import { cancelJob } from '../../tasks/control-job.ts';
 import type { Host } from '../../tasks/host.ts';
 import type { LocalQueue } from './local-queue.ts';
 

@@ -1,3 +1,4 @@
+import { connectionsOfSeat } from '../../job/pace.ts';
 import type { Plan } from '../../job/plan.ts';
 import type { Results } from '../../job/task.ts';
 import type { Graph } from '../../nebula/graph.ts';
@@ -6,77 +7,134 @@ import { HAND_OVER, type TaskContext } from '../context.ts';
 import { type Refusal, Verdicts } from '../verdicts.ts';
 import { readPlan, writeJson } from '../work-files.ts';
 import { readWrites } from '../writes/writes-file.ts';
-import { Batcher } from './batcher.ts';
+import { BatchSize } from './batch-size.ts';
+import { Batcher, type BatchLimits } from './batcher.ts';
 import { Sender } from './sender.ts';
+import { Throttle } from './throttle.ts';
 
 type Context = TaskContext<'load'>;
 
 const NOTHING_YET: Results['load'] = { position: 0, isComplete: false, written: 0, refusals: [], rejected: 0 };
 
+/** A slow chunk saves its place this often, which bounds what is sent again if its worker dies. */
+const SAVE_MS = 1000;
+/** A save waits for the answers in flight, and may take no more than this share of the time. */
+const SAVE_SHARE = 0.02;
+
 /** Writes one round of one chunk. A key has one unconditional write in a round, so order is free and retries are safe. */
 export async function load(context: Context): Promise<Results['load'] | typeof HAND_OVER> {
-  const plan = await readPlan(context, context.spec.plan);
-  const { addresses, connectionsPerAddress } = plan.import.client;
-  const connections = Math.ceil((addresses.length * connectionsPerAddress) / context.spec.window);
-  return withGraph(context, plan.import, { connections }, (graph) => loadChunk(context, plan, graph, connections));
+  const { spec, store } = context;
+  const plan = await readPlan(context, spec.plan);
+  const { first, count } = connectionsOf(context);
+  return withGraph(context, plan.import, { connections: count, firstAddress: first }, async (graph) => {
+    const [writes, verdicts] = await Promise.all([
+      readWrites(store, spec.checked, spec.element),
+      Verdicts.read(context, spec),
+    ]);
+    const batcher = new Batcher(writes, plan.schema, verdicts, spec.round, context.previous?.position ?? 0);
+    return new ChunkLoad(context, plan, graph, batcher, verdicts).run();
+  });
 }
 
-async function loadChunk(
-  context: Context,
-  plan: Plan,
-  graph: Graph,
-  connections: number,
-): Promise<Results['load'] | typeof HAND_OVER> {
-  const { host, spec, store, previous = NOTHING_YET } = context;
-  const { maxRowsPerSecond, maxStatementBytes } = plan.import.settings;
-  const [writes, verdicts] = await Promise.all([
-    readWrites(store, spec.checked, spec.element),
-    Verdicts.read(context, spec),
-  ]);
+function connectionsOf({ state, spec, seat }: Context): { first: number; count: number } {
+  const { pace, addressCount } = state();
+  return connectionsOfSeat(addressCount * pace.connectionsPerAddress, spec.window, seat);
+}
 
-  let written = previous.written;
-  const rowsPerSecond = maxRowsPerSecond && maxRowsPerSecond / spec.window;
-  const batcher = new Batcher(writes, plan.schema, verdicts, spec.round, previous.position);
-  const sender = new Sender(graph, {
-    maxInFlight: connections,
-    rowsPerSecond,
-    onSent: (batch) => {
-      written += batch.size;
-      host.onProgress?.({ activity: 'load', bytes: batch.bytes, rows: 0, writes: batch.size, rejected: 0 });
-      batcher.recycle(batch);
-    },
-  });
-  const newlyRejected = (refusals: readonly Refusal[]): number =>
-    new Set(refusals.map(({ row }) => row).filter((row) => !verdicts.isRejected(row))).size;
-  const allowance = (spec.allowance ?? Number.POSITIVE_INFINITY) - previous.rejected;
-  const mustStop = (): boolean =>
-    sender.failure !== undefined ||
-    context.shouldStop() ||
-    (sender.refusals.length > allowance && newlyRejected(sender.refusals) > allowance);
+/** One attempt at a chunk. */
+class ChunkLoad {
+  readonly #context: Context;
+  readonly #batcher: Batcher;
+  readonly #verdicts: Verdicts;
+  readonly #sender: Sender;
+  readonly #limits: BatchLimits;
+  readonly #previous: Results['load'];
+  #result: Results['load'];
+  #sent = 0;
+  #filedRefusals = 0;
 
-  const limits = {
-    rows: (configured: number): number => Math.min(configured, Math.ceil(rowsPerSecond ?? configured)),
-    bytes: maxStatementBytes,
-  };
-  do {
-    for (const batch of batcher.next(limits)) await sender.send(batch);
-  } while (!batcher.isDone && !mustStop());
-  await sender.drain();
+  constructor(context: Context, plan: Plan, graph: Graph, batcher: Batcher, verdicts: Verdicts) {
+    this.#context = context;
+    this.#batcher = batcher;
+    this.#verdicts = verdicts;
+    this.#previous = context.previous ?? NOTHING_YET;
+    this.#result = this.#previous;
+    const isEnding = (): boolean => context.state().ending !== undefined;
+    const throttle = new Throttle(context.state, () => isEnding() || this.#sender.failure !== undefined);
+    const batchSize = new BatchSize();
+    this.#limits = {
+      rows: (configured) => batchSize.rows(Math.min(context.state().pace.batchRows ?? configured, throttle.batchRows)),
+      get bytes(): number {
+        return Math.min(plan.import.settings.maxStatementBytes, throttle.batchBytes);
+      },
+    };
+    this.#sender = new Sender(graph, {
+      throttle,
+      batchSize,
+      isEnding,
+      maxInFlight: () => {
+        const count = Math.max(1, connectionsOf(context).count);
+        graph.allowConnections(count);
+        return count;
+      },
+      onSent: (batch) => {
+        this.#sent += batch.size;
+        context.host.onProgress?.({ activity: 'load', bytes: batch.bytes, rows: 0, writes: batch.size, rejected: 0 });
+        batcher.recycle(batch);
+      },
+    });
+  }
 
-  const position = Math.min(batcher.position, sender.firstUnconfirmed);
-  // Writes from there on are sent again, and refused again.
-  const refusals = sender.refusals.filter((refusal) => refusal.position < position);
-  if (refusals.length > 0) await writeJson(store, context.outputKey, refusals);
-  const rejected = newlyRejected(refusals);
-  host.onProgress?.({ activity: 'load', bytes: 0, rows: 0, writes: 0, rejected });
-  const result = {
-    position,
-    isComplete: batcher.isDone && sender.failure === undefined,
-    written: written - refusals.length,
-    refusals: refusals.length > 0 ? [...previous.refusals, context.outputKey] : previous.refusals,
-    rejected: previous.rejected + rejected,
-  };
-  if (position > previous.position) context.reached(result);
-  if (sender.failure !== undefined) throw sender.failure;
-  return result.isComplete ? result : HAND_OVER;
+  async run(): Promise<Results['load'] | typeof HAND_OVER> {
+    let saveAt = performance.now() + SAVE_MS;
+    do {
+      for (const batch of this.#batcher.next(this.#limits)) await this.#sender.send(batch);
+      const now = performance.now();
+      if (now < saveAt) continue;
+      if (await this.#catchUp()) await this.#context.save(this.#result);
+      saveAt = performance.now() + Math.max(SAVE_MS, (performance.now() - now) / SAVE_SHARE);
+    } while (!this.#batcher.isDone && !this.#mustStop());
+
+    if (await this.#catchUp()) this.#context.reached(this.#result);
+    if (this.#sender.failure !== undefined) throw this.#sender.failure;
+    return this.#result.isComplete ? this.#result : HAND_OVER;
+  }
+
+  #mustStop(): boolean {
+    const { refusals, hasGivenUp } = this.#sender;
+    const allowance = (this.#context.spec.allowance ?? Number.POSITIVE_INFINITY) - this.#previous.rejected;
+    const isOverBudget = refusals.length > allowance && this.#newlyRejected(refusals) > allowance;
+    const hasLostSeat = connectionsOf(this.#context).count === 0;
+    return hasGivenUp || isOverBudget || hasLostSeat || this.#context.shouldStop();
+  }
+
+  #newlyRejected(refusals: readonly Refusal[]): number {
+    return new Set(refusals.map(({ row }) => row).filter((row) => !this.#verdicts.isRejected(row))).size;
+  }
+
+  /** Waits for every answer and brings the result up to date. False if it is no further. */
+  async #catchUp(): Promise<boolean> {
+    const { host, store, outputKey } = this.#context;
+    const [sender, previous, last] = [this.#sender, this.#previous, this.#result];
+    await sender.drain();
+    const position = Math.min(this.#batcher.position, sender.firstUnconfirmed);
+    const isComplete = this.#batcher.isDone && !sender.hasGivenUp;
+    if (position === last.position && isComplete === last.isComplete) return false;
+
+    // Writes from there on are sent again, and refused again.
+    const refusals = sender.refusals.filter((refusal) => refusal.position < position);
+    let files = last.refusals;
+    if (refusals.length > this.#filedRefusals) {
+      // A new name each time, as the ledger may never hear of this file, and must still find the last.
+      const key = `${outputKey}.${position}`;
+      await writeJson(store, key, refusals);
+      this.#filedRefusals = refusals.length;
+      files = [...previous.refusals, key];
+    }
+    const rejected = previous.rejected + this.#newlyRejected(refusals);
+    host.onProgress?.({ activity: 'load', bytes: 0, rows: 0, writes: 0, rejected: rejected - last.rejected });
+    const written = previous.written + this.#sent - refusals.length;
+    this.#result = { position, isComplete, written, refusals: files, rejected };
+    return true;
+  }
 }

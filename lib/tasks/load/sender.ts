@@ -1,16 +1,20 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Graph } from '../../nebula/graph.ts';
 import { GraphError } from '../../nebula/graph-error.ts';
 import type { Refusal } from '../verdicts.ts';
 import type { Batch } from './batch.ts';
+import type { BatchSize } from './batch-size.ts';
+import type { Throttle } from './throttle.ts';
 
 export interface SenderOptions {
-  readonly maxInFlight: number;
-  readonly rowsPerSecond?: number;
+  readonly throttle: Throttle;
+  readonly batchSize: BatchSize;
+  maxInFlight(): number;
+  /** Once true, a request that has been waiting for the cap is not sent. */
+  isEnding(): boolean;
   onSent(batch: Batch): void;
 }
 
-/** Keeps batches in flight, and narrows a refused one down to its bad rows. */
+/** Keeps batches in flight. It narrows a refused one down to its bad rows, and halves one that the graph cannot bear. */
 export class Sender {
   readonly refusals: (Refusal & { readonly position: number })[] = [];
   /** The first failure that is not a row's. After it nothing more is sent. */
@@ -21,18 +25,21 @@ export class Sender {
   readonly #options: SenderOptions;
   #inFlight = 0;
   #wake: (() => void) | undefined;
-  #paidUntil = 0;
 
   constructor(graph: Graph, options: SenderOptions) {
     this.#graph = graph;
     this.#options = options;
   }
 
+  get hasGivenUp(): boolean {
+    return this.firstUnconfirmed !== Number.POSITIVE_INFINITY;
+  }
+
   /** Resolves once the batch is on its way. */
   async send(batch: Batch): Promise<void> {
-    if (this.#options.rowsPerSecond !== undefined) await this.#pace(batch.size / this.#options.rowsPerSecond);
-    while (this.#inFlight >= this.#options.maxInFlight) await this.#nextAnswer();
-    if (this.failure !== undefined) return this.#abandon(batch, this.failure);
+    while (this.#inFlight >= this.#options.maxInFlight()) await this.#nextAnswer();
+    const isCutShort = this.#options.throttle.isCapped && !(await this.#pay(batch, batch.size));
+    if (isCutShort || this.hasGivenUp) return this.#abandon(batch);
     this.#inFlight++;
     void this.#deliver(batch);
   }
@@ -43,35 +50,44 @@ export class Sender {
 
   async #deliver(batch: Batch): Promise<void> {
     try {
-      await this.#write(batch, 0, batch.size);
-      this.#options.onSent(batch);
+      if (await this.#write(batch, 0, batch.size)) this.#options.onSent(batch);
+      else this.#abandon(batch);
     } catch (error) {
-      this.#abandon(batch, error);
+      this.failure ??= error;
+      this.#abandon(batch);
     }
     this.#inFlight--;
     this.#wake?.();
   }
 
-  /** A refusal names no row and may leave half an edge, so both halves are sent again. */
-  async #write(batch: Batch, from: number, to: number): Promise<void> {
+  /** A refusal names no row and may leave half an edge, so both halves are sent again. False if it was cut short. */
+  async #write(batch: Batch, from: number, to: number): Promise<boolean> {
     try {
-      await this.#graph.execute(batch.request(from, to));
+      await this.#graph.execute(batch.request(from, to), () => this.#options.batchSize.shrink(to - from));
+      return true;
     } catch (error) {
-      if (!(error instanceof GraphError) || error.kind !== 'bad-row') throw error;
-      if (to - from === 1)
-        return void this.refusals.push({
-          ...batch.originOf(from),
-          position: batch.positionOf(from),
-          message: error.message,
-        });
+      if (!(error instanceof GraphError) || (error.kind !== 'bad-row' && error.kind !== 'too-large')) throw error;
+      if (to - from === 1) {
+        this.refusals.push({ ...batch.originOf(from), position: batch.positionOf(from), message: error.message });
+        return true;
+      }
       const middle = (from + to) >> 1;
-      await this.#write(batch, from, middle);
-      await this.#write(batch, middle, to);
+      return (await this.#writeAgain(batch, from, middle)) && this.#writeAgain(batch, middle, to);
     }
   }
 
-  #abandon(batch: Batch, failure: unknown): void {
-    this.failure ??= failure;
+  async #writeAgain(batch: Batch, from: number, to: number): Promise<boolean> {
+    if (this.#options.throttle.isCapped && !(await this.#pay(batch, to - from))) return false;
+    return this.#write(batch, from, to);
+  }
+
+  /** False if the wait was cut short. */
+  async #pay(batch: Batch, rows: number): Promise<boolean> {
+    await this.#options.throttle.pay(rows, (batch.bytes * rows) / batch.size);
+    return !this.#options.isEnding() && this.failure === undefined;
+  }
+
+  #abandon(batch: Batch): void {
     this.firstUnconfirmed = Math.min(this.firstUnconfirmed, batch.positionOf(0));
   }
 
@@ -79,12 +95,5 @@ export class Sender {
     return new Promise((resolve) => {
       this.#wake = resolve;
     });
-  }
-
-  /** Pays for rows before they go, so that a new task cannot burst. */
-  async #pace(seconds: number): Promise<void> {
-    this.#paidUntil = Math.max(this.#paidUntil, performance.now() - 20) + seconds * 1000;
-    const wait = this.#paidUntil - performance.now();
-    if (wait > 0 && this.failure === undefined) await sleep(wait);
   }
 }
