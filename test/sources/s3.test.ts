@@ -2,7 +2,7 @@ import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from 'vitest
 import { Services } from '../../scripts/stand-ins/services.ts';
 import { between, bytesOf, connect, contents, failureOf, sendFile, serve } from './support.ts';
 
-let services;
+let services: Services;
 let buckets = 0;
 
 beforeAll(async () => {
