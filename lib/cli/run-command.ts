@@ -1,12 +1,16 @@
 import { type Command, Option } from 'commander';
 import { addresses, count, percent, size } from './flag-types.ts';
+import { addInvocationFlags } from './invocation-flags.ts';
 import type { RunFlags } from './run-flags.ts';
 
 export function addRunCommand(program: Command): void {
-  program
+  const command = program
     .command('run', { isDefault: true })
     .description('run one job on this machine; NEBULA_PASSWORD overrides the password in the config')
-    .requiredOption('-c, --config <file>', "the import: nebula-importer v4's YAML, with graphdrop's keys")
+    .argument('[paths...]', "files and folders that map themselves, or the data of asloader's config")
+    .option('-c, --config <file>', "the import: graphdrop's, nebula-importer's (v1, v2 or v4) or asloader's")
+    .addOption(new Option('--port <n>').hideHelp())
+    .addOption(new Option('--callback <url>').hideHelp())
     .option('--address <host:port>', 'graphd addresses, joined by commas, in place of those in the config', addresses)
     .option('--user <name>', 'the user to log in as')
     .option('--out <dir>', 'where the report and the fail data go (default: a new folder under graphdrop-out/)')
@@ -19,6 +23,7 @@ export function addRunCommand(program: Command): void {
     .option('--max-duplicate-vertex-ids <n>', 'rows that write a vertex id again', count)
     .option('--max-orphan-edges <n>', 'edges with a missing end', count)
     .option('--max-errors <n>', 'rejected rows of all kinds', count)
+    .option('--abort-error-count <n>', "the same in asloader's words, where 0 is no limit (also -ec)", count)
     .optionsGroup('Guards and checks:')
     .addOption(
       new Option('--orphan-edges <policy>', 'what to do with an edge that has a missing end').choices([
@@ -35,6 +40,8 @@ export function addRunCommand(program: Command): void {
     .option('--max-rows-per-second <n>', 'a cap for the whole job', count)
     .option('--max-bytes-per-second <bytes>', 'the same, in bytes of nGQL', size)
     .option('--max-statements-per-second <n>', 'the same, in requests', count)
-    .option('--chunk-size <bytes>', 'how much input one task takes', size)
-    .action(async (flags: RunFlags) => (await import('./run.ts')).run(flags));
+    .option('--chunk-size <bytes>', 'how much input one task takes', size);
+  addInvocationFlags(command).action(async (paths: string[], flags: RunFlags) =>
+    (await import('./run.ts')).run(paths, flags),
+  );
 }

@@ -1,9 +1,13 @@
 import { ConfigError } from '../config/config-error.ts';
 import { settingsProblems } from '../config/cross-checks.ts';
 import type { Import, OrphanPolicy } from '../config/model.ts';
+import type { InvocationFlags } from './invocation-flags.ts';
 
-export interface RunFlags {
-  readonly config: string;
+export interface RunFlags extends InvocationFlags {
+  readonly config?: string;
+  /** nebula-importer's server mode, which is refused. */
+  readonly port?: string;
+  readonly callback?: string;
   readonly address?: string[];
   readonly user?: string;
   readonly out?: string;
@@ -17,6 +21,7 @@ export interface RunFlags {
   readonly maxDuplicateVertexIds?: number;
   readonly maxOrphanEdges?: number;
   readonly maxErrors?: number;
+  readonly abortErrorCount?: number;
   readonly maxRowsPerSecond?: number;
   readonly maxBytesPerSecond?: number;
   readonly maxStatementsPerSecond?: number;
@@ -38,7 +43,7 @@ export function withFlags(config: Import, flags: RunFlags): Import {
         badEntries: flags.maxBadEntries ?? budgets.badEntries,
         duplicateVertexIds: flags.maxDuplicateVertexIds ?? budgets.duplicateVertexIds,
         orphanEdges: flags.maxOrphanEdges ?? budgets.orphanEdges,
-        errors: flags.maxErrors ?? budgets.errors,
+        errors: flags.maxErrors ?? (flags.abortErrorCount || undefined) ?? budgets.errors,
       },
       orphanEdges: flags.orphanEdges ?? settings.orphanEdges,
       dryRun: flags.dryRun ?? settings.dryRun,

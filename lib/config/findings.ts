@@ -7,22 +7,24 @@ const MAX_FINDINGS = 10_000;
 /** Collects a config's mistakes and warnings, and remembers the line that each part of it came from. */
 export class Findings {
   readonly #file: string;
+  readonly #hasLines: boolean;
   readonly #mistakes = new Map<string, number>();
   readonly #warnings = new Map<string, number>();
   readonly #places = new WeakMap<object, { line: number; keys: ReadonlyMap<string, number> }>();
   #count = 0;
 
-  constructor(file: string) {
+  constructor(file: string, hasLines: boolean = true) {
     this.#file = file;
+    this.#hasLines = hasLines;
   }
 
   mistake(line: number, message: string): void {
-    this.#mistakes.set(`${this.#file}:${line}: ${message}`, line);
+    this.#mistakes.set(this.#placed(line, message), line);
     this.#stopIfFlooded(line);
   }
 
   warn(line: number, message: string): void {
-    this.#warnings.set(`${this.#file}:${line}: ${message}`, line);
+    this.#warnings.set(this.#placed(line, message), line);
     this.#stopIfFlooded(line);
   }
 
@@ -60,6 +62,10 @@ export class Findings {
     if (this.#mistakes.size === 0) return;
     const all = new Map([...this.#warnings, ...this.#mistakes]);
     throw new ConfigError(this.#inOrder(all.size <= MAX_SHOWN ? all : this.#mistakes));
+  }
+
+  #placed(line: number, message: string): string {
+    return `${this.#file}${this.#hasLines ? `:${line}` : ''}: ${message}`;
   }
 
   #stopIfFlooded(line: number): void {

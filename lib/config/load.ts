@@ -2,7 +2,10 @@ import { closeSync, openSync, readSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { DEFAULT_STATS_INTERVAL_MS } from './blocks/manager.ts';
 import { ConfigError } from './config-error.ts';
-import { readDocument, type Written } from './document.ts';
+import { toDocument } from './dialects/draft.ts';
+import { type Invocation, translatePaths } from './dialects/invocation.ts';
+import { translate } from './dialects/translate.ts';
+import { readDocument, type WrittenMap } from './document.ts';
 import type { Environment } from './environment.ts';
 import { Findings } from './findings.ts';
 import { configKeys } from './keys.ts';
@@ -41,26 +44,60 @@ const READ_ADVICE: Record<string, string> = {
 };
 
 /** Reads a config file. Throws a ConfigError that lists every mistake, each with its line. */
-export function loadConfig(path: string, env: Environment): LoadedConfig {
-  let text: string;
+export function loadConfig(path: string, env: Environment, invocation: Invocation = {}): LoadedConfig {
+  return parseConfig(readText(path), path, env, invocation);
+}
+
+/** The import of files that map themselves, from the current folder. */
+export function configForPaths(invocation: Invocation): LoadedConfig {
+  const folder = process.cwd();
+  return interpret(toDocument(translatePaths(invocation, folder)), folder, {}, new Findings('the command line', false));
+}
+
+/** A config file of any dialect in graphdrop's own keys. It is checked as if it were to run. */
+export function translateConfig(
+  path: string,
+  env: Environment,
+  invocation: Invocation,
+): { document: WrittenMap; warnings: string[] } {
+  const { document, folder, findings } = readAnyDialect(readText(path), path, env, invocation);
+  return { document, warnings: interpret(document, folder, env, findings).warnings };
+}
+
+function readText(path: string): string {
   try {
     const bytes = readAtMost(path, MAX_CONFIG_BYTES + 1);
     checkSize(bytes.length, path);
-    text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     throw code ? new ConfigError([`${path}: ${READ_ADVICE[code] ?? `the config cannot be read (${code})`}`]) : error;
   }
-  return parseConfig(text, path, env);
 }
 
-/** The same for a config already read. `path` names it in messages, and its folder is the base of relative paths. */
-export function parseConfig(text: string, path: string, env: Environment): LoadedConfig {
+/** Reads a config's text. `path` names it in messages, and its folder is the base of relative paths. */
+export function parseConfig(text: string, path: string, env: Environment, invocation: Invocation = {}): LoadedConfig {
+  const { document, folder, findings } = readAnyDialect(text, path, env, invocation);
+  return interpret(document, folder, env, findings);
+}
+
+function readAnyDialect(
+  text: string,
+  path: string,
+  env: Environment,
+  invocation: Invocation,
+): { document: WrittenMap; folder: string; findings: Findings } {
   checkSize(Buffer.byteLength(text), path);
   const findings = new Findings(path);
-  const document = readDocument(text, findings);
-  checkDialect(document, path);
   const folder = dirname(resolve(path));
+  return {
+    document: translate(readDocument(text, findings), { path, folder, env, invocation }, findings),
+    folder,
+    findings,
+  };
+}
+
+function interpret(document: WrittenMap, folder: string, env: Environment, findings: Findings): LoadedConfig {
   const keys = readKeys(configKeys, document, env, findings);
   const secrets: Record<string, string> = {};
   const config = toImport(keys, { folder, findings, secrets });
@@ -101,15 +138,4 @@ function readAtMost(path: string, limit: number): Buffer {
 function checkSize(bytes: number, path: string): void {
   if (bytes <= MAX_CONFIG_BYTES) return;
   throw new ConfigError([`${path}: a config is at most 1 MiB; check that this is the config and not a data file`]);
-}
-
-function checkDialect(document: Written, path: string): void {
-  if (document.kind !== 'map') {
-    throw new ConfigError([`${path}:${document.line}: this is not a config; one has the keys manager and sources`]);
-  }
-  const { entries } = document;
-  const older = entries.get('clientSettings') ?? entries.get('files');
-  if (!older || entries.has('sources')) return;
-  const advice = 'graphdrop reads the v4 form, with the keys client, manager and sources';
-  throw new ConfigError([`${path}:${older.line}: this is a nebula-importer v1 or v2 config; ${advice}`]);
 }

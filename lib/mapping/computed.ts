@@ -11,8 +11,8 @@ export type ValueReader = (row: Scanner) => Buffer | CellFault;
 const EMPTY = Buffer.alloc(0);
 
 /** Picks a value and takes it through its transforms. The file's name and the job's start are text by now. */
-export function compileComputed({ parts, generated, transforms }: Computed<number>): ValueReader {
-  const pick = picker(parts);
+export function compileComputed({ parts, needsEveryCell, generated, transforms }: Computed<number>): ValueReader {
+  const pick = picker(parts, needsEveryCell);
   const pickSeed = generated && picker(generated);
   const steps = transforms.map(compileTransform);
   return (row) => {
@@ -23,17 +23,16 @@ export function compileComputed({ parts, generated, transforms }: Computed<numbe
   };
 }
 
-function picker(parts: readonly Part<number>[]): (row: Scanner) => Buffer {
+function picker(parts: readonly Part<number>[], needsEveryCell: boolean = false): (row: Scanner) => Buffer {
   const pickers = parts.map(partPicker);
   if (pickers.length === 1) return pickers[0];
   const columns = partColumns(parts);
-  // Constants alone would give every row that lacks these cells the same value.
-  return (row) => (areEmpty(row, columns) ? EMPTY : Buffer.concat(pickers.map((pick) => pick(row))));
-}
-
-/** False if there are no columns. */
-export function areEmpty(row: Scanner, columns: readonly number[]): boolean {
-  return columns.length > 0 && columns.every((column) => row.starts[column] === row.ends[column]);
+  return (row) => {
+    const filled = columns.filter((column) => row.starts[column] < row.ends[column]).length;
+    // Constants alone would give every row that lacks these cells the same value.
+    const isEmpty = filled < columns.length && (filled === 0 || needsEveryCell);
+    return isEmpty ? EMPTY : Buffer.concat(pickers.map((pick) => pick(row)));
+  };
 }
 
 function partPicker(part: Part<number>): (row: Scanner) => Buffer {

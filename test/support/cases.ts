@@ -9,7 +9,7 @@ export function loadCases() {
   const root = sharedPath('cases');
   if (root === undefined) return [];
   return readdirSync(root)
-    .filter((name) => statSync(join(root, name)).isDirectory() && !name.startsWith('v2-'))
+    .filter((name) => statSync(join(root, name)).isDirectory())
     .map((name) => {
       const folder = join(root, name);
       const files = readdirSync(folder, { recursive: true }).filter(

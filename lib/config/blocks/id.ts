@@ -67,11 +67,15 @@ export function toId(keys: IdKeys, findings: Findings): IdMapping {
     keepAs: keys.keepAs,
   };
   const plain = picked.filter((part) => !('variable' in part)) as IdMapping['parts'];
-  if (plain.length === picked.length && transforms.length === 0 && !generate) {
+  if (plain.length === picked.length && transforms.length === 0 && !generate && !keys.template) {
     return { ...common, parts: plain };
   }
   const generated = generate && GENERATED[generate];
-  return { ...common, parts: [], computed: { parts: picked, generated, transforms } };
+  return {
+    ...common,
+    parts: [],
+    computed: { parts: picked, needsEveryCell: keys.template && true, generated, transforms },
+  };
 }
 
 function pickedParts(keys: IdKeys, findings: Findings): Part[] {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { name, own, wholeNumber } from '../key-types.ts';
+import { flag, name, own, wholeNumber } from '../key-types.ts';
 import type { Source, ValueFormat } from '../model.ts';
 import type { Translation } from '../translation.ts';
 import { autoKeys, toAuto } from './auto.ts';
@@ -17,6 +17,9 @@ export const sourceKeys = z.object({
   tags: z.array(tagKeys).default([]).describe('The tags that each row gives.'),
   edges: z.array(edgeKeys).default([]).describe('The edges that each row gives.'),
   auto: own(autoKeys.optional().describe('How files map themselves, as they do where no tag or edge is listed.')),
+  skipNoData: own(
+    flag.optional().describe('Skips READMEs, configs and the like. On where a whole folder maps itself.'),
+  ),
   columnCount: own(wholeNumber(1).optional().describe('Refuses a header of another width, and rejects a longer row.')),
   failDataPath: own(
     name.optional().describe("Where a copy of each file's fail data goes, such as {folder}/err/{name}."),
@@ -64,6 +67,7 @@ export function toSource(
     batchRows: keys.batch || defaults.batchRows,
     format,
     auto,
+    skipNoData: keys.skipNoData ?? (auto && !auto.form && /(^|\/)(\*\*?)?$/.test(origin.path) ? true : undefined),
     columnCount: keys.columnCount,
     failDataPath: keys.failDataPath,
     mappings: mappings.map((mapping) => toMapping(mapping, { findings, withHeader: input.csv.withHeader, format })),

@@ -10,6 +10,8 @@ export interface Source extends Origin, Input {
   readonly mappings: readonly Mapping[];
   /** Set where each file maps itself, by its header and its name. */
   readonly auto?: AutoMapping;
+  /** Leaves out the files whose names show that they hold no rows, and says so. */
+  readonly skipNoData?: boolean;
   /** A job has left out its edge mappings, for the sake of which its vertices repeat. */
   readonly repeatsVertices?: boolean;
   /** How many columns a file must have. */

@@ -20,6 +20,8 @@ export type Transform =
 export interface Computed<C = Column> {
   /** Joined in order. If they hold columns and all of those are empty, so is the value. */
   readonly parts: readonly Part<C>[];
+  /** One empty cell is enough to make the value empty. */
+  readonly needsEveryCell?: boolean;
   /** Where the value is empty, the 64-bit hash of these stands in for it. */
   readonly generated?: readonly Part<C>[];
   /** Applied in order, to a value that is not empty. */

@@ -1,26 +1,46 @@
-import { accessSync, constants, existsSync, readdirSync, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { isAbsolute, join, parse, relative, resolve, sep } from 'node:path';
 import { ConfigError } from '../../config/config-error.ts';
-import type { Import } from '../../config/model.ts';
+import type { Import, Source } from '../../config/model.ts';
+import { isNoData } from '../../config/no-data.ts';
+import { isLoaded } from '../../job/options.ts';
 import { OUTPUT } from '../../job/report.ts';
+import { isRemote } from '../../sources/connectors.ts';
+import { matchesPath, toWildcard } from '../../sources/macros.ts';
 import { inJobOrder, matchSources } from '../../sources/match.ts';
 import type { SourceObject } from '../../sources/object-store.ts';
 import { hasWildcard, matchesWildcard } from '../../sources/wildcard.ts';
 import { versionOf } from './file-store.ts';
 
-/** The files that an import's paths and wildcards name, starting from the config's folder. */
-export function listSourceFiles(config: Import, folder: string): SourceObject[] {
+const MAX_SKIPPED_SHOWN = 20;
+
+/** The files that an import's paths and wildcards name, starting from the config's folder. What is skipped is noted. */
+export function listSourceFiles(config: Import, folder: string, notes: string[] = []): SourceObject[] {
   const problems: string[] = [];
-  const objects = config.sources.flatMap(({ path, mappings }, source) => {
-    if (!mappings.some(({ kind }) => kind === (config.settings.only ?? kind))) return [];
+  const skipped = new Set<string>();
+  const objects = config.sources.flatMap((source, position) => {
+    if (isRemote(source) || !isLoaded(source, config.settings)) return [];
+    const path = toWildcard(source);
     const start = isAbsolute(path) ? parse(path).root : folder;
     const segments = path.slice(isAbsolute(path) ? start.length : 0).split(sep === '/' ? '/' : /[\\/]/);
-    const matches = expand(start, segments);
-    const files = matches.filter((match) => statSync(match).isFile());
-    if (files.length === 0) problems.push(whyNoFile(path, folder, matches));
-    return files.map((file) => pin(file, source, folder, problems));
+    const asConfigured = (match: string): string => slashed(isAbsolute(path) ? match : relative(folder, match));
+    const skip = (match: string): void => void skipped.add(asConfigured(match));
+    const matches = expand(start, segments, skip).filter((match) => matchesPath(source, asConfigured(match)));
+    const files = matches.filter((match) => {
+      const isFile = statSync(match).isFile();
+      const isSkipped = source.skipNoData && (isFile ? isNoData(slashed(match)) : segments.at(-1) !== '**');
+      if (isSkipped) skip(match);
+      return isFile && !isSkipped;
+    });
+    if (files.length === 0) problems.push(whyNoFile(source, folder, matches));
+    return files.map((file) => pin(file, position, folder, problems));
   });
   if (problems.length > 0) throw new ConfigError(problems);
+  if (skipped.size > 0) {
+    const more = skipped.size > MAX_SKIPPED_SHOWN ? ` and ${skipped.size - MAX_SKIPPED_SHOWN} more` : '';
+    const names = [...skipped].slice(0, MAX_SKIPPED_SHOWN).join(', ');
+    notes.push(`skipped as not data: ${names}${more}; to load one, give its own path`);
+  }
   return inJobOrder(objects);
 }
 
@@ -44,18 +64,34 @@ export function listRepairFiles(config: Import, folder: string, repair: string):
   return inJobOrder(objects);
 }
 
-function expand(start: string, segments: readonly string[]): string[] {
+function expand(start: string, segments: readonly string[], skip: (path: string) => void): string[] {
   let paths = [start];
-  for (const segment of segments) {
+  for (const segment of segments.at(-1) === '**' ? [...segments, '*'] : segments) {
     paths = paths.flatMap((path) => {
       if (!statSync(path).isDirectory()) return [];
+      if (segment === '**') return foldersFrom(path, new Set(), skip);
       const names = hasWildcard(segment)
         ? readdirSync(path).filter((name) => matchesWildcard(segment, name))
         : [segment];
       return names.map((name) => join(path, name)).filter((match) => existsSync(match));
     });
   }
-  return paths;
+  return [...new Set(paths)];
+}
+
+/** A folder and those under it, each once whatever links to it, less hidden ones and what earlier jobs left. */
+function foldersFrom(folder: string, seen: Set<string>, skip: (path: string) => void): string[] {
+  if (seen.has(realpathSync(folder))) return [];
+  seen.add(realpathSync(folder));
+  const inner = readdirSync(folder).flatMap((name) => {
+    const path = join(folder, name);
+    if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [];
+    const isOwn =
+      /^(\.|(_temporary|__MACOSX|node_modules|graphdrop-out)$)/.test(name) || existsSync(join(path, OUTPUT.report));
+    if (isOwn) skip(path);
+    return isOwn ? [] : foldersFrom(path, seen, skip);
+  });
+  return [folder, ...inner];
 }
 
 /** Leaves out what editors and file managers drop beside a file: hidden files, locks and backups. */
@@ -67,8 +103,9 @@ function filesUnder(folder: string): string[] {
     .flatMap((path) => (statSync(path).isFile() ? [path] : filesUnder(path)));
 }
 
-function whyNoFile(path: string, folder: string, matches: readonly string[]): string {
+function whyNoFile({ path, skipNoData }: Source, folder: string, matches: readonly string[]): string {
   if (matches.length === 0) return `${path}: no file matches${isAbsolute(path) ? '' : `, starting from ${folder}`}`;
+  if (skipNoData) return `${path}: there is no data file here`;
   if (statSync(matches[0]).isDirectory())
     return `${path}: this is a folder; name its files, as in ${join(path, '*.csv')}`;
   return `${path}: this is a pipe or a device, and a job reads its files more than once; save it to a file`;
