@@ -36,11 +36,16 @@ export class Recoder {
     for await (const piece of stream) {
       const bytes = Buffer.concat([held, piece]);
       const cut = this.#lastCut(bytes, held.length, bytes.length);
-      if (cut > 0) yield Buffer.concat(this.#decode(bytes.subarray(0, cut)));
+      if (cut > 0) yield this.decode(bytes.subarray(0, cut));
       held = bytes.subarray(cut);
       if (held.length > MAX_ROW_BYTES) throw rowTooLarge('a word', 'check the encoding');
     }
-    yield Buffer.concat(this.#decode(held));
+    yield this.decode(held);
+  }
+
+  /** `bytes` starts and ends with a whole character. */
+  decode(bytes: Buffer): Buffer {
+    return Buffer.concat(this.#decode(bytes));
   }
 
   fromUtf8(bytes: Buffer): Buffer {

@@ -26,6 +26,8 @@ export type Format = StreamFormat | TableFormat;
 export interface StreamFormat {
   /** Text reaches `read` as UTF-8 with no BOM. */
   readonly isText: boolean;
+  /** Its rows are pieces of the file's text, so fail data can be in the file's encoding. */
+  readonly keepsOwnText?: boolean;
   /** The encoding that a file's first bytes declare. */
   declaredEncoding?(start: Buffer): string | undefined;
   read(bytes: AsyncIterable<Buffer>, reading: Reading): AsyncIterable<readonly JsonRow[]>;

@@ -1,4 +1,5 @@
-import type { FormatName } from '../config/model.ts';
+import type { FormatName, Input } from '../config/model.ts';
+import type { Recoder } from './encodings.ts';
 import type { Format } from './format.ts';
 
 /** CSV has no entry, as it is what the others are staged as. */
@@ -29,12 +30,28 @@ export function loadFormat(name: StructuredFormat): Promise<Format> {
   return LOADERS[name]();
 }
 
+export async function recoderFor(encoding: string): Promise<Recoder> {
+  return new (await import('./encodings.ts')).Recoder(encoding);
+}
+
 export function withoutCompression(fileName: string): string {
   return fileName.replace(COMPRESSED, '');
 }
 
 export function formatByName(fileName: string): FormatName | undefined {
   return EXTENSIONS.get(EXTENSION.exec(withoutCompression(fileName))?.[1].toLowerCase() ?? '');
+}
+
+/** The format that the config, the place or the name gives a file. Fail data is JSON Lines whatever the config says. */
+export function formatOf(
+  input: Input,
+  file: { readonly name: string; readonly format?: string },
+  isRepair: boolean,
+): FormatName | undefined {
+  const byName = formatByName(file.name);
+  if (isRepair && byName === 'jsonl') return byName;
+  const byPlace = EXTENSIONS.get(file.format ?? '');
+  return input.fileFormat ?? byPlace ?? byName ?? (input.json && 'json') ?? (input.xml && 'xml');
 }
 
 export function isDataFile(fileName: string): boolean {

@@ -2,6 +2,8 @@
 export interface Peeked {
   readonly start: Buffer;
   readonly bytes: AsyncIterable<Buffer>;
+  /** Lets go of the stream, however much of it was read. */
+  close(): Promise<unknown>;
 }
 
 /** `start` has at least `count` bytes, unless the stream is shorter. */
@@ -16,14 +18,10 @@ export async function peek(stream: AsyncIterable<Buffer>, count: number): Promis
   }
   const start = first.length === 1 ? first[0] : Buffer.concat(first);
   async function* bytes(): AsyncGenerator<Buffer> {
-    try {
-      yield start;
-      yield* { [Symbol.asyncIterator]: () => pieces };
-    } finally {
-      await pieces.return?.();
-    }
+    yield start;
+    yield* { [Symbol.asyncIterator]: () => pieces };
   }
-  return { start, bytes: bytes() };
+  return { start, bytes: bytes(), close: async () => pieces.return?.() };
 }
 
 export async function* skipBytes(stream: AsyncIterable<Buffer>, count: number): AsyncGenerator<Buffer> {

@@ -3,6 +3,7 @@ import type { Head, Shape } from '../mapping/head.ts';
 import type { Layout } from '../mapping/layout.ts';
 import type { SpaceSchema } from '../nebula/schema.ts';
 import type { SourceObject } from '../sources/object-store.ts';
+import type { Staged, StagedRecords } from './staging.ts';
 
 /** What a job was asked to do, frozen when it was made. */
 export interface JobRequest {
@@ -16,7 +17,20 @@ export interface JobRequest {
   readonly warnings: readonly string[];
 }
 
-export interface JobFile extends SourceObject, Omit<Head, 'shape' | 'warning'> {
+/** Bytes of CSV. `size` counts those that are read: the staged ones if there are any, and none past `limit`. */
+export interface InputFile extends SourceObject {
+  readonly staged?: Staged;
+}
+
+export interface FileShape extends Shape {
+  readonly source: number;
+  /** The property type of each column of the header, where the format or the config gives one. */
+  readonly types?: readonly (string | null)[];
+  /** Set for rows of another format. */
+  readonly records?: Pick<StagedRecords, 'hasFractions'>;
+}
+
+export interface JobFile extends InputFile, Omit<Head, 'shape' | 'warning'> {
   /** Its position among the survey's shapes, and so among the plan's layouts. */
   readonly layout: number;
 }
@@ -25,7 +39,7 @@ export interface JobFile extends SourceObject, Omit<Head, 'shape' | 'warning'> {
 export interface Survey {
   readonly import: Import;
   readonly files: readonly JobFile[];
-  readonly shapes: readonly (Shape & { readonly source: number })[];
+  readonly shapes: readonly FileShape[];
   readonly chunkBytes: number;
   readonly warnings: readonly string[];
 }

@@ -1,8 +1,10 @@
 import { type BudgetedCounts, hasBudget, judgeBudgets } from './budgets.ts';
 import { loadRounds } from './load-script.ts';
 import { Planning } from './planning.ts';
+import { STAGING_STEPS } from './staging.ts';
 import type { Ending, JobState } from './state.ts';
 import { runAll, type Script } from './steps.ts';
+import type { Results } from './task.ts';
 
 /** How far the main script has come, for the closing one. */
 export interface Progress {
@@ -22,7 +24,7 @@ const SUCCEEDED: Ending = { status: 'succeeded' };
 /** A job from its files to its last write. */
 export function* mainScript(job: JobState, progress: Progress): Script<Ending> {
   const { options } = job;
-  const [survey] = yield* runAll('prepare', 'prepare', [{}]);
+  const survey = yield* surveyFiles();
   progress.survey = survey.output;
   let firstContact = true;
 
@@ -68,4 +70,17 @@ export function* mainScript(job: JobState, progress: Progress): Script<Ending> {
     );
   }
   return SUCCEEDED;
+}
+
+/** Plain CSV in the host's own store takes one task. Anything else is listed and staged first. */
+function* surveyFiles(): Script<Results['prepare']> {
+  const [plain] = yield* runAll('prepare', 'prepare', [{}]);
+  if (!plain.needsStaging) return plain;
+  const [{ output: listing, groups }] = yield* runAll(STAGING_STEPS.list, 'list', [{}]);
+  const runs = groups.map(([first, last]) => ({ listing, first, last }));
+  const pieces = (yield* runAll(STAGING_STEPS.objects, 'stage', runs)).flatMap(({ output, pieces: length }) =>
+    Array.from({ length }, (_, piece) => ({ listing, stage: output, piece })),
+  );
+  yield* runAll(STAGING_STEPS.pieces, 'stagePiece', pieces);
+  return (yield* runAll('prepare-staged', 'prepare', [{ listing }]))[0];
 }

@@ -13,9 +13,17 @@ export interface Partition {
   readonly to: number;
 }
 
+/** Runs of a job's files, both ends included. */
+export type Runs = readonly (readonly [first: number, last: number])[];
+
 /** What each kind of task is given. A spec names ranges and work files, and carries no data. */
 export interface Specs {
-  prepare: Record<never, never>;
+  /** Without a listing, it takes the request's objects as they are. */
+  prepare: { readonly listing?: string };
+  list: Record<never, never>;
+  stage: { readonly listing: string; readonly first: number; readonly last: number };
+  /** `stage` is the output that describes the piece. */
+  stagePiece: { readonly listing: string; readonly stage: string; readonly piece: number };
   hooks: { readonly when: 'before' | 'after'; readonly firstContact: boolean };
   schema: { readonly survey: string; readonly provisional: boolean; readonly firstContact: boolean };
   split: { readonly plan: string; readonly firstFile: number; readonly lastFile: number; readonly checks: string };
@@ -51,7 +59,11 @@ export interface Specs {
 
 /** What each kind of task leaves in the ledger. `output` is the key of the winning attempt's work file. */
 export interface Results {
-  prepare: { readonly output: string; readonly groups: readonly (readonly [first: number, last: number])[] };
+  /** With `needsStaging` it has made no survey. */
+  prepare: { readonly output: string; readonly groups: Runs; readonly needsStaging?: boolean };
+  list: { readonly output: string; readonly groups: Runs };
+  stage: { readonly output: string; readonly pieces: number };
+  stagePiece: { readonly output: string };
   hooks: { readonly completed: number };
   schema: { readonly output: string; readonly buckets: number };
   split: { readonly chunks: number; readonly file: number; readonly offset: number; readonly line: number };
@@ -91,6 +103,6 @@ export interface Results {
 export type TaskKind = keyof Specs;
 
 export function roleOf(kind: TaskKind): Role {
-  if (kind === 'prepare' || kind === 'split') return 'splitter';
+  if (['prepare', 'list', 'stage', 'stagePiece', 'split'].includes(kind)) return 'splitter';
   return kind === 'report' ? 'aggregator' : 'loader';
 }

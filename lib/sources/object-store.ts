@@ -24,6 +24,8 @@ export interface SourceObject {
   readonly key: string;
   readonly size: number;
   readonly version: string;
+  /** In milliseconds. */
+  readonly modifiedAt?: number;
 }
 
 export class SourceChangedError extends Error {

@@ -22,7 +22,7 @@ import { storeWrites } from './writes/writes-file.ts';
 export async function check(context: TaskContext<'check'>): Promise<Results['check']> {
   const { host, spec, store, outputKey } = context;
   const plan = await readPlan(context, spec.plan);
-  const ranges = await readRanges(host.sources, plan, spec.chunk);
+  const ranges = await readRanges(context, plan, spec.chunk);
   const bytes = sumOf(ranges, (range) => range.bytes.length);
   const checker = new ChunkChecker(plan, bytes, host.now());
   const tallies = ranges.map((range) => checker.checkRange(range));

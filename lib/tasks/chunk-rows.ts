@@ -5,7 +5,8 @@ import type { Plan } from '../job/plan.ts';
 import type { Layout } from '../mapping/layout.ts';
 import { RowChecker } from '../mapping/row-checker.ts';
 import type { Chunk } from '../sources/chunk.ts';
-import { type ObjectStore, SourceChangedError } from '../sources/object-store.ts';
+import { SourceChangedError } from '../sources/object-store.ts';
+import { type InputPlace, readInput } from './input-bytes.ts';
 import { IO_CONCURRENCY } from './work-files.ts';
 
 /** One file's part of a chunk. */
@@ -21,7 +22,7 @@ const checkers = new WeakMap<Layout, RowChecker>();
 
 /** Given the checksums that the check found, it makes sure that these are the same rows. */
 export function readRanges(
-  sources: ObjectStore,
+  place: InputPlace,
   plan: Plan,
   chunk: Chunk,
   checksums?: readonly number[],
@@ -29,9 +30,10 @@ export function readRanges(
   const files = plan.files.slice(chunk.firstFile, chunk.lastFile + 1);
   return pMap(
     files,
-    async ({ key, version, size, dataStart, dataLine, layout }, at): Promise<Range> => {
+    async (file, at): Promise<Range> => {
+      const { key, size, dataStart, dataLine, layout } = file;
       const range = { start: at === 0 ? chunk.start : dataStart, end: at === files.length - 1 ? chunk.end : size };
-      const bytes = await sources.read(key, range, version);
+      const bytes = await readInput(place, file, range);
       const checksum = crc32(bytes);
       const isSame = bytes.length === range.end - range.start && checksum === (checksums?.[at] ?? checksum);
       if (!isSame) throw new SourceChangedError(key);

@@ -1,13 +1,19 @@
 import pMap from 'p-map';
 import { ConfigError } from '../config/config-error.ts';
 import type { Source } from '../config/model.ts';
-import { whyNotText } from '../formats/signatures.ts';
-import type { JobFile, JobRequest, Survey } from '../job/plan.ts';
+import { needsDecoding, whyNotText } from '../formats/signatures.ts';
+import type { FileShape, InputFile, JobFile, JobRequest, Survey } from '../job/plan.ts';
 import { sumOf } from '../job/steps.ts';
-import type { Results } from '../job/task.ts';
-import { type Head, readHead } from '../mapping/head.ts';
-import type { ObjectStore, SourceObject } from '../sources/object-store.ts';
+import type { Results, Runs } from '../job/task.ts';
+import { findName } from '../mapping/columns.ts';
+import { headOfRecords, readCsvHead } from '../mapping/given-names.ts';
+import type { Head, Shape } from '../mapping/head.ts';
+import { withFileDefaults } from '../mapping/self/describe.ts';
 import type { TaskContext } from './context.ts';
+import { type InputPlace, readInput } from './input-bytes.ts';
+import { endOfRows } from './row-limit.ts';
+import { runsOf } from './runs.ts';
+import { needsStaging, stagedInputs } from './stage/inputs.ts';
 import { IO_CONCURRENCY, REQUEST_KEY, readJson, writeJson } from './work-files.ts';
 
 const SAMPLE_BYTES = 32 * 1024;
@@ -15,51 +21,90 @@ const MAX_NOTES = 20;
 const CHUNKS_PER_SPLIT = 4;
 const MAX_SPLITS = 1000;
 
+const NOT_PLAIN = Symbol('not plain');
+const STAGE_FIRST: Results['prepare'] = { output: REQUEST_KEY, groups: [], needsStaging: true };
+
 /** Reads each file's head, and refuses what the config and the headers already show to be wrong. */
-export async function prepare({ host, store, outputKey }: TaskContext<'prepare'>): Promise<Results['prepare']> {
+export async function prepare(context: TaskContext<'prepare'>): Promise<Results['prepare']> {
+  const { host, spec, store, outputKey } = context;
   const request = await readJson<JobRequest>(store, REQUEST_KEY);
-  const { objects, import: config } = request;
-  const heads = await pMap(objects, (object) => headOf(host.sources, object, config.sources[object.source]), {
+  if (spec.listing === undefined && needsStaging(request)) return STAGE_FIRST;
+  const inputs: readonly InputFile[] = spec.listing ? await stagedInputs(context, spec.listing) : request.objects;
+  const { sources, settings } = request.import;
+  const heads = await pMap(inputs, (input) => headOf(context, input, sources[input.source]), {
     concurrency: IO_CONCURRENCY,
   });
 
   const problems: string[] = [];
   const warnings: string[] = [];
-  const files: JobFile[] = [];
+  const whole: JobFile[] = [];
   const layouts = new Map<string, number>();
-  for (const [at, object] of objects.entries()) {
+  for (const [at, input] of inputs.entries()) {
     const head = heads[at];
+    if (head === NOT_PLAIN) return STAGE_FIRST;
     if (typeof head === 'string') {
-      problems.push(`${object.name}: ${head}`);
+      problems.push(`${input.name}: ${head}`);
       continue;
     }
     const { shape, warning, ...position } = head;
-    if (warning !== undefined) warnings.push(`${object.name}: ${warning}`);
-    const key = JSON.stringify({ ...shape, source: object.source });
+    for (const note of [warning, unseenWarning(input)]) if (note) warnings.push(`${input.name}: ${note}`);
+    const key = JSON.stringify(fileShape(shape, input, sources[input.source]));
     if (!layouts.has(key)) layouts.set(key, layouts.size);
-    files.push({ ...object, ...position, layout: layouts.get(key) ?? 0 });
+    whole.push({ ...input, ...position, layout: layouts.get(key) ?? 0 });
   }
   if (problems.length > 0) throw new ConfigError(firstFew(problems));
 
+  const shapes: FileShape[] = [...layouts.keys()].map((key) => JSON.parse(key));
+  const limited = async (file: JobFile): Promise<JobFile> => {
+    const { csv, limit } = sources[file.source];
+    // Rows of other formats were counted as they were staged.
+    if (limit === undefined || request.repair || file.staged?.records) return file;
+    return {
+      ...file,
+      size: await endOfRows(context, file, { ...csv, delimiter: shapes[file.layout].delimiter }, limit),
+    };
+  };
   const survey: Survey = {
-    import: config,
-    files,
-    shapes: [...layouts.keys()].map((key) => JSON.parse(key)),
-    chunkBytes: config.settings.chunkBytes ?? host.limits.chunkBytes,
+    import: withFileDefaults(request.import, shapes),
+    files: await pMap(whole, limited, { concurrency: IO_CONCURRENCY }),
+    shapes,
+    chunkBytes: settings.chunkBytes ?? host.limits.chunkBytes,
     warnings: [...request.warnings, ...firstFew(warnings)],
   };
   await writeJson(store, outputKey, survey);
   return { output: outputKey, groups: groupFiles(survey) };
 }
 
-async function headOf(sources: ObjectStore, object: SourceObject, source: Source): Promise<Head | string> {
+async function headOf(place: InputPlace, file: InputFile, source: Source): Promise<Head | string | typeof NOT_PLAIN> {
+  if (file.staged?.records) return headOfRecords(file.staged.records, source, file.name);
   const read = (bytes: number): Promise<Buffer> =>
-    sources.read(object.key, { start: 0, end: Math.min(bytes, object.size) }, object.version);
+    readInput(place, file, { start: 0, end: Math.min(bytes, file.size) });
+  const headIn = (sample: Buffer): Head | string =>
+    whyNotText(sample) ?? readCsvHead(sample, sample.length === file.size, source, file.name);
   const sample = await read(SAMPLE_BYTES);
-  const head = whyNotText(sample) ?? readHead(sample, sample.length === object.size, source);
-  if (typeof head !== 'string' || sample.length === object.size) return head;
-  const larger = await read(SAMPLE_BYTES + 2 * source.csv.maxRecordBytes);
-  return whyNotText(larger) ?? readHead(larger, larger.length === object.size, source);
+  if (file.staged === undefined && needsDecoding(sample)) return NOT_PLAIN;
+  const head = headIn(sample);
+  if (typeof head !== 'string' || sample.length === file.size) return head;
+  return headIn(await read(SAMPLE_BYTES + 2 * source.csv.maxRecordBytes));
+}
+
+/** Declared types outrank the format's own. */
+function fileShape(shape: Shape, { source, staged }: InputFile, { columns }: Source): FileShape {
+  const records = staged?.records;
+  const names = columns?.map(({ name }) => name) ?? [];
+  const typeOf = (name: string, at: number): string | null =>
+    columns?.[findName(name, names)]?.type ?? records?.types?.[at] ?? null;
+  const types = columns || records?.types ? shape.header?.map(typeOf) : undefined;
+  return { ...shape, source, types, records: records && { hasFractions: records.hasFractions } };
+}
+
+/** A key may well be missing from every row of one file, so this cannot refuse it as a header would. */
+function unseenWarning({ staged }: InputFile): string | undefined {
+  const { unseen = [], header = [] } = staged?.records ?? {};
+  if (unseen.length === 0) return undefined;
+  const advice =
+    unseen.length === header.length ? 'json.rowsField or xml.rows, if the rows lie deeper' : 'the spelling';
+  return `no row has ${unseen.map((path) => JSON.stringify(path)).join(', ')}; check ${advice}`;
 }
 
 function firstFew(notes: readonly string[]): string[] {
@@ -68,16 +113,7 @@ function firstFew(notes: readonly string[]): string[] {
 }
 
 /** Runs of files, each enough work for one split task. */
-function groupFiles({ files, chunkBytes }: Survey): [number, number][] {
-  const enough = Math.max(CHUNKS_PER_SPLIT * chunkBytes, sumOf(files, ({ size }) => size) / MAX_SPLITS);
-  const groups: [number, number][] = [];
-  let first = 0;
-  let bytes = 0;
-  files.forEach(({ size }, last) => {
-    bytes += size;
-    if (bytes < enough && last < files.length - 1) return;
-    groups.push([first, last]);
-    [first, bytes] = [last + 1, 0];
-  });
-  return groups;
+function groupFiles({ files, chunkBytes }: Survey): Runs {
+  const sizes = files.map(({ size }) => size);
+  return runsOf(sizes, Math.max(CHUNKS_PER_SPLIT * chunkBytes, sumOf(sizes, Number) / MAX_SPLITS));
 }

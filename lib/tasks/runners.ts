@@ -17,6 +17,10 @@ import { verify } from './verify.ts';
 
 export const RUNNERS: { readonly [K in TaskKind]: TaskRunner<K> } = {
   prepare,
+  // A job of plain CSV never loads these.
+  list: async (context) => (await import('./stage/list.ts')).list(context),
+  stage: async (context) => (await import('./stage/stage.ts')).stage(context),
+  stagePiece: async (context) => (await import('./stage/stage.ts')).stagePiece(context),
   hooks,
   schema,
   split,

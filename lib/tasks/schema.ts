@@ -7,6 +7,7 @@ import { sumOf } from '../job/steps.ts';
 import type { Results } from '../job/task.ts';
 import { assumeSchema } from '../mapping/assumed-schema.ts';
 import { bindLayout } from '../mapping/bind.ts';
+import { sourceOfShape } from '../mapping/record-source.ts';
 import { listSpaces, readSchema, spaceIsEmpty } from '../nebula/describe.ts';
 import type { Graph } from '../nebula/graph.ts';
 import { makeFirstContact, withGraph } from './connect.ts';
@@ -31,7 +32,7 @@ export async function schema(context: TaskContext<'schema'>): Promise<Results['s
 
   const findings = { problems: new Set<string>(), warnings: new Set(survey.warnings) };
   const layouts = survey.shapes.map((shape) =>
-    bindLayout(config.sources[shape.source], shape.source, shape, target.schema, findings),
+    bindLayout(sourceOfShape(config.sources[shape.source], shape), shape.source, shape, target.schema, findings),
   );
   if (findings.problems.size > 0) throw new ConfigError([...findings.problems]);
 

@@ -4,9 +4,9 @@ import { newTask } from '../job/dispatch.ts';
 import type { Plan } from '../job/plan.ts';
 import type { Results } from '../job/task.ts';
 import { type Chunk, chunkId } from '../sources/chunk.ts';
-import type { ObjectStore } from '../sources/object-store.ts';
 import { sendTasks } from './advance-job.ts';
 import { HAND_OVER, JobFailure, type TaskContext } from './context.ts';
+import { type InputPlace, readInput } from './input-bytes.ts';
 import { readPlan } from './work-files.ts';
 
 type Cursor = Omit<Results['split'], 'chunks'>;
@@ -22,7 +22,7 @@ export async function split(context: TaskContext<'split'>): Promise<Results['spl
   let reached = context.previous ?? { chunks: 0, ...startOf(plan, spec.firstFile) };
   while (reached.file <= spec.lastFile) {
     const isSmall = plan.files[reached.file].size - reached.offset <= plan.chunkBytes;
-    const { chunk, next } = isSmall ? gather(plan, reached, spec.lastFile) : await cut(host.sources, plan, reached);
+    const { chunk, next } = isSmall ? gather(plan, reached, spec.lastFile) : await cut(context, plan, reached);
     const id = `${spec.checks}/${chunkId(chunk)}`;
     const task = newTask({ id, kind: 'check', spec: { plan: spec.plan, chunk } }, host.now());
     if (await ledger.putTask(task, 0)) await sendTasks(host, job, [task]);
@@ -50,13 +50,13 @@ function gather(plan: Plan, { file, offset, line }: Cursor, lastFile: number): {
 }
 
 /** The whole records within a chunk's size or, if there is none, the least that holds one. */
-async function cut(sources: ObjectStore, plan: Plan, from: Cursor): Promise<{ chunk: Chunk; next: Cursor }> {
+async function cut(place: InputPlace, plan: Plan, from: Cursor): Promise<{ chunk: Chunk; next: Cursor }> {
   const { file, offset: start, line } = from;
-  const { key, name, version, size, layout } = plan.files[file];
+  const { name, size, layout } = plan.files[file];
   const { dialect } = plan.layouts[layout];
   const scanner = new Scanner(dialect);
   for (let length = plan.chunkBytes; ; length *= 2) {
-    const window = await sources.read(key, { start, end: Math.min(start + length, size) }, version);
+    const window = await readInput(place, plan.files[file], { start, end: Math.min(start + length, size) });
     const isFinal = start + length >= size;
     scanner.reset(isFinal ? window : wholeLines(window), line, isFinal);
     scanner.skipAll();

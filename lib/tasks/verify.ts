@@ -52,13 +52,13 @@ export async function verify(context: TaskContext<'verify'>): Promise<Results['v
 }
 
 async function* sample(context: TaskContext<'verify'>, plan: Plan): AsyncGenerator<[CompiledMapping, Expectation[]]> {
-  const { host, spec, store } = context;
+  const { spec, store } = context;
   const { checksums } = await readCheckSummary(store, spec.checked);
   const verdicts = await Verdicts.read(context, spec);
   const share = plan.import.settings.verifyPercent / 100;
   const pending = new Map<CompiledMapping, Expectation[]>();
   let row = 0;
-  for (const range of await readRanges(host.sources, plan, spec.chunk, checksums)) {
+  for (const range of await readRanges(context, plan, spec.chunk, checksums)) {
     for (const scanner = scanRange(range); scanner.next(); row++) {
       if (Math.ceil((row + 1) * share) === Math.ceil(row * share) || verdicts.isBad(row)) continue;
       for (const { mapping } of range.checker.writes) {

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { ByteWriter } from '../../nebula/byte-writer.ts';
-import { BACKSLASH, LF, QUOTE } from '../bytes.ts';
+import { BACKSLASH, LF, QUOTE, SPACE } from '../bytes.ts';
 import { ABSENT_CELL, BAD_ROW_CELL, NULL_CELL, writeEscapedCell } from '../escaped.ts';
 import { FormatError, type JsonRow, type Reading } from '../format.ts';
 import { ColumnPaths, type Target } from './keys.ts';
@@ -65,24 +65,21 @@ export class CellPicker implements Visitor {
     return this.#columns.paths;
   }
 
-  /** Appends exactly one record. False if it stands for a bad row. */
-  write({ json, fault }: JsonRow, out: ByteWriter): boolean {
+  /** Appends exactly one record. */
+  write({ json, fault }: JsonRow, out: ByteWriter): void {
     const start = out.length;
     try {
       if (fault !== undefined) throw new BadRow(fault);
       this.#findCells(json);
       this.#writeCells(json, out);
-      return true;
     } catch (error) {
       if (!(error instanceof BadRow)) throw error;
       const reason = Buffer.from(error.reason);
       out.length = start;
       out.ascii(`${BAD_ROW_CELL},`);
       writeEscapedCell(reason, 0, reason.length, COMMA, out);
-      return false;
-    } finally {
-      out.byte(LF);
     }
+    out.byte(LF);
   }
 
   member(bytes: Buffer, position: number, keyStart: number, keyEnd: number, start: number, depth: number): number {
@@ -189,9 +186,11 @@ export class CellPicker implements Visitor {
     } else if (holds(json, start, end, BACKSLASH)) {
       const text: string = JSON.parse(json.toString('utf8', start, end));
       if (/\p{Cs}/u.test(text)) throw this.#notText(column);
-      writeBytes(Buffer.from(text), out);
-      // An empty string stays an empty cell, which is no id and is NULL in a number.
-    } else if (end - start > 2) writeEscapedCell(json, start + 1, end - 1, COMMA, out);
+      writeBytes(Buffer.from(text), out, this.#reading.input.csv.escaped);
+    } else if (end - start > 2) {
+      // An empty string stays an empty cell, which is no id, and is NULL in a number.
+      writeEscapedCell(json, start + 1, end - 1, COMMA, out);
+    }
   }
 
   #notText(column: number): BadRow {
@@ -218,6 +217,14 @@ function holds(bytes: Buffer, start: number, end: number, byte: number): boolean
   return false;
 }
 
-function writeBytes(bytes: Buffer, out: ByteWriter): void {
-  writeEscapedCell(bytes, 0, bytes.length, COMMA, out);
+/** Text that `isEscaped` keeps its own escapes and markers. */
+function writeBytes(bytes: Buffer, out: ByteWriter, isEscaped: boolean = false): void {
+  let from = 0;
+  for (let at = isEscaped ? bytes.indexOf(BACKSLASH) : -1; at >= 0; at = bytes.indexOf(BACKSLASH, from)) {
+    if (!(bytes[at + 1] >= SPACE)) throw new BadRow('csv.escaped is set, and a backslash escapes nothing; double it');
+    if (at > from) writeEscapedCell(bytes, from, at, COMMA, out);
+    from = at + 2;
+    out.copy(bytes, at, from);
+  }
+  if (from < bytes.length) writeEscapedCell(bytes, from, bytes.length, COMMA, out);
 }

@@ -12,6 +12,7 @@ const KEYS_SHOWN = 20;
 /** An array of rows, at the root or at a path, or rows one after another. */
 export const json: StreamFormat = {
   isText: true,
+  keepsOwnText: true,
 
   async *read(stream: AsyncIterable<Buffer>, reading: Reading): AsyncGenerator<readonly JsonRow[]> {
     const path = reading.input.json?.rowsPath;

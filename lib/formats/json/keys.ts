@@ -1,6 +1,10 @@
-/** Keys match as header names do: whatever their case, their surrounding spaces and the form of their accents. */
+/** Keys match as header names do: whatever their case, their spaces and inner underscores, and the form of their accents. */
 export function foldKey(key: string): string {
-  return key.trim().normalize('NFC').toLowerCase();
+  return key
+    .trim()
+    .normalize('NFC')
+    .toLowerCase()
+    .replace(/(?<=[^\s_.])[\s_]+(?=[^\s_.])/g, '');
 }
 
 /** The columns that a value at some path fills. */

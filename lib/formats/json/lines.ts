@@ -6,6 +6,7 @@ import { onOneLine, skipSpaces } from './syntax.ts';
 /** One value a line. A row keeps its own bytes, line end included. */
 export const jsonLines: StreamFormat = {
   isText: true,
+  keepsOwnText: true,
 
   async *read(stream: AsyncIterable<Buffer>): AsyncGenerator<JsonRow[]> {
     let line = 1;

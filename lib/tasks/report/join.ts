@@ -4,6 +4,7 @@ import type { JobFile } from '../../job/plan.ts';
 import { OUTPUT } from '../../job/report.ts';
 import { containedPath, failFolder } from '../../sources/match.ts';
 import type { ObjectStore } from '../../sources/object-store.ts';
+import { failDataName } from '../settle/fail-data.ts';
 import type { Part } from '../settle/settle.ts';
 
 /** Parts can be as large as chunks, so few are held at once. */
@@ -19,9 +20,10 @@ export async function joinParts(store: ObjectStore, key: string, parts: readonly
 /** Where each file's fail data goes. A job can hold several versions of one name, and later ones sort after it. */
 export function failDataKeys(files: readonly JobFile[]): string[] {
   const seen = new Map<string, number>();
-  return files.map(({ source, name }) => {
+  return files.map((file) => {
+    const name = failDataName(file);
     const withoutEarlierRepair = name.replace(/^(.*\/)?source-\d+\//s, '');
-    const key = `${OUTPUT.failData}/${failFolder(source)}/${containedPath(withoutEarlierRepair)}`;
+    const key = `${OUTPUT.failData}/${failFolder(file.source)}/${containedPath(withoutEarlierRepair)}`;
     const copy = (seen.get(key) ?? 0) + 1;
     seen.set(key, copy);
     return copy === 1 ? key : `${key}~${String(copy).padStart(4, '0')}${posix.extname(name)}`;

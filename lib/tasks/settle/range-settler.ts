@@ -1,3 +1,5 @@
+import { endOfLine, LF } from '../../formats/bytes.ts';
+import type { JsonRow } from '../../formats/format.ts';
 import type { Scanner } from '../../formats/scanner.ts';
 import type { FaultGroups } from '../../job/faults.ts';
 import type { JobFile } from '../../job/plan.ts';
@@ -7,7 +9,9 @@ import { Fate, fateOf, isRejection, ORPHAN_FLAGS, VerdictFlag } from '../../job/
 import { shortened } from '../../job/wording.ts';
 import type { RowFault } from '../../mapping/fields.ts';
 import { ByteWriter } from '../../nebula/byte-writer.ts';
+import type { ObjectStore } from '../../sources/object-store.ts';
 import { type Range, scanRange } from '../chunk-rows.ts';
+import { Originals } from '../stage/originals.ts';
 import type { Verdicts } from '../verdicts.ts';
 import { refusalFault } from './reasons.ts';
 import { cellsAround, curingSwaps } from './specimen.ts';
@@ -19,10 +23,16 @@ export interface Settlement {
   readonly faults: FaultGroups;
   /** Lines of rejected.jsonl. */
   readonly rejected: ByteWriter;
+  readonly store: ObjectStore;
+}
+
+interface Rejection {
+  readonly fault: RowFault;
+  readonly reason: string;
+  swaps(): number[];
 }
 
 const SHOWN_ROW = 500;
-const LF = 0x0a;
 
 /** Gives each row of one range its one outcome, and writes each rejected row once. */
 export class RangeSettler {
@@ -32,6 +42,7 @@ export class RangeSettler {
   readonly #file: JobFile;
   readonly #settlement: Settlement;
   readonly #scanner: Scanner;
+  readonly #originals: Originals | undefined;
   #isFirstRow: boolean;
 
   constructor(range: Range, file: JobFile, settlement: Settlement) {
@@ -41,21 +52,22 @@ export class RangeSettler {
     this.#settlement = settlement;
     // The copy is scanned, so that the fail data gets the bytes as they were.
     this.#scanner = scanRange(range, Buffer.from(range.bytes));
+    this.#originals = file.staged?.records && new Originals(settlement.store, file.staged.segments);
     this.#isFirstRow = range.line === file.dataLine;
   }
 
   /** Returns the number of the row after its last. */
-  settle(firstRow: number): number {
+  async settle(firstRow: number): Promise<number> {
     let row = firstRow;
     for (; this.#scanner.next(); row++) {
-      if (this.#settlement.verdicts.isBad(row)) this.#settleBadRow();
-      else this.#settleGoodRow(row);
+      const rejection = this.#settlement.verdicts.isBad(row) ? this.#settleBadRow() : this.#settleGoodRow(row);
+      if (rejection) this.#reject(rejection, this.#originals && (await this.#originals.at(this.#scanner.line)));
       this.#isFirstRow = false;
     }
     return row;
   }
 
-  #settleBadRow(): void {
+  #settleBadRow(): Rejection {
     const { checker } = this.#range;
     const fault = checker.check(this.#scanner);
     if (fault === undefined) throw new Error(`line ${this.#scanner.line} failed its check and now passes`);
@@ -63,11 +75,16 @@ export class RangeSettler {
       this.tally.slots[slot][applies ? Outcome.rejected : Outcome.filtered]++;
       if (applies) this.tally.slots[slot][ErrorKind.badEntry]++;
     });
-    const reason = fault.subject === '' ? fault.message : `${fault.subject}: ${fault.message}`;
-    this.#reject(fault, reason, () => curingSwaps(this.#scanner, checker, fault.column));
+    const encoding = fault.code === 'invalid-utf8' ? this.#file.staged?.encoding : undefined;
+    const message = encoding
+      ? `the cell is not valid ${encoding}; fix it, or check the encoding setting`
+      : fault.message;
+    const reason = fault.subject === '' ? message : `${fault.subject}: ${message}`;
+    // Named values cannot be in each other's place.
+    return { fault, reason, swaps: () => (this.#originals ? [] : curingSwaps(this.#scanner, checker, fault.column)) };
   }
 
-  #settleGoodRow(row: number): void {
+  #settleGoodRow(row: number): Rejection | undefined {
     const { verdicts, assumeWritten } = this.#settlement;
     const { writes } = this.#range.checker;
     let rowOutcome: Outcome = Outcome.filtered;
@@ -98,11 +115,12 @@ export class RangeSettler {
       }
     }
     if (isOrphan) this.tally.rows[ErrorKind.orphan]++;
-    if (rowOutcome === Outcome.rejected) this.#rejectRefusedRow(row, isPartlyWritten);
-    else this.tally.rows[rowOutcome]++;
+    if (rowOutcome === Outcome.rejected) return this.#refusalOf(row, isPartlyWritten);
+    this.tally.rows[rowOutcome]++;
+    return undefined;
   }
 
-  #rejectRefusedRow(row: number, isPartlyWritten: boolean): void {
+  #refusalOf(row: number, isPartlyWritten: boolean): Rejection {
     const { verdicts } = this.#settlement;
     const { checker } = this.#range;
     checker.check(this.#scanner);
@@ -114,27 +132,32 @@ export class RangeSettler {
       ...faults.map(({ message }) => message),
       ...(isPartlyWritten ? ['the rest of the row was written'] : []),
     ];
-    this.#reject(faults.find(({ code }) => code === 'orphan-edge') ?? faults[0], reasons.join('; '), () => []);
+    const fault = faults.find(({ code }) => code === 'orphan-edge') ?? faults[0];
+    return { fault, reason: reasons.join('; '), swaps: () => [] };
   }
 
-  #reject({ code, subject, column }: RowFault, reason: string, swaps: () => number[]): void {
-    const { bytes, checker, file: fileIndex } = this.#range;
-    const { start, end, position, line } = this.#scanner;
+  /** `original` is the row of another format that the record was made from. */
+  #reject({ fault, reason, swaps }: Rejection, original: JsonRow | undefined): void {
+    const { code, subject, column } = fault;
+    const { checker, file: fileIndex } = this.#range;
+    const bytes = original?.json ?? this.#range.bytes.subarray(this.#scanner.start, this.#scanner.position);
+    const { line } = original ?? this.#scanner;
+    const end = original ? endOfLine(bytes, 0) : this.#scanner.end - this.#scanner.start;
     const kind = code === 'orphan-edge' ? 'orphan-edge' : 'bad-entry';
     this.tally.rows[Outcome.rejected]++;
     if (kind === 'bad-entry') this.tally.rows[ErrorKind.badEntry]++;
 
-    this.failData.copy(bytes, start, position);
-    if (position === end) this.failData.byte(LF);
+    this.failData.copy(bytes);
+    if (bytes.length === end) this.failData.byte(LF);
     const where = { file: this.#file.name, line, column: column + 1 };
     const rejected: RejectedRow = {
       formatVersion: REPORT_FORMAT_VERSION,
       ...where,
-      columnName: checker.layout.header?.[column],
+      columnName: code === 'unreadable-record' ? undefined : checker.layout.header?.[column],
       kind,
       code,
       reason,
-      row: shortened(bytes.toString('utf8', start, Math.min(end, start + 4 * SHOWN_ROW)), SHOWN_ROW),
+      row: shortened(bytes.toString('utf8', 0, Math.min(end, 4 * SHOWN_ROW)), SHOWN_ROW),
     };
     this.#settlement.rejected.copy(Buffer.from(`${JSON.stringify(rejected)}\n`));
     this.#settlement.faults.add(

@@ -1,0 +1,52 @@
+import type { Source, ValueFormat } from '../config/model.ts';
+import type { Reading } from '../formats/format.ts';
+import { mappedColumns } from './columns.ts';
+
+/** Staging has already held each row to `csv.maxRecordBytes`, and escapes may have made it longer. */
+const MAX_STAGED_RECORD_BYTES = 64 * 1024 * 1024;
+
+/** The columns that rows of another format are staged with, and the path to each one's value. */
+export interface WantedColumns extends Reading {
+  readonly names: readonly string[];
+}
+
+/** A column that is mapped by index keeps its position. */
+export function wantedColumns(source: Source): WantedColumns {
+  const { mappings, columns: declared, json, thrift } = source;
+  const mapped = mappedColumns(mappings);
+  const wantsAll = source.auto !== undefined || mappings.some(({ props }) => props === undefined);
+  const width = Math.max(0, ...mapped.map((column) => (typeof column === 'number' ? column + 1 : 0)));
+  const byPosition = declared?.map(({ name }) => name) ?? Object.keys(thrift?.columnsMap ?? {});
+  const pathsByName = new Map(Object.entries(json?.columnsMap ?? {}));
+  const names = [
+    ...new Set([
+      ...Array.from({ length: width }, (_, at) => byPosition[at] ?? String(at)),
+      ...mapped.filter((column) => typeof column === 'string'),
+      ...(wantsAll ? [...byPosition, ...pathsByName.keys()] : []),
+    ]),
+  ];
+  return { input: source, names, paths: names.map((name) => pathsByName.get(name) ?? name), wantsAll };
+}
+
+/** The source as it applies to a shape of file. Rows of another format are escaped CSV under a header. */
+export function sourceOfShape(source: Source, { records }: { records?: { hasFractions: boolean } }): Source {
+  if (records === undefined) return source;
+  const csv = {
+    delimiter: ',',
+    withHeader: true,
+    escaped: true,
+    quotes: false,
+    lazyQuotes: false,
+    backslashEscapes: false,
+    trim: false,
+    maxRecordBytes: MAX_STAGED_RECORD_BYTES,
+  };
+  // With a decimal comma, the number 1.234 would be read as 1234.
+  const plain = (format: ValueFormat): ValueFormat =>
+    records.hasFractions && format.decimal === ',' ? { ...format, decimal: undefined } : format;
+  const mappings = source.mappings.map((mapping) => ({
+    ...mapping,
+    props: mapping.props?.map((property) => ({ ...property, format: plain(property.format) })),
+  }));
+  return { ...source, csv, columnCount: undefined, format: plain(source.format), mappings };
+}

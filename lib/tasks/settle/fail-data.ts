@@ -1,0 +1,34 @@
+import { BOM } from '../../formats/bytes.ts';
+import { formatByName, recoderFor, withoutCompression } from '../../formats/registry.ts';
+import type { InputFile, JobFile } from '../../job/plan.ts';
+import { type InputPlace, readInput } from '../input-bytes.ts';
+
+/** The path that a file's fail data has. Its extension says what a repair will find in it. */
+export function failDataName({ name, staged }: InputFile): string {
+  const path = name.replace(/^\w+:\/\/(.*)/s, (_, place: string) => place.replace(/[:*?"<>|\\]/g, '_'));
+  const plain = withoutCompression(path);
+  const isJsonLines = formatByName(plain) === 'jsonl';
+  if (staged?.records) return isJsonLines ? plain : `${plain}.jsonl`;
+  return (formatByName(plain) ?? 'csv') === 'csv' ? plain : `${plain}.csv`;
+}
+
+/** Rejected rows and what stands before them, in the file's own encoding. */
+export async function failDataOf(
+  place: InputPlace,
+  file: JobFile,
+  rows: Buffer,
+): Promise<[header: Buffer, rows: Buffer]> {
+  const header = await headerOf(place, file);
+  const encoding = file.staged?.encoding;
+  if (encoding === undefined) return [header, rows];
+  const recoder = await recoderFor(encoding);
+  return [recoder.fromUtf8(header), recoder.fromUtf8(rows)];
+}
+
+/** The header's own bytes, after the file's BOM, which tells a spreadsheet how to open the fail data. */
+async function headerOf(place: InputPlace, file: JobFile): Promise<Buffer> {
+  if (file.staged?.records) return file.staged.records.hasBom ? BOM : Buffer.alloc(0);
+  const head = await readInput(place, file, { start: 0, end: file.dataStart });
+  const bom = head.subarray(0, BOM.length).equals(BOM) ? BOM.length : 0;
+  return Buffer.concat([head.subarray(0, bom), head.subarray(file.headerStart)]);
+}
