@@ -1,6 +1,8 @@
+import { noteFiring } from '../lib/hosts/aws/arrival/firings.ts';
 import { createAwsHost } from '../lib/hosts/aws/host.ts';
-import { lookAtArrivals, lookAtJob, tick } from '../lib/hosts/aws/spaces.ts';
+import { lookAtArrivals, lookAtJob } from '../lib/hosts/aws/spaces.ts';
 import { type SqsHandler, sqsHandler } from '../lib/hosts/aws/sqs-handler.ts';
+import { tick } from '../lib/hosts/aws/tick.ts';
 
 const host = createAwsHost('aggregator', process.env);
 
@@ -8,5 +10,6 @@ const host = createAwsHost('aggregator', process.env);
 export const handler: SqsHandler = sqsHandler(host, {
   arrivals: () => lookAtArrivals(host),
   look: ({ job }) => lookAtJob(host, job),
+  start: (start) => noteFiring(host, start).then(() => lookAtArrivals(host)),
   tick: () => tick(host),
 });

@@ -1,12 +1,16 @@
 import { posix } from 'node:path';
 import { ConfigError } from '../lib/config/config-error.ts';
 import type { Environment } from '../lib/config/environment.ts';
-import { loadConfig } from '../lib/config/load.ts';
 import type { Import } from '../lib/config/model.ts';
+import { startsOnUpload } from '../lib/hosts/aws/arrival/route.ts';
 import type { DeployedImport } from '../lib/hosts/aws/deployment.ts';
+import { splitStatements } from '../lib/nebula/script.ts';
+import { isRemote } from '../lib/sources/connectors.ts';
+import { type Credential, loadWithoutCredentials } from './credentials.ts';
 
 export interface Translation {
   readonly imports: readonly DeployedImport[];
+  readonly credentials: readonly Credential[];
   /** For whoever deploys. */
   readonly warnings: readonly string[];
 }
@@ -17,6 +21,7 @@ const IMPORT_NAME = /^[A-Za-z0-9][\w.-]{0,63}$/;
 /** Reads config files into what ships with the functions. Throws one `ConfigError` with every mistake. */
 export function translateImports(files: Readonly<Record<string, string>>, env: Environment): Translation {
   const imports: DeployedImport[] = [];
+  const credentials: Credential[] = [];
   const problems: string[] = [];
   const warnings: string[] = [];
   if (Object.keys(files).length === 0) problems.push('there is no import; name at least one config file');
@@ -26,15 +31,11 @@ export function translateImports(files: Readonly<Record<string, string>>, env: E
       problems.push(about('its name must be 1 to 64 letters, digits, dots, dashes or underscores'));
     }
     try {
-      // The password comes from Secrets Manager, so a config that reads it from the environment need not find it.
-      const loaded = loadConfig(path, { ...env, NEBULA_PASSWORD: UNUSED_PASSWORD });
-      const config = loaded.import;
+      const { import: config, advice, ...loaded } = loadWithoutCredentials(name, path, env);
       imports.push({ name, prefix: config.trigger.prefix ?? name, config, warnings: loaded.warnings });
+      credentials.push(...loaded.credentials);
       problems.push(...problemsOnAws(config).map(about));
-      warnings.push(...loaded.warnings.map(about));
-      if (loaded.password !== undefined && loaded.password !== UNUSED_PASSWORD) {
-        warnings.push(about(`the password in ${path} is not deployed; the loader reads the stack's secret`));
-      }
+      warnings.push(...[...loaded.warnings, ...advice].map(about));
     } catch (error) {
       if (!(error instanceof ConfigError)) throw error;
       problems.push(...error.problems.map(about));
@@ -42,24 +43,25 @@ export function translateImports(files: Readonly<Record<string, string>>, env: E
   }
   problems.push(...overlaps(imports));
   if (problems.length > 0) throw new ConfigError(problems);
-  return { imports, warnings };
+  return { imports, credentials, warnings };
 }
-
-const UNUSED_PASSWORD = 'from-secrets-manager';
 
 function problemsOnAws(config: Import): string[] {
   const problems: string[] = [];
-  if (!config.trigger.waitForSuccess) {
+  const uploaded = config.sources.filter((source) => !isRemote(source));
+  if (uploaded.length > 0 && startsOnUpload(config.trigger)) {
     const wipes = [...config.hooks.before, ...config.hooks.after]
-      .flatMap(({ statements }) => statements)
+      .flatMap(({ statements }) => statements.flatMap(splitStatements))
       .flatMap((statement) => destructiveWordIn(statement) ?? [])
       .map((word) => `a ${word} hook`);
     if (config.settings.clearSpace) wipes.push('clearing the space');
     for (const wipe of new Set(wipes)) {
-      problems.push(`${wipe} would wipe the graph at every upload; remove it, or set trigger.waitForSuccess`);
+      problems.push(
+        `${wipe} would wipe the graph at every upload; remove it, or set trigger.waitForSuccess, schedule or onDemand`,
+      );
     }
   }
-  for (const { path } of config.sources) {
+  for (const { path } of uploaded) {
     if (/^(\/|\.\.\/)/.test(posix.normalize(path))) {
       problems.push(`the source ${path} is outside the import's folder of the bucket; make it a relative path inside`);
     }
@@ -67,10 +69,11 @@ function problemsOnAws(config: Import): string[] {
   return problems;
 }
 
-const QUOTED_OR_COMMENT = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`|\/\*.*?\*\/|(?:#|\/\/)[^\n]*/gs;
-
-function destructiveWordIn(ngql: string): string | undefined {
-  return /\b(?:DROP|CLEAR(?=\s+SPACE))\b/i.exec(ngql.replace(QUOTED_OR_COMMENT, ' '))?.[0].toUpperCase();
+/** `statement` has no comments. */
+function destructiveWordIn(statement: string): string | undefined {
+  const [, verb] =
+    /^(DROP|CLEAR)\b/i.exec(statement) ?? /^ALTER\s+(?:TAG|EDGE)\b.*\b(DROP)\s*\(/is.exec(statement) ?? [];
+  return verb?.toUpperCase();
 }
 
 function overlaps(imports: readonly DeployedImport[]): string[] {

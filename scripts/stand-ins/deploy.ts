@@ -12,6 +12,8 @@ export interface Deployment {
   readonly functions: readonly FunctionStandIn[];
   readonly eventSources: readonly EventSource[];
   readonly schedules: readonly Schedule[];
+  /** Fires an import's schedule for a time. The stand-ins do not work out when it is due. */
+  fire(importName: string, scheduledAt: number): void;
 }
 
 export interface Schedule {
@@ -48,7 +50,11 @@ interface FunctionProperties {
 interface NotificationProperties {
   readonly BucketName: string;
   readonly NotificationConfiguration: {
-    readonly QueueConfigurations: readonly { Events: string[]; QueueArn: string; Filter?: unknown }[];
+    readonly QueueConfigurations: readonly {
+      Events: string[];
+      QueueArn: string;
+      Filter?: { Key: { FilterRules: { Name: string; Value: string }[] } };
+    }[];
   };
 }
 
@@ -65,6 +71,7 @@ export async function deploy(
   log: (entry: LogEntry) => void,
 ): Promise<Deployment> {
   await createStores(template, services);
+  services.stackOutputs = template.outputs();
   const policies = template.resources<Policy>('AWS::IAM::Policy').map(({ properties }) => properties);
   services.isAllowed = (role, action, resource) =>
     policies.some(
@@ -78,7 +85,14 @@ export async function deploy(
     .map(({ name, properties: { Code, Handler, Role, Timeout = 3, Environment } }) => {
       const codeFolder = join(assemblyFolder, `asset.${Code.S3Key?.replace(/\.zip$/, '')}`);
       const environment = Environment?.Variables ?? {};
-      const settings = { name, role: Role, codeFolder, handler: Handler, timeoutSeconds: Timeout, environment };
+      const settings = {
+        name,
+        role: roleNameIn(Role),
+        codeFolder,
+        handler: Handler,
+        timeoutSeconds: Timeout,
+        environment,
+      };
       return new FunctionStandIn(settings, services, log);
     });
   connectNotifications(template, services);
@@ -86,6 +100,7 @@ export async function deploy(
     functions,
     eventSources: createEventSources(template, services, functions),
     schedules: createSchedules(template, services),
+    fire: (importName, scheduledAt) => fireSchedule(template, services, importName, scheduledAt),
   };
 }
 
@@ -93,6 +108,9 @@ async function createStores(template: Template, services: Services): Promise<voi
   type BucketProperties = { VersioningConfiguration?: { Status: string } };
   for (const { name, properties } of template.resources<BucketProperties>('AWS::S3::Bucket')) {
     services.s3.createBucket(name, properties.VersioningConfiguration?.Status === 'Enabled');
+  }
+  for (const { ref, properties } of template.resources<{ SecretString?: string }>('AWS::SecretsManager::Secret')) {
+    services.secrets.set(ref, properties.SecretString ?? 'generated');
   }
   for (const { name, properties } of template.resources<QueueProperties>('AWS::SQS::Queue')) {
     const { VisibilityTimeout = 30, RedrivePolicy: policy } = properties;
@@ -108,14 +126,19 @@ async function createStores(template: Template, services: Services): Promise<voi
 function connectNotifications(template: Template, services: Services): void {
   for (const { properties } of template.resources<NotificationProperties>('Custom::S3BucketNotifications')) {
     const bucket = services.s3.bucket(properties.BucketName);
-    const queues = properties.NotificationConfiguration.QueueConfigurations.map(({ Events, QueueArn, Filter }) => {
-      if (Filter || Events.join() !== 's3:ObjectCreated:*') throw new Error('no stand-in for partial notifications');
-      return queueOpenTo('s3.amazonaws.com', QueueArn, template, services);
+    const targets = properties.NotificationConfiguration.QueueConfigurations.map(({ Events, QueueArn, Filter }) => {
+      const rules = Filter?.Key.FilterRules ?? [];
+      if (rules.some(({ Name }) => Name !== 'prefix') || Events.join() !== 's3:ObjectCreated:*') {
+        throw new Error('no stand-in for notifications by suffix or by kind of upload');
+      }
+      return { prefix: rules[0]?.Value ?? '', queue: queueOpenTo('s3.amazonaws.com', QueueArn, template, services) };
     });
-    for (const queue of queues)
+    for (const { queue } of targets)
       services.sqs.send(queue, JSON.stringify({ Service: 'Amazon S3', Event: 's3:TestEvent' }));
     bucket.onCreated = (object) => {
-      for (const queue of queues) services.sqs.send(queue, notificationOf(bucket, object));
+      for (const { prefix, queue } of targets) {
+        if (object.key.startsWith(prefix)) services.sqs.send(queue, notificationOf(bucket, object));
+      }
     };
   }
 }
@@ -148,6 +171,22 @@ function createSchedules(template: Template, services: Services): Schedule[] {
       return { everyMs, nextAt: services.clock.now() + everyMs, fire: () => void services.sqs.send(queue, Input) };
     });
   });
+}
+
+function fireSchedule(template: Template, services: Services, importName: string, scheduledAt: number): void {
+  type Properties = { Target: { Arn: string; RoleArn: string; Input: string } };
+  const targets = template.resources<Properties>('AWS::Scheduler::Schedule').map(({ properties }) => properties.Target);
+  const target = targets.find(({ Input }) => JSON.parse(Input).import === importName);
+  if (!target) throw new Error(`the import ${importName} has no schedule`);
+  if (!services.isAllowed(roleNameIn(target.RoleArn), 'sqs:SendMessage', target.Arn)) {
+    throw new Error(`the schedule may not send to ${target.Arn}`);
+  }
+  const time = new Date(scheduledAt).toISOString().replace(/\.\d+/, '');
+  services.sqs.send(services.sqs.queue(target.Arn), target.Input.replace('<aws.scheduler.scheduled-time>', time));
+}
+
+function roleNameIn(arn: string): string {
+  return arn.slice(arn.lastIndexOf('/') + 1);
 }
 
 function queueOpenTo(service: string, arn: string, template: Template, services: Services): StandInQueue {

@@ -36,11 +36,11 @@ export class EventSource {
   }
 
   async #deliver(batch: readonly QueuedMessage[]): Promise<void> {
-    const Records = batch.map(({ id, body, receiptHandle, receiveCount }) => ({
+    const Records = batch.map(({ id, body, receiptHandle, receiveCount, sentAt }) => ({
       messageId: id,
       receiptHandle,
       body,
-      attributes: { ApproximateReceiveCount: String(receiveCount) },
+      attributes: { ApproximateReceiveCount: String(receiveCount), SentTimestamp: String(sentAt) },
       eventSource: 'aws:sqs',
       eventSourceARN: this.queue.arn,
     }));

@@ -1,11 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { pathToFileURL } from 'node:url';
 import { Worker } from 'node:worker_threads';
-import { REGION } from './http.ts';
 import type { Services } from './services.ts';
 
 export interface FunctionSettings {
@@ -73,19 +71,7 @@ export class FunctionStandIn {
       workerData: { url, name, skipped: this.#services.clock.skipped },
       stdout: true,
       stderr: true,
-      // Nothing is inherited, so no real account or profile is within reach.
-      env: {
-        ...environment,
-        LAMBDA_TASK_ROOT: codeFolder,
-        AWS_ENDPOINT_URL: this.#services.endpoint,
-        AWS_REGION: REGION,
-        AWS_ACCESS_KEY_ID: role,
-        AWS_SECRET_ACCESS_KEY: 'none',
-        AWS_CONFIG_FILE: devNull,
-        AWS_SHARED_CREDENTIALS_FILE: devNull,
-        AWS_EC2_METADATA_DISABLED: 'true',
-        AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
-      },
+      env: { ...environment, LAMBDA_TASK_ROOT: codeFolder, ...this.#services.environmentFor(role) },
     });
     for (const input of [worker.stdout, worker.stderr]) {
       createInterface({ input }).on('line', (line) => this.#log(entryOf(line)));
@@ -96,5 +82,6 @@ export class FunctionStandIn {
 }
 
 function entryOf(line: string): LogEntry {
+  if (line.startsWith('{"_aws":')) return { level: 'METRIC', message: 'metrics', ...JSON.parse(line) };
   return line.startsWith('{"level":') ? JSON.parse(line) : { level: 'TEXT', message: line };
 }

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { App } from 'aws-cdk-lib';
 import { GraphDropStack } from '../../infra/stack.ts';
 import { OUTPUT_FOLDERS } from '../../lib/hosts/aws/deployment.ts';
+import type { StartMessage } from '../../lib/hosts/aws/sqs-queue.ts';
 import { OUTPUT, type Report } from '../../lib/job/report.ts';
 import type { Bucket } from './bucket.ts';
 import { type Deployment, deploy } from './deploy.ts';
@@ -19,6 +20,10 @@ export interface LocalStackOptions {
   readonly imports: Readonly<Record<string, string>>;
   readonly graphAddress: string;
   readonly password: string;
+  /** More of the app's settings. */
+  readonly settings?: Readonly<Record<string, string>>;
+  /** Adds to the stack before it is synthesized, and sets up what is to exist before it does. */
+  readonly before?: (services: Services, stack: GraphDropStack) => void;
 }
 
 export interface FinishedJob {
@@ -37,20 +42,25 @@ export class LocalStack {
   readonly dropBucket: Bucket;
   readonly outputBucket: Bucket;
   readonly logs: readonly LogEntry[];
-  readonly #template: Template;
+  readonly template: Template;
   readonly #deployment: Deployment;
   readonly #folder: string;
   readonly #poller = setInterval(() => this.#poll(), POLL_MS);
   readonly #handedOut = new Set<string>();
 
-  static async start({ imports, graphAddress, password }: LocalStackOptions): Promise<LocalStack> {
+  static async start({ imports, graphAddress, password, settings, before }: LocalStackOptions): Promise<LocalStack> {
     const folder = mkdtempSync(join(tmpdir(), 'graphdrop-stack-'));
     const services = await Services.start();
     try {
-      const context = { imports: Object.entries(imports).map((entry) => entry.join('=')), address: graphAddress };
+      const context = {
+        imports: Object.entries(imports).map((entry) => entry.join('=')),
+        address: graphAddress,
+        ...settings,
+      };
       const app = new App({ outdir: folder, context });
-      const { artifactId } = new GraphDropStack(app, {});
-      const template = new Template(app.synth().getStackArtifact(artifactId).template, services);
+      const described = new GraphDropStack(app, {});
+      before?.(services, described);
+      const template = new Template(app.synth().getStackArtifact(described.artifactId).template, services);
       const logs: LogEntry[] = [];
       const deployment = await deploy(template, folder, services, (entry) => logs.push(entry));
       const stack = new LocalStack(services, template, deployment, logs, folder);
@@ -71,7 +81,7 @@ export class LocalStack {
     folder: string,
   ) {
     this.services = services;
-    this.#template = template;
+    this.template = template;
     this.#deployment = deployment;
     this.logs = logs;
     this.#folder = folder;
@@ -81,12 +91,28 @@ export class LocalStack {
 
   /** The bodies of the messages that were given up on. */
   get deadLetters(): string[] {
-    return [...this.services.sqs.queue(this.#template.output('DeadLetterQueue')).messages].map(({ body }) => body);
+    return [...this.services.sqs.queue(this.template.output('DeadLetterQueue')).messages].map(({ body }) => body);
   }
 
   /** A warm loader keeps the old password for a short while. */
   setPassword(secret: string): void {
-    this.services.secrets.set(this.#template.output('PasswordSecret'), secret);
+    this.services.secrets.set(this.template.output('PasswordSecret'), secret);
+  }
+
+  /** Stores credentials, by field, in the secret that an output names. */
+  setSecret(output: 'LoaderSecret' | 'SourceSecret', fields: Readonly<Record<string, string>>): void {
+    this.services.secrets.set(this.template.output(output), JSON.stringify(fields));
+  }
+
+  /** Starts an import on demand, as another program would. */
+  start(importName: string, parameters?: Readonly<Record<string, string>>): void {
+    const { sqs } = this.services;
+    const message: StartMessage = { type: 'start', import: importName, parameters };
+    sqs.send(sqs.queue(this.template.output('StartQueue')), JSON.stringify(message));
+  }
+
+  fire(importName: string, scheduledAt: number): void {
+    this.#deployment.fire(importName, scheduledAt);
   }
 
   /** Puts files in the drop bucket, by key, in the order given. */
@@ -136,7 +162,7 @@ export class LocalStack {
       const found = probe();
       if (found) return found;
       if (clock.now() > deadline) {
-        const errors = this.logs.filter(({ level }) => level !== 'INFO').slice(-5);
+        const errors = this.logs.filter(({ level }) => level !== 'INFO' && level !== 'METRIC').slice(-5);
         throw new Error(`gave up waiting for ${what}\n${errors.map((entry) => JSON.stringify(entry)).join('\n')}`);
       }
       if (wasIdle && this.#isIdle()) clock.skip(this.#nextEventAt() - clock.now());

@@ -3,7 +3,7 @@ import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:
 import { buffer } from 'node:stream/consumers';
 import { Bucket, etagOf, type StoredObject, type StoredVersion } from './bucket.ts';
 import type { Clock } from './clock.ts';
-import { type Authorize, type Service, ServiceError } from './http.ts';
+import { type Authorize, element, fields, type Service, ServiceError } from './http.ts';
 
 const MIN_PART_BYTES = 5 * 1024 * 1024;
 
@@ -70,6 +70,11 @@ export class S3StandIn implements Service {
     if (method === 'PUT' && key && !isChunked) {
       authorize('s3:PutObject', `${arn}/${key}`);
       return { headers: { etag: etagOf(body), 'x-amz-version-id': bucket.put(key, body).version } };
+    }
+    if (method === 'DELETE' && key) {
+      authorize('s3:DeleteObject', `${arn}/${key}`);
+      bucket.delete(key);
+      return { status: 204 };
     }
     throw new ServiceError(501, 'NotImplemented', `no stand-in for ${method} ${request.url}`);
   }
@@ -177,15 +182,4 @@ function listVersions(bucket: Bucket, query: URLSearchParams, pageSize: number):
 
 function formEncoded(key: string): string {
   return encodeURIComponent(key).replaceAll('%20', '+').replaceAll('%2F', '/');
-}
-
-function element(name: string, content: string): string {
-  return `<${name}>${content}</${name}>`;
-}
-
-function fields(values: Readonly<Record<string, unknown>>): string {
-  return Object.entries(values)
-    .filter(([, value]) => value !== undefined)
-    .map(([name, value]) => element(name, String(value).replaceAll('&', '&amp;').replaceAll('<', '&lt;')))
-    .join('');
 }

@@ -1,7 +1,11 @@
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { createRequire } from 'node:module';
 import type { AddressInfo } from 'node:net';
+import { devNull } from 'node:os';
+import { Readable } from 'node:stream';
+import { buffer, text } from 'node:stream/consumers';
 import {
   CreateTableCommand,
   type CreateTableInput,
@@ -9,7 +13,20 @@ import {
   waitUntilTableExists,
 } from '@aws-sdk/client-dynamodb';
 import { Clock } from './clock.ts';
-import { ACCOUNT, type Authorize, operationOf, REGION, type Service, ServiceError, serveJson } from './http.ts';
+import {
+  ACCOUNT,
+  type Authorize,
+  type CallContext,
+  element,
+  fields,
+  operationOf,
+  REGION,
+  type Service,
+  ServiceError,
+  STACK_ID,
+  STACK_NAME,
+  serveJson,
+} from './http.ts';
 import { errorDocument, S3StandIn } from './s3.ts';
 import { SqsStandIn } from './sqs.ts';
 
@@ -28,19 +45,38 @@ export function tableArn(name: string): string {
   return `arn:aws:dynamodb:${REGION}:${ACCOUNT}:table/${name}`;
 }
 
-/** S3, SQS, DynamoDB and Secrets Manager, in memory behind one loopback port. */
+export interface StackOutput {
+  readonly OutputKey: string;
+  readonly OutputValue: string;
+  readonly Description?: string;
+}
+
+/** A call, as IAM sees it. */
+export interface Call {
+  readonly role: string;
+  readonly action: string;
+  readonly resource: string;
+  readonly context?: CallContext;
+}
+
+/** S3, SQS, DynamoDB, Secrets Manager, EventBridge and a stack's outputs, in memory behind one loopback port. */
 export class Services {
   readonly clock = new Clock();
   readonly s3 = new S3StandIn(this.clock);
   readonly sqs = new SqsStandIn(this.clock);
   /** Values by ARN. */
   readonly secrets = new Map<string, string>();
+  readonly events: { source: string; detailType: string; detail: Record<string, unknown> }[] = [];
+  /** Says whether the next event fails under HTTP 200. */
+  failsEvent?: () => boolean;
+  stackOutputs: readonly StackOutput[] = [];
+  /** Every call that a role has made. */
+  readonly calls: Call[] = [];
   /** The calls that a role's policy refused. */
   readonly denied: string[] = [];
   isAllowed: (role: string, action: string, resource: string) => boolean = () => false;
   readonly #server = createServer((request, response) => void this.#serve(request, response));
   readonly #dynalite = dynalite({ createTableMs: 0 });
-  readonly #tables: string[] = [];
 
   static async start(): Promise<Services> {
     const services = new Services();
@@ -59,6 +95,20 @@ export class Services {
     return { endpoint: this.endpoint, region: REGION, credentials: { accessKeyId: OWNER, secretAccessKey: 'none' } };
   }
 
+  /** The whole environment of a program that uses the SDK. With nothing inherited, no real account is within reach. */
+  environmentFor(role: string = OWNER): Record<string, string> {
+    return {
+      AWS_ENDPOINT_URL: this.endpoint,
+      AWS_REGION: REGION,
+      AWS_ACCESS_KEY_ID: role,
+      AWS_SECRET_ACCESS_KEY: 'none',
+      AWS_CONFIG_FILE: devNull,
+      AWS_SHARED_CREDENTIALS_FILE: devNull,
+      AWS_EC2_METADATA_DISABLED: 'true',
+      AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
+    };
+  }
+
   queueUrl(name: string): string {
     return `${this.endpoint}/${ACCOUNT}/${name}`;
   }
@@ -68,7 +118,6 @@ export class Services {
     await client.send(new CreateTableCommand(table));
     await waitUntilTableExists({ client, minDelay: 0.02, maxDelay: 0.1, maxWaitTime: 30 }, table);
     client.destroy();
-    this.#tables.push(table.TableName);
   }
 
   async close(): Promise<void> {
@@ -79,8 +128,10 @@ export class Services {
 
   async #serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const [, caller, name] = request.headers.authorization?.match(/Credential=([^/]+)\/\d+\/[^/]+\/([^/]+)\//) ?? [];
-    const authorize: Authorize = (action, resource) => {
-      if (caller === OWNER || this.isAllowed(caller, action, resource)) return;
+    const authorize: Authorize = (action, resource, context) => {
+      if (caller === OWNER) return;
+      this.calls.push({ role: caller, action, resource, context });
+      if (this.isAllowed(caller, action, resource)) return;
       this.denied.push(`${caller} may not ${action} on ${resource}`);
       throw new ServiceError(403, 'AccessDenied', this.denied.at(-1));
     };
@@ -88,25 +139,51 @@ export class Services {
       await this.#serviceNamed(name).serve(request, response, authorize);
     } catch (cause) {
       const error = cause instanceof ServiceError ? cause : new ServiceError(500, 'InternalError', String(cause));
-      const body =
-        name === 's3' ? errorDocument(error) : JSON.stringify({ __type: error.code, message: error.message });
-      response.writeHead(error.status).end(body);
+      response.writeHead(error.status).end(errorBody(name, error));
     }
   }
 
   #serviceNamed(name: string): Service {
     if (name === 's3' || name === 'sqs') return this[name];
-    if (name === 'dynamodb') return { serve: async (...call) => this.#serveDynamo(...call) };
+    if (name === 'dynamodb') return { serve: (...call) => this.#serveDynamo(...call) };
+    if (name === 'events') return { serve: (...call) => this.#serveEvents(...call) };
+    if (name === 'cloudformation') return { serve: (...call) => this.#describeStack(...call) };
     if (name === 'secretsmanager') return { serve: (...call) => this.#serveSecrets(...call) };
     throw new ServiceError(400, 'UnknownService', `no stand-in for ${name}`);
   }
 
-  #serveDynamo(request: IncomingMessage, response: ServerResponse, authorize: Authorize): void {
-    // The table's name is in the body, which is dynalite's to read, so the caller must be allowed on every table.
-    for (const table of this.#tables) authorize(`dynamodb:${operationOf(request)}`, tableArn(table));
-    this.#dynalite.emit('request', request, response);
-    // dynalite rethrows these, which would end the process when a function is stopped in mid-call.
-    request.removeAllListeners('error');
+  async #serveDynamo(request: IncomingMessage, response: ServerResponse, authorize: Authorize): Promise<void> {
+    const body = await buffer(request);
+    const { TableName, Key, Item, ExpressionAttributeValues } = JSON.parse(body.toString());
+    const group = (Key ?? Item)?.group ?? ExpressionAttributeValues?.[':group'];
+    authorize(`dynamodb:${operationOf(request)}`, tableArn(TableName), { 'dynamodb:LeadingKeys': [group?.S] });
+    const { method, url, headers } = request;
+    this.#dynalite.emit('request', Object.assign(Readable.from([body]), { method, url, headers }), response);
+  }
+
+  #serveEvents(request: IncomingMessage, response: ServerResponse, authorize: Authorize): Promise<void> {
+    return serveJson<{ Entries: { Source: string; DetailType: string; Detail: string }[] }>(request, response, {
+      PutEvents: ({ Entries: [{ Source, DetailType, Detail }] }) => {
+        authorize('events:PutEvents', `arn:aws:events:${REGION}:${ACCOUNT}:event-bus/default`, {
+          'events:source': Source,
+        });
+        if (this.failsEvent?.()) return { FailedEntryCount: 1, Entries: [{ ErrorCode: 'InternalFailure' }] };
+        this.events.push({ source: Source, detailType: DetailType, detail: JSON.parse(Detail) });
+        return { FailedEntryCount: 0, Entries: [{ EventId: randomUUID() }] };
+      },
+    });
+  }
+
+  async #describeStack(request: IncomingMessage, response: ServerResponse, authorize: Authorize): Promise<void> {
+    const name = new URLSearchParams(await text(request)).get('StackName');
+    if (name !== STACK_NAME) throw new ServiceError(400, 'ValidationError', `Stack with id ${name} does not exist`);
+    authorize('cloudformation:DescribeStacks', STACK_ID);
+    const outputs = element(
+      'Outputs',
+      this.stackOutputs.map((output) => element('member', fields({ ...output }))).join(''),
+    );
+    const result = element('DescribeStacksResult', element('Stacks', element('member', outputs)));
+    response.end(element('DescribeStacksResponse', result));
   }
 
   #serveSecrets(request: IncomingMessage, response: ServerResponse, authorize: Authorize): Promise<void> {
@@ -118,4 +195,10 @@ export class Services {
       },
     });
   }
+}
+
+function errorBody(service: string, error: ServiceError): string {
+  if (service === 's3') return errorDocument(error);
+  if (service === 'cloudformation') return element('ErrorResponse', errorDocument(error));
+  return JSON.stringify({ __type: error.code, message: error.message });
 }

@@ -11,6 +11,7 @@ export interface QueueSettings {
 export interface QueuedMessage {
   readonly id: string;
   readonly body: string;
+  readonly sentAt: number;
   visibleAt: number;
   receiveCount: number;
   receiptHandle?: string;
@@ -57,7 +58,8 @@ export class SqsStandIn implements Service {
 
   send(queue: StandInQueue, body: string, delaySeconds = 0): string {
     const id = randomUUID();
-    queue.messages.add({ id, body, visibleAt: this.#clock.now() + delaySeconds * 1000, receiveCount: 0 });
+    const sentAt = this.#clock.now();
+    queue.messages.add({ id, body, sentAt, visibleAt: sentAt + delaySeconds * 1000, receiveCount: 0 });
     return id;
   }
 

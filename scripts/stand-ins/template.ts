@@ -1,16 +1,17 @@
-import { ACCOUNT, REGION } from './http.ts';
-import { type Services, tableArn } from './services.ts';
+import { ACCOUNT, REGION, STACK_ID } from './http.ts';
+import { type Services, type StackOutput, tableArn } from './services.ts';
 import { queueArn } from './sqs.ts';
 
 export interface TemplateJson {
   readonly Resources: Readonly<Record<string, { Type: string; Properties?: unknown }>>;
-  readonly Outputs: Readonly<Record<string, { Value: unknown }>>;
+  readonly Outputs: Readonly<Record<string, { Value: unknown; Description?: string }>>;
 }
 
 const PSEUDO_PARAMETERS: Readonly<Record<string, string>> = {
   'AWS::Partition': 'aws',
   'AWS::Region': REGION,
   'AWS::AccountId': ACCOUNT,
+  'AWS::StackId': STACK_ID,
 };
 
 /** A CloudFormation template, with its references resolved to the stand-ins. */
@@ -35,6 +36,15 @@ export class Template {
 
   output(name: string): string {
     return this.#resolve(this.#json.Outputs[name].Value) as string;
+  }
+
+  /** As CloudFormation describes them. */
+  outputs(): StackOutput[] {
+    return Object.entries(this.#json.Outputs).map(([OutputKey, { Description }]) => ({
+      OutputKey,
+      OutputValue: this.output(OutputKey),
+      Description,
+    }));
   }
 
   #resolve(value: unknown): unknown {
@@ -65,6 +75,10 @@ export class Template {
         const arn = `arn:aws:secretsmanager:${REGION}:${ACCOUNT}:secret:${name}`;
         return { ref: arn, arn };
       }
+      case 'AWS::IAM::Role':
+        return { ref: name, arn: `arn:aws:iam::${ACCOUNT}:role/${name}` };
+      case 'AWS::Logs::LogGroup':
+        return { ref: name, arn: `arn:aws:logs:${REGION}:${ACCOUNT}:log-group:${name}:*` };
       default:
         return { ref: name, arn: name };
     }

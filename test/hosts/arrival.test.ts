@@ -1,106 +1,21 @@
-import { S3Client } from '@aws-sdk/client-s3';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { parseConfig } from '../../lib/config/load.ts';
-import { readInbox } from '../../lib/hosts/aws/arrival/inbox.ts';
+import { addToInbox, readInbox } from '../../lib/hosts/aws/arrival/inbox.ts';
 import { noteUpload } from '../../lib/hosts/aws/arrival/note-upload.ts';
 import { LAMBDA_LIMITS } from '../../lib/hosts/aws/deployment.ts';
-import { DropBucket } from '../../lib/hosts/aws/drop-bucket.ts';
-import { S3Store } from '../../lib/hosts/aws/s3-store.ts';
-import { lookAtArrivals, lookAtJob, tick } from '../../lib/hosts/aws/spaces.ts';
-import { runTask } from '../../lib/tasks/run-task.ts';
+import { busySlots } from '../../lib/hosts/aws/slots.ts';
+import { lookAtArrivals } from '../../lib/hosts/aws/spaces.ts';
+import { tick } from '../../lib/hosts/aws/tick.ts';
 import { Services } from '../../scripts/stand-ins/services.ts';
-import { newDynamoLedger, peopleConfig } from '../support/aws.ts';
-
-// These tests are about which uploads each job gets. No file has the header that its config asks for, so every job
-// ends at its first task and needs no graph.
-
-const QUIET_MS = 10_000;
-const IMPORTS = Object.entries({
-  people: peopleConfig('shared'),
-  more: peopleConfig('shared'),
-  other: peopleConfig('other'),
-  nightly: peopleConfig('nightly', { trigger: { waitForSuccess: true } }),
-}).map(([name, config]) => ({
-  name,
-  prefix: name,
-  config: parseConfig(JSON.stringify(config), 'import.json', {}).import,
-  warnings: [],
-}));
+import { IMPORTS, QUIET_MS, withEffects, worldOn } from './world.ts';
 
 let services: Services;
-let worlds = 0;
 beforeAll(async () => {
   services = await Services.start();
   services.s3.pageSize = 3;
 });
 afterAll(() => services.close());
 
-async function newWorld() {
-  const s3 = new S3Client(services.clientConfig);
-  const drop = services.s3.createBucket(`drop-${++worlds}`, true);
-  const out = services.s3.createBucket(`out-${worlds}`, false);
-  const messages = [];
-  const logs = [];
-  const log = (message, details) => logs.push({ message, ...details });
-  const host = {
-    sources: new S3Store(s3, drop.name),
-    output: (job) => new S3Store(s3, out.name, `jobs/${job}/`),
-    outputBucket: new S3Store(s3, out.name),
-    outputUrl: (job) => `${job}/`,
-    drop: new DropBucket(s3, drop.name),
-    ledger: (await newDynamoLedger(services)).ledger,
-    queue: { send: async (_role, sent) => void messages.push(...sent) },
-    limits: LAMBDA_LIMITS,
-    imports: IMPORTS,
-    now: () => services.clock.now(),
-    log: { info: log, warn: log, error: log },
-  };
-  const json = (key) => JSON.parse(out.get(key));
-  const jobIds = () => [...new Set(out.keys('jobs/').map((key) => key.split('/')[1]))];
-  const request = (id) => json(`manifests/${id}.json`).request;
-  return {
-    host,
-    drop,
-    logs,
-    async upload(key, body = 'x') {
-      const object = drop.put(key, body);
-      await noteUpload(host, object);
-      return object;
-    },
-    /** Lets the quiet time pass, and runs jobs until none is left. */
-    async settle() {
-      services.clock.skip(QUIET_MS);
-      await tick(host);
-      for (let message = messages.shift(); message; message = messages.shift()) {
-        if (message.type === 'task') await runTask(host, message, () => false);
-        else if (message.type === 'look') await lookAtJob(host, message.job);
-        else await lookAtArrivals(host);
-      }
-    },
-    requests: () => jobIds().map(request),
-    /** Each job's objects, as `key=content`. */
-    jobs: () => jobIds().map((id) => request(id).objects.map(({ key, version }) => `${key}=${drop.get(key, version)}`)),
-    notLoaded: () => out.keys('not-loaded/').map(json),
-  };
-}
-
-/** A host whose writes go through `intercept`. */
-function withEffects(host, intercept) {
-  const wrap = (target, methods) =>
-    new Proxy(target, {
-      get:
-        (_, name) =>
-        (...args) =>
-          methods.includes(name) ? intercept(() => target[name](...args), args) : target[name](...args),
-    });
-  return {
-    ...host,
-    ledger: wrap(host.ledger, ['put', 'remove']),
-    queue: wrap(host.queue, ['send']),
-    outputBucket: wrap(host.outputBucket, ['write']),
-    output: (job) => wrap(host.output(job), ['write']),
-  };
-}
+const newWorld = () => worldOn(services);
 
 describe('an event is a hint', () => {
   test('one for the newest version brings the older ones, oldest first, and their own events add nothing', async () => {
@@ -147,6 +62,27 @@ describe('an event is a hint', () => {
     await settle();
     expect([jobs(), await readInbox(host.ledger)]).toEqual([[['people/a.csv=x']], []]);
   });
+});
+
+test("in a bucket that is older than the stack, an upload does not bring the key's past along", async () => {
+  const { host, drop, upload, settle, jobs } = await newWorld();
+  host.dropIsShared = true;
+  drop.put('people/a.csv', 'last year');
+  services.clock.skip(2000);
+  await tick(host);
+  services.clock.skip(2000);
+  drop.put('people/a.csv', 'unheard');
+  await upload('people/a.csv', 'today');
+  await settle();
+  expect(jobs()).toEqual([['people/a.csv=unheard', 'people/a.csv=today']]);
+});
+
+test('a job of more than 1 TB fails before it reads anything', async () => {
+  const { host, settle, events } = await newWorld();
+  const huge = { key: 'people/a.csv', version: 'v', size: 1.5e12, modifiedAt: 0, turn: 0, notedAt: 0 };
+  await addToInbox(host.ledger, huge);
+  await settle();
+  expect(events).toMatchObject([{ status: 'failed', reason: expect.stringContaining('hold 1.50 TB') }]);
 });
 
 describe('a job starts', () => {
@@ -264,7 +200,7 @@ test('a crash between any two effects neither loses nor doubles an upload', asyn
     expect(jobs().flat(), point).toEqual(['people/a.csv=1', 'people/a.csv=2']);
     expect(notLoaded(), point).toMatchObject([{ key: 'people/notes.txt' }]);
     expect(await readInbox(host.ledger), point).toEqual([]);
-    expect((await host.ledger.get('spaces', 'shared')).value, point).toEqual({});
+    expect(await busySlots(host.ledger), point).toEqual([]);
   }
   expect(crashes).toBeGreaterThan(15);
 });

@@ -5,8 +5,8 @@ import { SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import { SQSClient } from '@aws-sdk/client-sqs';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { DropBucket } from '../../lib/hosts/aws/drop-bucket.ts';
-import { passwordReader } from '../../lib/hosts/aws/password.ts';
 import { S3Store } from '../../lib/hosts/aws/s3-store.ts';
+import { StoredSecret } from '../../lib/hosts/aws/secrets.ts';
 import { SqsQueue } from '../../lib/hosts/aws/sqs-queue.ts';
 import { Services } from '../../scripts/stand-ins/services.ts';
 import { newDynamoLedger } from '../support/aws.ts';
@@ -151,7 +151,8 @@ describe('the drop bucket', () => {
 describe('the password', () => {
   function reader(secret) {
     services.secrets.set('arn', secret);
-    return passwordReader(new SecretsManagerClient(services.clientConfig), 'arn', () => services.clock.now());
+    const stored = new StoredSecret(new SecretsManagerClient(services.clientConfig), 'arn', () => services.clock.now());
+    return () => stored.password();
   }
 
   test.each([

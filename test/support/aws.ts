@@ -14,14 +14,17 @@ import { LocalStack } from '../../scripts/stand-ins/local-stack.ts';
  *     stack.upload(filesIn('people', 'people'));
  *     const { report, read } = await stack.nextJob('people');
  */
-export async function startAws(imports, sandboxOptions = {}) {
+export async function startAws(imports, sandboxOptions = {}, stackOptions = {}) {
   const sandbox = await startSandbox(sandboxOptions);
-  const stack = await LocalStack.start({ imports, graphAddress: sandbox.address, password: 'nebula' }).catch(
-    async (error) => {
-      await sandbox.close();
-      throw error;
-    },
-  );
+  const stack = await LocalStack.start({
+    imports,
+    graphAddress: sandbox.address,
+    password: 'nebula',
+    ...stackOptions,
+  }).catch(async (error) => {
+    await sandbox.close();
+    throw error;
+  });
   return { stack, sandbox, stop: () => stack.stop().finally(() => sandbox.close()) };
 }
 

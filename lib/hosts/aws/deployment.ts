@@ -1,21 +1,44 @@
 import type { Import } from '../../config/model.ts';
 import type { HostLimits } from '../../job/state.ts';
+import type { Role } from '../../job/task.ts';
 
 // What the stack and its functions agree on.
 
 /** The names of the functions' environment variables. */
 export const ENV = {
-  dropBucket: 'GRAPHDROP_DROP_BUCKET',
-  outputBucket: 'GRAPHDROP_OUTPUT_BUCKET',
-  table: 'GRAPHDROP_TABLE',
-  splitterQueue: 'GRAPHDROP_SPLITTER_QUEUE',
-  loaderQueue: 'GRAPHDROP_LOADER_QUEUE',
-  aggregatorQueue: 'GRAPHDROP_AGGREGATOR_QUEUE',
+  /** `StackResources`, as JSON. */
+  resources: 'GRAPHDROP_RESOURCES',
   /** Only the loader has it. */
   passwordSecret: 'GRAPHDROP_PASSWORD_SECRET',
+  /** The secret with the other credentials of this function, if it needs any. */
+  credentialsSecret: 'GRAPHDROP_CREDENTIALS_SECRET',
   /** Replaces every import's addresses. It may be unknown until deployment, so it cannot ship in the file. */
   graphAddress: 'GRAPHDROP_GRAPH_ADDRESS',
 } as const;
+
+export interface StackResources {
+  /** Tells this construct's metrics and events from another's. */
+  readonly deployment: string;
+  readonly dropBucket: string;
+  /** The stack did not create the drop bucket. */
+  readonly dropIsShared: boolean;
+  readonly outputBucket: string;
+  readonly table: string;
+  /** URLs. */
+  readonly queues: Readonly<Record<Role, string>>;
+  readonly jobRetentionDays: number;
+}
+
+/** The value of the stack output by which commands find a stack's parts. */
+export interface StackDescription extends StackResources {
+  readonly formatVersion: number;
+  readonly imports: readonly string[];
+}
+
+export const STACK_OUTPUT = { description: 'Read by graphdrop --stack', formatVersion: 1 } as const;
+
+/** The table's attribute for time to live. */
+export const EXPIRY_ATTRIBUTE = 'expiresAt';
 
 /** Holds the `DeployedImport`s, beside the handlers: Lambda's environment is too small for them. */
 export const IMPORTS_FILE = 'imports.json';
@@ -30,10 +53,28 @@ export interface DeployedImport {
 }
 
 /** The folders of the output bucket. */
-export const OUTPUT_FOLDERS = { jobs: 'jobs/', manifests: 'manifests/', notLoaded: 'not-loaded/' } as const;
+export const OUTPUT_FOLDERS = {
+  jobs: 'jobs/',
+  work: 'work/',
+  manifests: 'manifests/',
+  notLoaded: 'not-loaded/',
+  skipped: 'skipped/',
+} as const;
+
+/** The field of a secret that holds one of an import's credentials. */
+export function credentialField(importName: string, name: string): string {
+  return `${importName}/${name}`;
+}
 
 const MINUTE_MS = 60_000;
 const MIB = 1024 * 1024;
+export const DAY_MS = 24 * 60 * MINUTE_MS;
+
+/** How long work files are kept, and so how long after its start a job can be resumed. */
+export const WORK_RETENTION_DAYS = 14;
+
+/** Resolve reads each chunk's keys once for each partition, so its requests grow with the square of the size. */
+export const MAX_JOB_BYTES = 1e12;
 
 export const FUNCTION_TIMEOUT_MS = 15 * MINUTE_MS;
 

@@ -10,15 +10,21 @@ import {
 } from '@aws-sdk/client-dynamodb';
 import { LEDGER_FORMAT_VERSION } from '../../job/state.ts';
 import type { Ledger, LedgerItem } from '../../tasks/host.ts';
+import { EXPIRY_ATTRIBUTE } from './deployment.ts';
 
 type Attributes = Record<string, AttributeValue>;
+
+/** When an item that is written to a group now may be deleted, in milliseconds. Undefined keeps it. */
+type Expiry = (group: string) => number | undefined;
 
 /** A table keyed by `group` and `id`. */
 export class DynamoLedger implements Ledger {
   readonly #client: DynamoDBClient;
   readonly #table: string;
+  readonly #expiryOf: Expiry;
 
-  constructor(client: DynamoDBClient, table: string) {
+  constructor(client: DynamoDBClient, table: string, expiryOf: Expiry = () => undefined) {
+    this.#expiryOf = expiryOf;
     this.#client = client;
     this.#table = table;
   }
@@ -53,6 +59,7 @@ export class DynamoLedger implements Ledger {
     // When an answer is lost, the SDK sends the put again. The token lets it recognise its own first attempt.
     const writeToken = { S: randomUUID() };
     const unchanged = version === 0 ? 'attribute_not_exists(id)' : 'version = :version';
+    const expiry = this.#expiryOf(group);
     try {
       await this.#client.send(
         new PutItemCommand({
@@ -62,6 +69,7 @@ export class DynamoLedger implements Ledger {
             formatVersion: { N: String(LEDGER_FORMAT_VERSION) },
             version: { N: String(version + 1) },
             writeToken,
+            ...(expiry && { [EXPIRY_ATTRIBUTE]: { N: String(Math.ceil(expiry / 1000)) } }),
             json: { S: JSON.stringify(value) },
           },
           ConditionExpression: `${unchanged} OR writeToken = :token`,

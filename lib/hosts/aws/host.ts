@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Logger } from '@aws-lambda-powertools/logger';
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import { EventBridgeClient } from '@aws-sdk/client-eventbridge';
 import { S3Client } from '@aws-sdk/client-s3';
 import { SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import { ChangeMessageVisibilityCommand, SQSClient } from '@aws-sdk/client-sqs';
@@ -9,30 +10,28 @@ import { parseAddresses } from '../../config/addresses.ts';
 import type { Environment } from '../../config/environment.ts';
 import type { ClientSettings } from '../../config/model.ts';
 import type { Role } from '../../job/task.ts';
-import type { ObjectStore } from '../../sources/object-store.ts';
 import type { Host } from '../../tasks/host.ts';
-import { type DeployedImport, ENV, IMPORTS_FILE, LAMBDA_LIMITS, OUTPUT_FOLDERS } from './deployment.ts';
+import { CLIENT_OPTIONS, namingEndpoint } from './clients.ts';
+import { credentialField, type DeployedImport, ENV, IMPORTS_FILE, type StackResources } from './deployment.ts';
 import { DropBucket } from './drop-bucket.ts';
-import { DynamoLedger } from './dynamo-ledger.ts';
-import { passwordReader } from './password.ts';
+import { importOf } from './job-ids.ts';
 import { S3Store } from './s3-store.ts';
-import { SqsQueue } from './sqs-queue.ts';
+import { StoredSecret } from './secrets.ts';
+import { type Signals, stackSignals } from './signals.ts';
+import { type StackStorage, stackStorage } from './storage.ts';
 
-/** The pipeline's host, and what turning uploads into jobs needs besides. */
-export interface AwsHost extends Host {
-  readonly queue: SqsQueue;
+/** The pipeline's host, and what turning uploads and firings into jobs needs besides. */
+export interface AwsHost extends StackStorage, Pick<Host, 'sources' | 'password' | 'secret'> {
   readonly drop: DropBucket;
-  readonly outputBucket: ObjectStore;
+  readonly dropIsShared: boolean;
   readonly imports: readonly DeployedImport[];
   readonly log: Logger;
-  /** The `s3://` address of a job's folder, with a slash at its end. */
-  outputUrl(job: string): string;
+  readonly signals: Signals;
+  /** The host of a job's tasks, which has the credentials of that job's import. */
+  forJob(job: string): Host;
   /** Has a message that this function received come back after a wait. */
   redeliver(queueArn: string, receiptHandle: string, seconds: number): Promise<void>;
 }
-
-/** By default the SDK waits for ever on a silent socket, and gives up on throttling after three tries. */
-const CLIENT_OPTIONS = { maxAttempts: 8, requestHandler: { connectionTimeout: 10_000, socketTimeout: 60_000 } };
 
 /** The host of one function, from the environment that the stack gives it. */
 export function createAwsHost(role: Role, env: Environment): AwsHost {
@@ -41,35 +40,33 @@ export function createAwsHost(role: Role, env: Environment): AwsHost {
     if (!value) throw new Error(`the ${role} function lacks the environment variable ${name}`);
     return value;
   };
-  const s3 = new S3Client(CLIENT_OPTIONS);
-  const sqs = new SQSClient(CLIENT_OPTIONS);
-  const outputBucket = setting(ENV.outputBucket);
-  const now = (): number => Date.now();
-  const jobFolder = (job: string): string => `${OUTPUT_FOLDERS.jobs}${job}/`;
-  return {
-    sources: new S3Store(s3, setting(ENV.dropBucket)),
-    output: (job) => new S3Store(s3, outputBucket, jobFolder(job)),
-    queue: new SqsQueue(sqs, {
-      splitter: setting(ENV.splitterQueue),
-      loader: setting(ENV.loaderQueue),
-      aggregator: setting(ENV.aggregatorQueue),
-    }),
-    ledger: new DynamoLedger(new DynamoDBClient(CLIENT_OPTIONS), setting(ENV.table)),
-    limits: LAMBDA_LIMITS,
-    password:
-      role === 'loader'
-        ? passwordReader(new SecretsManagerClient(CLIENT_OPTIONS), setting(ENV.passwordSecret), now)
-        : () => Promise.reject(new Error(`the ${role} function may not read the graph's password`)),
-    secret: (name) => Promise.reject(new Error(`the stack has no secret ${name}`)),
-    now,
-    drop: new DropBucket(s3, setting(ENV.dropBucket)),
-    outputBucket: new S3Store(s3, outputBucket),
+  const resources: StackResources = JSON.parse(setting(ENV.resources));
+  const s3 = namingEndpoint('s3', new S3Client(CLIENT_OPTIONS));
+  const sqs = namingEndpoint('sqs', new SQSClient(CLIENT_OPTIONS));
+  const dynamo = namingEndpoint('dynamodb', new DynamoDBClient(CLIENT_OPTIONS));
+  const storage = stackStorage(resources, { s3, sqs, dynamo });
+
+  const secretsManager = namingEndpoint('secretsmanager', new SecretsManagerClient(CLIENT_OPTIONS));
+  const [password, credentials] = [env[ENV.passwordSecret], env[ENV.credentialsSecret]].map((arn) =>
+    arn ? new StoredSecret(secretsManager, arn, storage.now) : undefined,
+  );
+  const refuse = (what: string): Promise<never> =>
+    Promise.reject(new Error(`the ${role} function may not read ${what}`));
+
+  const host: AwsHost = {
+    ...storage,
+    sources: new S3Store(s3, resources.dropBucket),
+    password: () => password?.password() ?? refuse("the graph's password"),
+    secret: (field) => credentials?.field(field) ?? refuse(`the credential ${field}`),
+    forJob: (job) => ({ ...host, secret: (name) => host.secret(credentialField(importOf(job), name)) }),
+    drop: new DropBucket(s3, resources.dropBucket),
+    dropIsShared: resources.dropIsShared,
     imports: readImports(setting('LAMBDA_TASK_ROOT'), env[ENV.graphAddress]),
     log: new Logger({ serviceName: 'graphdrop', persistentKeys: { role } }),
-    outputUrl: (job) => `s3://${outputBucket}/${jobFolder(job)}`,
+    signals: stackSignals(new EventBridgeClient(CLIENT_OPTIONS), resources.deployment),
     redeliver: async (queueArn, receiptHandle, seconds) => {
       // The URLs of a stack's queues differ only in the name at their end.
-      const url = new URL(queueArn.slice(queueArn.lastIndexOf(':') + 1), setting(ENV.aggregatorQueue));
+      const url = new URL(queueArn.slice(queueArn.lastIndexOf(':') + 1), resources.queues.aggregator);
       await sqs.send(
         new ChangeMessageVisibilityCommand({
           QueueUrl: url.href,
@@ -79,6 +76,7 @@ export function createAwsHost(role: Role, env: Environment): AwsHost {
       );
     },
   };
+  return host;
 }
 
 function readImports(folder: string, graphAddress: string | undefined): DeployedImport[] {

@@ -7,16 +7,14 @@ import { type ByteRange, type ObjectStore, SourceChangedError } from '../../sour
 const PART_BYTES = 32 * 1024 * 1024;
 const BODY_ATTEMPTS = 3;
 
-/** The objects of one bucket under a prefix. A version is S3's version id. */
+/** The objects of one bucket. A version is S3's version id. */
 export class S3Store implements ObjectStore {
   readonly #client: S3Client;
   readonly #bucket: string;
-  readonly #prefix: string;
 
-  constructor(client: S3Client, bucket: string, prefix = '') {
+  constructor(client: S3Client, bucket: string) {
     this.#client = client;
     this.#bucket = bucket;
-    this.#prefix = prefix;
   }
 
   async read(key: string, range?: ByteRange, version?: string): Promise<Buffer> {
@@ -24,7 +22,7 @@ export class S3Store implements ObjectStore {
     if (range && range.end <= range.start) return Buffer.alloc(0);
     const request = new GetObjectCommand({
       Bucket: this.#bucket,
-      Key: this.#prefix + key,
+      Key: key,
       VersionId: version,
       Range: range && `bytes=${range.start}-${range.end - 1}`,
     });
@@ -43,7 +41,7 @@ export class S3Store implements ObjectStore {
   async write(key: string, body: Iterable<Buffer> | AsyncIterable<Buffer>): Promise<void> {
     await new Upload({
       client: this.#client,
-      params: { Bucket: this.#bucket, Key: this.#prefix + key, Body: Readable.from(body, { objectMode: false }) },
+      params: { Bucket: this.#bucket, Key: key, Body: Readable.from(body, { objectMode: false }) },
       partSize: PART_BYTES,
     }).done();
   }

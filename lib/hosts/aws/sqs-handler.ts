@@ -24,11 +24,11 @@ export function sqsHandler(host: AwsHost, actions: Actions = {}): SqsHandler {
       if (handled.has(record.body)) continue;
       let job: string | undefined;
       try {
-        const message = parseDelivery(record.body);
+        const message = parseDelivery(record);
         job = 'job' in message ? message.job : undefined;
         if (timeIsUp()) throw new Error('the invocation has too little time left to begin it');
         await act(host, actions, message, timeIsUp);
-        handled.add(record.body);
+        if (message.type !== 'start') handled.add(record.body);
       } catch (error) {
         host.log.error('message failed', { job, messageId: record.messageId, error: error as Error });
         failed.push(record);
@@ -42,7 +42,7 @@ export function sqsHandler(host: AwsHost, actions: Actions = {}): SqsHandler {
 async function act(host: AwsHost, actions: Actions, message: Delivery, timeIsUp: () => boolean): Promise<void> {
   if (message.type === 'task') {
     host.log.info('task received', { job: message.job, task: message.task });
-    return runTask(host, message, timeIsUp);
+    return runTask(host.forJob(message.job), message, timeIsUp);
   }
   const action = actions[message.type] as ((message: Delivery) => Promise<unknown>) | undefined;
   if (!action) throw new PoisonMessageError(`this function takes no "${message.type}" messages`);

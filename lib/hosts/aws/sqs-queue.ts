@@ -4,13 +4,25 @@ import type { Role } from '../../job/task.ts';
 import type { Message, Queue } from '../../tasks/host.ts';
 import { mapConcurrently } from './map-concurrently.ts';
 
-/** The pipeline's messages, and the two that only AWS needs. */
+/** The pipeline's messages, and those that only AWS needs. */
 export type AwsMessage =
   | Message
   /** Uploads in the inbox may be ready to become a job. */
   | { readonly type: 'arrivals' }
   /** Sent each minute, to repair whatever a crash or a lost message left undone. */
-  | { readonly type: 'tick' };
+  | { readonly type: 'tick' }
+  | StartMessage;
+
+/** Asks for a job over all that an import's sources match. Anyone who may send to the queue can write one. */
+export interface StartMessage {
+  readonly type: 'start';
+  readonly import: string;
+  /** Only a schedule sets it. Its firings for one time make one job. */
+  readonly scheduledAt?: string;
+  /** Messages with the same request make one job. Without one, each message makes its own. */
+  readonly request?: { readonly at: string; readonly token: string };
+  readonly parameters?: Readonly<Record<string, string>>;
+}
 
 const MAX_BATCH = 10;
 const MAX_DELAY_SECONDS = 900;

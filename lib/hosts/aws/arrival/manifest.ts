@@ -1,55 +1,105 @@
 import { randomBytes } from 'node:crypto';
+import { narrowRequest } from '../../../job/options.ts';
 import type { JobRequest } from '../../../job/plan.ts';
+import { sumOf } from '../../../job/steps.ts';
+import { isRemote } from '../../../sources/connectors.ts';
 import { createJob } from '../../../tasks/create-job.ts';
-import { OUTPUT_FOLDERS } from '../deployment.ts';
+import { JobLedger } from '../../../tasks/job-ledger.ts';
+import { readJson, writeJson } from '../../../tasks/work-files.ts';
+import { MAX_JOB_BYTES, OUTPUT_FOLDERS } from '../deployment.ts';
 import type { AwsHost } from '../host.ts';
+import { jobId } from '../job-ids.ts';
+import { indexJob } from '../job-index.ts';
 import { mapConcurrently } from '../map-concurrently.ts';
-import type { Batch } from './batches.ts';
+import { type Firing, removeFiring } from './firings.ts';
 import { removeFromInbox, type UploadRef, writeReceipt } from './inbox.ts';
 import { type NotLoaded, reportNotLoaded } from './not-loaded.ts';
+import type { JobRoute } from './route.ts';
 import type { Selection } from './select-objects.ts';
 
 const MANIFEST_FORMAT_VERSION = 1;
 
-/** All that starting a job takes, so that whoever finds the start unfinished finishes it in the same way. */
-interface Manifest {
-  readonly formatVersion: number;
-  readonly request: JobRequest;
+/** What calls for a job: uploads, or a firing. */
+export interface Cause {
+  readonly route: JobRoute;
   readonly uploads: readonly UploadRef[];
-  readonly notLoaded: readonly NotLoaded[];
+  readonly firing?: Firing;
 }
 
-/** Returns the id of the proposed job, which means nothing until the space's slot names it. */
-export async function writeManifest(host: AwsHost, { route, uploads }: Batch, selection: Selection): Promise<string> {
-  const time = new Date(host.now()).toISOString().replace(/[-:]|\.\d+/g, '');
-  const id = `${route.import.name}-${time}-${randomBytes(4).toString('hex')}`;
+/** All that starting a job takes, so that whoever finds the start unfinished finishes it in the same way. */
+interface Manifest extends Omit<Cause, 'route'> {
+  readonly formatVersion: number;
+  readonly createdAt: number;
+  readonly request: JobRequest;
+  readonly notLoaded: readonly NotLoaded[];
+  /** Why the job fails before its first task. */
+  readonly refusal?: string;
+}
+
+/** It means nothing until the space's slot names it. */
+export interface ProposedJob {
+  readonly job: string;
+  /** Its key. Two proposals for one firing share the job's id, but not this. */
+  readonly manifest: string;
+}
+
+export async function writeManifest(
+  host: AwsHost,
+  { route, uploads, firing }: Cause,
+  selection: Selection,
+): Promise<ProposedJob> {
+  const token = randomBytes(4).toString('hex');
+  const createdAt = host.now();
+  const request: JobRequest = {
+    id: firing?.job ?? jobId(route.import.name, createdAt, token),
+    import: route.import.config,
+    objects: selection.objects,
+    repair: route.kind === 'repair',
+    warnings: [...route.import.warnings, ...selection.warnings],
+    firing: firing && { firedAt: firing.firedAt, parameters: firing.parameters },
+  };
   const manifest: Manifest = {
     formatVersion: MANIFEST_FORMAT_VERSION,
-    request: {
-      id,
-      import: route.import.config,
-      objects: selection.objects,
-      repair: route.kind === 'repair',
-      warnings: [...route.import.warnings, ...selection.warnings],
-    },
+    createdAt,
+    request,
     uploads: uploads.map(({ key, version }) => ({ key, version })),
+    firing,
     notLoaded: selection.notLoaded,
+    refusal: refusalOf(narrowRequest(request), route),
   };
-  await host.outputBucket.write(manifestKey(id), [Buffer.from(JSON.stringify(manifest))]);
-  return id;
+  const key = `${OUTPUT_FOLDERS.manifests}${request.id}${firing ? `.${token}` : ''}.json`;
+  await writeJson(host.outputBucket, key, manifest);
+  return { job: request.id, manifest: key };
 }
 
-/** Moves the uploads from the inbox into the job. Every step can be repeated. */
-export async function applyManifest(host: AwsHost, job: string): Promise<void> {
-  const manifest: Manifest = JSON.parse((await host.outputBucket.read(manifestKey(job))).toString());
-  await createJob(host, manifest.request);
-  await mapConcurrently(manifest.notLoaded, (file) => reportNotLoaded(host, file));
-  await mapConcurrently(manifest.uploads, async (upload) => {
-    await writeReceipt(host.ledger, upload, { job });
+/** Moves the uploads or the firing into the job. Every step can be repeated. */
+export async function applyManifest(host: AwsHost, key: string): Promise<void> {
+  const { request, createdAt, refusal, uploads, firing, notLoaded } = await readJson<Manifest>(host.outputBucket, key);
+  await createJob(host, request);
+  if (refusal) {
+    const ledger = new JobLedger(host.ledger, request.id);
+    const ending = { status: 'failed', message: refusal, configFault: true } as const;
+    await ledger.putState({ ...(await ledger.state()).value, ending }, 1);
+  }
+  await indexJob(host.ledger, { job: request.id, createdAt });
+  if (firing) await removeFiring(host.ledger, firing);
+  await mapConcurrently(notLoaded, (file) => reportNotLoaded(host, file));
+  await mapConcurrently(uploads, async (upload) => {
+    await writeReceipt(host.ledger, upload, { job: request.id });
     await removeFromInbox(host.ledger, upload);
   });
 }
 
-function manifestKey(job: string): string {
-  return `${OUTPUT_FOLDERS.manifests}${job}.json`;
+function refusalOf({ import: config, objects, firing }: JobRequest, { base }: JobRoute): string | undefined {
+  const bytes = sumOf(objects, ({ size }) => size);
+  if (bytes > MAX_JOB_BYTES) {
+    return `the files hold ${(bytes / 1e12).toFixed(2)} TB, and a job takes at most 1 TB; load them as several jobs`;
+  }
+  // Uploads load what has arrived. A firing must not run its hooks, or clear the space, for a part of its data.
+  if (!firing) return undefined;
+  const found = new Set(objects.map(({ source }) => source));
+  const missing = config.sources.filter(
+    (source, at) => !found.has(at) && !isRemote(source) && source.mappings.length > 0,
+  );
+  return missing.map(({ path }) => `the source ${path} matches no file under ${base}`).join('\n') || undefined;
 }

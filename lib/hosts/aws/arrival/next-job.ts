@@ -1,26 +1,29 @@
 import type { AwsHost } from '../host.ts';
 import { mapConcurrently } from '../map-concurrently.ts';
 import { type Batch, batchesOf, isDue } from './batches.ts';
+import { removeFiring, reportSkipped, waitingFirings } from './firings.ts';
 import { hasReceipt, inUploadOrder, readInbox, removeFromInbox, type Upload, writeReceipt } from './inbox.ts';
-import { writeManifest } from './manifest.ts';
+import { type ProposedJob, writeManifest } from './manifest.ts';
 import { reportNotLoaded } from './not-loaded.ts';
 import { setAside } from './note-upload.ts';
-import { routeOf, startsJob } from './route.ts';
+import { firingRoute, routeOf, startsJob } from './route.ts';
 import { selectObjects } from './select-objects.ts';
 
-export interface ProposedJob {
-  readonly id: string;
-  readonly import: string;
-}
-
 /**
- * Proposes a job for a space's oldest batch, if that is due. The proposal holds only while the space stays idle, from
- * before this call until the job takes its slot: no other job can then have taken the same uploads.
+ * Proposes a job for a space's oldest firing or batch, if that is due. The proposal holds only while the space stays
+ * idle, from before this call until the job takes its slot: no other job can then have taken the same uploads.
  */
 export async function proposeNextJob(host: AwsHost, space: string): Promise<ProposedJob | undefined> {
   const imports = host.imports.filter(({ config }) => config.space === space);
+  const [fired] = (await waitingFirings(host.ledger)).flatMap((firing) => {
+    const owner = imports.find(({ name }) => name === firing.import);
+    return owner ? { firing, route: firingRoute(owner, firing.parameters), uploads: [] } : [];
+  });
   for (;;) {
     const [oldest] = batchesOf(imports, await readInbox(host.ledger));
+    if (fired && (!oldest || fired.firing.notedAt < oldest.uploads[0].notedAt)) {
+      return writeManifest(host, fired, await selectObjects(host.drop, fired));
+    }
     if (!oldest || !isDue(oldest, host.now())) return undefined;
     const uploads = await withOlderVersions(host, oldest);
     const taken = await mapConcurrently(uploads, (upload) => hasReceipt(host.ledger, upload));
@@ -31,9 +34,7 @@ export async function proposeNextJob(host: AwsHost, space: string): Promise<Prop
     }
     const batch = { route: oldest.route, uploads };
     const selection = await selectObjects(host.drop, batch);
-    if (selection.objects.length > 0) {
-      return { id: await writeManifest(host, batch, selection), import: batch.route.import.name };
-    }
+    if (selection.objects.length > 0) return writeManifest(host, batch, selection);
     // A job with no files would still run its hooks.
     await mapConcurrently(selection.notLoaded, (file) => reportNotLoaded(host, file));
     await mapConcurrently(uploads, async (upload) => {
@@ -43,7 +44,7 @@ export async function proposeNextJob(host: AwsHost, space: string): Promise<Prop
   }
 }
 
-/** The spaces that have a batch due. Uploads that a deployment has left without an import are set aside. */
+/** The spaces that have a job due. What a deployment has left without an import is set aside. */
 export async function waitingSpaces(host: AwsHost): Promise<string[]> {
   const inbox = await readInbox(host.ledger);
   await mapConcurrently(inbox, async (upload) => {
@@ -53,7 +54,16 @@ export async function waitingSpaces(host: AwsHost): Promise<string[]> {
     await removeFromInbox(host.ledger, upload);
   });
   const due = batchesOf(host.imports, inbox).filter((batch) => isDue(batch, host.now()));
-  return [...new Set(due.map(({ route }) => route.import.config.space))];
+  const spaces = new Set(due.map(({ route }) => route.import.config.space));
+  for (const firing of await waitingFirings(host.ledger)) {
+    const owner = host.imports.find(({ name }) => name === firing.import);
+    if (owner) spaces.add(owner.config.space);
+    else {
+      await reportSkipped(host, firing, 'its import was removed from the stack');
+      await removeFiring(host.ledger, firing);
+    }
+  }
+  return [...spaces];
 }
 
 /** A listing is no snapshot: it can miss one version of a key and catch the next. A second one holds the missed. */

@@ -15,4 +15,5 @@ export async function reportNotLoaded(host: AwsHost, { key, version, reason }: N
     Buffer.from(`${JSON.stringify(notice, null, 2)}\n`),
   ]);
   host.log.warn('file not loaded', { key, version, reason });
+  host.signals.measure({ FilesNotLoaded: 1 });
 }

@@ -2,7 +2,8 @@ import type { ObjectVersion } from '../drop-bucket.ts';
 import type { AwsHost } from '../host.ts';
 import { addToInbox, hasReceipt, type Upload, type UploadRef, writeReceipt } from './inbox.ts';
 import { reportNotLoaded } from './not-loaded.ts';
-import { type JobRoute, quietMsOf, type Route, routeOf, SUCCESS_MARKER, startsJob } from './route.ts';
+import { ownedSince } from './ownership.ts';
+import { type JobRoute, ownerOf, quietMsOf, type Route, routeOf, startsJob } from './route.ts';
 
 const SHARED_WAKE_UP_MS = 1000;
 
@@ -40,7 +41,7 @@ export async function setAside(host: AwsHost, upload: Upload, route: Exclude<Rou
     const folders = host.imports.map(({ prefix }) => `${prefix}/`).join(', ');
     await reportNotLoaded(host, { ...upload, reason: `it is in no import's folder; upload it under ${folders}` });
   } else if (route.kind === 'part-of-folder') {
-    host.log.info(`upload waits for ${SUCCESS_MARKER}`, { key: upload.key });
+    host.log.info('upload waits for its import to start', { key: upload.key });
   }
   await writeReceipt(host.ledger, upload, { outcome: OUTCOMES[route.kind] });
 }
@@ -56,13 +57,16 @@ const OUTCOMES = {
  * goes on below it for the hinted version, since S3 files a multipart upload under the time at which it began.
  */
 async function newVersions(host: AwsHost, hint: UploadRef): Promise<Upload[]> {
+  const owner = ownerOf(host.imports, hint.key);
+  const since = owner ? await ownedSince(host, owner) : 0;
   let hintIsAccountedFor = await hasReceipt(host.ledger, hint);
   const history: ObjectVersion[] = [];
   const fresh: ObjectVersion[] = [];
   for await (const version of host.drop.versionsOf(hint.key)) {
     history.push(version);
     hintIsAccountedFor ||= version.version === hint.version;
-    if (!(await hasReceipt(host.ledger, version))) fresh.push(version);
+    const isOurs = version.modifiedAt >= since || version.version === hint.version;
+    if (isOurs && !(await hasReceipt(host.ledger, version))) fresh.push(version);
     // Turns are counted from the start of a second, so the whole of that second must be seen.
     else if (hintIsAccountedFor && version.modifiedAt !== fresh.at(-1)?.modifiedAt) break;
   }

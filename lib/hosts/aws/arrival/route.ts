@@ -1,3 +1,4 @@
+import type { Trigger } from '../../../config/model.ts';
 import type { DeployedImport } from '../deployment.ts';
 
 export const SUCCESS_MARKER = '_SUCCESS';
@@ -7,7 +8,7 @@ export const REPAIR_FOLDER = '_repair/';
 export type Route = JobRoute | { readonly kind: 'no-import' } | { readonly kind: 'part-of-folder' | 'empty-folder' };
 
 export interface JobRoute {
-  readonly kind: 'file' | 'repair' | 'marker';
+  readonly kind: 'file' | 'repair' | 'marker' | 'firing';
   readonly import: DeployedImport;
   /** The start of the key that source paths are relative to. It ends in a slash. */
   readonly base: string;
@@ -16,13 +17,27 @@ export interface JobRoute {
 export function routeOf(imports: readonly DeployedImport[], key: string): Route {
   // The S3 console makes a folder by writing an empty object with its name.
   if (key.endsWith('/')) return { kind: 'empty-folder' };
-  const owner = imports.find(({ prefix }) => key.startsWith(`${prefix}/`));
+  const owner = ownerOf(imports, key);
   if (!owner) return { kind: 'no-import' };
   const base = `${owner.prefix}/`;
   if (key.startsWith(base + REPAIR_FOLDER)) return { kind: 'repair', import: owner, base: base + REPAIR_FOLDER };
-  if (!owner.config.trigger.waitForSuccess) return { kind: 'file', import: owner, base };
-  if (!key.endsWith(`/${SUCCESS_MARKER}`)) return { kind: 'part-of-folder' };
+  if (startsOnUpload(owner.config.trigger)) return { kind: 'file', import: owner, base };
+  if (!owner.config.trigger.waitForSuccess || !key.endsWith(`/${SUCCESS_MARKER}`)) return { kind: 'part-of-folder' };
   return { kind: 'marker', import: owner, base: key.slice(0, -SUCCESS_MARKER.length) };
+}
+
+/** A firing reads the import's folder or, by the parameter `folder`, one inside it. */
+export function firingRoute(owner: DeployedImport, { folder = '' }: Readonly<Record<string, string>>): JobRoute {
+  return { kind: 'firing', import: owner, base: `${[owner.prefix, ...folder.split('/').filter(Boolean)].join('/')}/` };
+}
+
+export function ownerOf(imports: readonly DeployedImport[], key: string): DeployedImport | undefined {
+  return imports.find(({ prefix }) => key.startsWith(`${prefix}/`));
+}
+
+/** Whether any single upload makes a job. */
+export function startsOnUpload({ waitForSuccess, schedule, onDemand }: Trigger): boolean {
+  return !waitForSuccess && !schedule && !onDemand;
 }
 
 export function startsJob(route: Route): route is JobRoute {

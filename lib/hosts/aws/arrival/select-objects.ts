@@ -1,3 +1,4 @@
+import { isRemote } from '../../../sources/connectors.ts';
 import { inJobOrder, matchSources } from '../../../sources/match.ts';
 import type { SourceObject } from '../../../sources/object-store.ts';
 import type { DropBucket, ObjectVersion } from '../drop-bucket.ts';
@@ -14,10 +15,12 @@ export interface Selection {
   readonly warnings: readonly string[];
 }
 
-/** Gives each file of a batch to the sources that it matches. */
+/** Gives each file of a batch, or of the folder that a marker or a firing stands for, to the sources that it matches. */
 export async function selectObjects(drop: DropBucket, { route, uploads }: Batch): Promise<Selection> {
   const { files, laterKeys } =
-    route.kind === 'marker' ? await closedFolder(drop, route, uploads[0]) : { files: uploads, laterKeys: [] };
+    route.kind === 'marker' || route.kind === 'firing'
+      ? await wholeFolder(drop, route, uploads[0]?.modifiedAt ?? Infinity)
+      : { files: uploads, laterKeys: [] };
   const objects: SourceObject[] = [];
   const notLoaded: NotLoaded[] = [];
   for (const { key, version, size } of files) {
@@ -38,12 +41,12 @@ export async function selectObjects(drop: DropBucket, { route, uploads }: Batch)
 }
 
 /** The folder is read from the bucket, since the events of its files may come after that of the marker. */
-async function closedFolder(
+async function wholeFolder(
   drop: DropBucket,
   route: JobRoute,
-  marker: ObjectVersion,
+  time: number,
 ): Promise<{ files: readonly ObjectVersion[]; laterKeys: readonly string[] }> {
-  const { objects, laterKeys } = await drop.folderAt(route.base, marker.modifiedAt);
+  const { objects, laterKeys } = await drop.folderAt(route.base, time);
   const isData = (key: string): boolean =>
     !key.endsWith('/') &&
     !key.endsWith(`/${SUCCESS_MARKER}`) &&
@@ -55,7 +58,11 @@ async function closedFolder(
 }
 
 function sourcesOf(route: JobRoute, key: string): number[] {
-  return matchSources(route.import.config, key.slice(route.base.length), route.kind === 'repair');
+  const { config } = route.import;
+  const isRepair = route.kind === 'repair';
+  return matchSources(config, key.slice(route.base.length), isRepair).filter(
+    (at) => isRepair || !isRemote(config.sources[at]),
+  );
 }
 
 function whyUnmatched(route: JobRoute, key: string): string {
@@ -69,7 +76,8 @@ function whyUnmatched(route: JobRoute, key: string): string {
 }
 
 function patternsOf(route: JobRoute): string {
-  return [...new Set(route.import.config.sources.map(({ path }) => path))].join(', ');
+  const paths = route.import.config.sources.filter((source) => !isRemote(source)).map(({ path }) => path);
+  return [...new Set(paths)].join(', ') || 'no file';
 }
 
 function abridged(warnings: readonly string[]): readonly string[] {

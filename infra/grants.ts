@@ -1,0 +1,121 @@
+import { Stack } from 'aws-cdk-lib';
+import { Grant, type IGrantable } from 'aws-cdk-lib/aws-iam';
+import type { IKey } from 'aws-cdk-lib/aws-kms';
+import type { Construct } from 'constructs';
+import { type DeployedImport, OUTPUT_FOLDERS } from '../lib/hosts/aws/deployment.ts';
+import { ENDING_EVENT } from '../lib/hosts/aws/signals.ts';
+import type { Functions } from './functions.ts';
+import type { Queues } from './queues.ts';
+import type { Secrets } from './secrets.ts';
+import type { Stores } from './stores.ts';
+
+// Action by action: the CDK's own grants add deleting, scanning, tagging and more.
+
+export interface Parts extends Stores, Secrets {
+  readonly scope: Construct;
+  readonly imports: readonly DeployedImport[];
+  readonly queues: Queues;
+  /** Those of the drop bucket that the stack may read. The empty one is the whole bucket. */
+  readonly dropFolders: readonly string[];
+  /** For the buckets from outside the app too, which cannot say what key they have. */
+  readonly encryptionKey?: IKey;
+}
+
+const WRITE_OBJECTS = ['s3:PutObject', 's3:AbortMultipartUpload'];
+const USE_ITEMS = ['dynamodb:GetItem', 'dynamodb:Query', 'dynamodb:PutItem'];
+
+export function grantFunctions({ splitter, loader, aggregator }: Functions, parts: Parts): void {
+  const { dropBucket, outputBucket, table, queues } = parts;
+  const { jobs, work, manifests, notLoaded, skipped } = OUTPUT_FOLDERS;
+  const all = [splitter, loader, aggregator];
+  const dropObjects = parts.dropFolders.map((folder) => dropBucket.arnForObjects(`${folder}*`));
+  allow(all, ['s3:GetObjectVersion'], dropObjects);
+  // Without ListBucket, S3 answers "access denied" for what is merely gone.
+  allow(all, ['s3:ListBucket'], [dropBucket.bucketArn, outputBucket.bucketArn]);
+  allow([splitter, aggregator], ['s3:ListBucketVersions'], [dropBucket.bucketArn]);
+  allow(all, ['s3:GetObject', ...WRITE_OBJECTS], outputs(parts, jobs, work));
+  allow([aggregator], ['s3:GetObject', ...WRITE_OBJECTS], outputs(parts, manifests));
+  allow([aggregator], WRITE_OBJECTS, outputs(parts, notLoaded, skipped));
+  allow([splitter], WRITE_OBJECTS, outputs(parts, notLoaded));
+
+  allow([loader], USE_ITEMS, [table.tableArn], inGroups('job/*'));
+  allow([splitter], USE_ITEMS, [table.tableArn], inGroups('job/*', 'inbox', 'upload/*', 'folders'));
+  allow([aggregator], [...USE_ITEMS, 'dynamodb:DeleteItem'], [table.tableArn]);
+
+  allow(all, ['sqs:SendMessage'], [queues.aggregator.queueArn]);
+  allow([splitter, aggregator], ['sqs:SendMessage'], [queues.loader.queueArn]);
+  allow([aggregator], ['sqs:SendMessage'], [queues.splitter.queueArn]);
+  const bus = Stack.of(parts.scope).formatArn({ service: 'events', resource: 'event-bus', resourceName: 'default' });
+  allow([aggregator], ['events:PutEvents'], [bus], { StringEquals: { 'events:source': ENDING_EVENT.source } });
+
+  parts.password.grantRead(loader);
+  parts.loaderSecret?.grantRead(loader);
+  parts.sourceSecret?.grantRead(splitter);
+  grantKeys(all, parts);
+  grantSourceBuckets(splitter, parts);
+}
+
+/** What `graphdrop start` takes. */
+export function grantStart(grantee: IGrantable, { scope, queues }: Parts): void {
+  allow([grantee], ['cloudformation:DescribeStacks'], [Stack.of(scope).stackId]);
+  allow([grantee], ['sqs:SendMessage'], [queues.aggregator.queueArn]);
+}
+
+/** What every command with `--stack` takes. */
+export function grantOperate(grantee: IGrantable, parts: Parts): void {
+  grantStart(grantee, parts);
+  allow([grantee], ['s3:GetObject'], outputs(parts, OUTPUT_FOLDERS.jobs, OUTPUT_FOLDERS.work));
+  allow([grantee], ['s3:ListBucket'], [parts.outputBucket.bucketArn]);
+  allow(
+    [grantee],
+    [...USE_ITEMS, 'dynamodb:DeleteItem'],
+    [parts.table.tableArn],
+    inGroups('job/*', 'jobs/*', 'spaces'),
+  );
+  allow([grantee], ['dynamodb:Query'], [parts.table.tableArn], inGroups('inbox', 'firings'));
+  grantKeys([grantee], parts);
+}
+
+function grantKeys(
+  grantees: readonly IGrantable[],
+  { scope, dropBucket, outputBucket, table, encryptionKey }: Parts,
+): void {
+  const grant = (key: IKey | undefined, service: string, actions: string[]): void => {
+    const via = { StringEquals: { 'kms:ViaService': `${service}.${Stack.of(scope).region}.amazonaws.com` } };
+    if (key) allow(grantees, actions, [key.keyArn], via);
+  };
+  grant(dropBucket.encryptionKey ?? encryptionKey, 's3', ['kms:Decrypt']);
+  grant(outputBucket.encryptionKey ?? encryptionKey, 's3', ['kms:Decrypt', 'kms:GenerateDataKey']);
+  grant(table.encryptionKey, 'dynamodb', ['kms:Decrypt']);
+}
+
+/** A source with an endpoint or keys of its own does not use the function's role. */
+function grantSourceBuckets(splitter: IGrantable, { scope, imports }: Parts): void {
+  for (const { remote } of imports.flatMap(({ config }) => config.sources)) {
+    if (remote?.kind !== 's3' || remote.endpoint || remote.accessKeyId || remote.anonymous) continue;
+    const bucket = Stack.of(scope).formatArn({ service: 's3', region: '', account: '', resource: remote.bucket });
+    // From a wildcard, a macro or a prefix's end on, any key may match. IAM reads a dollar sign as a variable.
+    const keys = remote.key.replace(/[*?[\\${].*$|(?<=^|\/)$/s, '*');
+    allow([splitter], ['s3:GetObject'], [`${bucket}/${keys}`]);
+    allow([splitter], ['s3:ListBucket'], [bucket]);
+  }
+}
+
+function outputs({ outputBucket }: Parts, ...folders: string[]): string[] {
+  return folders.map((folder) => outputBucket.arnForObjects(`${folder}*`));
+}
+
+type Conditions = Record<string, Record<string, unknown>>;
+
+function inGroups(...groups: string[]): Conditions {
+  return { 'ForAllValues:StringLike': { 'dynamodb:LeadingKeys': groups } };
+}
+
+function allow(
+  grantees: readonly IGrantable[],
+  actions: string[],
+  resourceArns: string[],
+  conditions?: Conditions,
+): void {
+  for (const grantee of grantees) Grant.addToPrincipal({ grantee, actions, resourceArns, conditions });
+}

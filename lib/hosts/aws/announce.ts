@@ -1,0 +1,63 @@
+import type { JobRequest } from '../../job/plan.ts';
+import { OUTPUT, type Report } from '../../job/report.ts';
+import type { JobState } from '../../job/state.ts';
+import type { ObjectStore } from '../../sources/object-store.ts';
+import { REQUEST_KEY, readJson } from '../../tasks/work-files.ts';
+import type { AwsHost } from './host.ts';
+import { importOf } from './job-ids.ts';
+
+const EVENT_FORMAT_VERSION = 1;
+
+/** An event is at most 256 KB. The report has the whole message. */
+const MAX_MESSAGE_LENGTH = 4000;
+
+/** Tells EventBridge, the metrics and the log how a job ended. */
+export async function announceEnding(
+  host: AwsHost,
+  { id, space, ending, startedAt, endedAt = 0 }: JobState,
+): Promise<void> {
+  const store = host.output(id);
+  const firing = (await readIfThere<JobRequest>(store, REQUEST_KEY))?.firing;
+  const written = await readIfThere<Report>(store, OUTPUT.report);
+  // If the task that writes the report failed, there is none, or only that of the run before a resume.
+  const report = written?.status === ending?.status ? written : undefined;
+  const about = {
+    job: id,
+    import: importOf(id),
+    space,
+    status: ending?.status,
+    reason: ending?.message?.slice(0, MAX_MESSAGE_LENGTH),
+    rows: report?.rows,
+    report: report && host.outputUrl(id) + OUTPUT.report,
+  };
+  await host.signals.emitEnding({
+    formatVersion: EVENT_FORMAT_VERSION,
+    ...about,
+    errors: report?.errors,
+    dryRun: report?.dryRun,
+    startedAt: new Date(startedAt),
+    endedAt: new Date(endedAt),
+    firedAt: firing && new Date(firing.firedAt),
+    parameters: firing?.parameters,
+  });
+  const hasFailed = ending?.status === 'failed' || ending?.status === 'over-budget';
+  host.signals.measure({
+    JobsEnded: 1,
+    JobsFailed: Number(hasFailed),
+    JobSeconds: (endedAt - startedAt) / 1000,
+    RowsRead: report?.rows.read,
+    RowsWritten: report?.dryRun ? 0 : report?.rows.written,
+    RowsRejected: report?.rows.rejected,
+  });
+  if (hasFailed) host.log.error('job failed', about);
+  else host.log.info('job ended', about);
+}
+
+async function readIfThere<T>(store: ObjectStore, key: string): Promise<T | undefined> {
+  try {
+    return await readJson<T>(store, key);
+  } catch (error) {
+    if ((error as Error).name === 'NoSuchKey') return undefined;
+    throw error;
+  }
+}

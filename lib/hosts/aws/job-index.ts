@@ -1,0 +1,38 @@
+import type { Ledger } from '../../tasks/host.ts';
+import { DAY_MS } from './deployment.ts';
+
+export interface IndexedJob {
+  readonly job: string;
+  readonly createdAt: number;
+}
+
+const DAYS_LISTED = 35;
+
+export async function indexJob(ledger: Ledger, entry: IndexedJob): Promise<void> {
+  await ledger.put(groupOf(entry.createdAt), `${new Date(entry.createdAt).toISOString()}/${entry.job}`, entry, 0);
+}
+
+/** The ids of the latest jobs, newest first. */
+export async function recentJobs(ledger: Ledger, now: number, limit: number): Promise<string[]> {
+  const jobs: string[] = [];
+  // From tomorrow, as the caller's clock may be behind.
+  for (let age = -1; age <= DAYS_LISTED && jobs.length < limit; age++) {
+    const entries = await ledger.list<IndexedJob>(groupOf(now - age * DAY_MS));
+    jobs.push(
+      ...entries
+        .slice(-limit)
+        .reverse()
+        .map(({ value }) => value.job),
+    );
+  }
+  return jobs.slice(0, limit);
+}
+
+/** A group a day, so that listing recent jobs does not read them all. */
+function groupOf(time: number): string {
+  return `jobs/${new Date(time).toISOString().slice(0, 10)}`;
+}
+
+export async function jobExists(ledger: Ledger, job: string): Promise<boolean> {
+  return (await ledger.get(`job/${job}`, 'state')) !== undefined;
+}
