@@ -1,0 +1,52 @@
+import type { Computed, IdMapping, Mapping } from '../../config/model.ts';
+import type { CellWriter } from '../../mapping/values/cell-writer.ts';
+import { isFault } from '../../mapping/values/faults.ts';
+import { compileId, writeRank } from '../../mapping/values/index.ts';
+import { idLiteral } from '../../nebula/literals.ts';
+import type { IdType } from '../../nebula/schema.ts';
+import type { Cell } from '../formats/row-format.ts';
+import type { StoredRow } from '../read/reader.ts';
+import { ValuePath } from './path.ts';
+
+/** An id or a rank of a mapping. */
+export interface KeyField {
+  readonly role: 'id' | 'src' | 'dst' | 'rank';
+  readonly path: ValuePath;
+  readonly write: CellWriter;
+  /** It is made of the row's place in its file, or of all its cells. */
+  readonly isGenerated: boolean;
+}
+
+const RANK_ZERO: Computed<number> = { parts: [{ text: '0' }], transforms: [] };
+
+function keyField(role: KeyField['role'], computed: Computed<number>, write: CellWriter, hash = false): KeyField {
+  const isGenerated = computed.parts.length === 0 || computed.parts.some((part) => 'variable' in part);
+  return { role, path: new ValuePath(computed, hash), write, isGenerated };
+}
+
+/** In the order of a stored row. The mapping's ids are spelled out. */
+export function keyFields(mapping: Mapping<number>, idType: IdType): KeyField[] {
+  const id = (role: KeyField['role'], { computed, parts, hash }: IdMapping<number>): KeyField =>
+    keyField(role, computed ?? { parts, transforms: [] }, compileId(idType, hash), hash);
+  if (mapping.kind === 'vertex') return [id('id', mapping.id)];
+  const rank = mapping.rank === undefined ? RANK_ZERO : { parts: [{ column: mapping.rank }], transforms: [] };
+  return [id('src', mapping.src), id('dst', mapping.dst), keyField('rank', mapping.computedRank ?? rank, writeRank)];
+}
+
+/** A stored row's key as nGQL spells it, one character a byte. */
+export function storedKey([id, dst, rank]: StoredRow, isEdge: boolean): string {
+  const source = idLiteral(id).toString('latin1');
+  return isEdge ? `${source}->${idLiteral(dst).toString('latin1')}${rank === 0n ? '' : `@${rank}`}` : source;
+}
+
+/** The same for the key that a load makes of these cells. Undefined if it would refuse them. */
+export function loadedKey(fields: readonly KeyField[], cells: readonly Cell[], isExact: boolean): string | undefined {
+  let key = '';
+  for (const { role, path, write } of fields) {
+    const isEmptyId = isExact && path.isDirect && role !== 'rank' && cells[path.columns[0]]?.length === 0;
+    const literal = isEmptyId ? Buffer.from('""') : path.redo(cells, write, isExact);
+    if (isFault(literal)) return undefined;
+    key += (role === 'dst' ? '->' : '') + literal.toString('latin1');
+  }
+  return key;
+}

@@ -1,0 +1,83 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ElementDefinition } from '../../config/model.ts';
+import type { Graph } from '../../nebula/graph.ts';
+import { GraphError } from '../../nebula/graph-error.ts';
+import { quoteName } from '../../nebula/literals.ts';
+import { namedRows } from '../../nebula/read-definition.ts';
+import { isKind } from '../../nebula/value-types.ts';
+import type { Doubt } from '../doubts.ts';
+import type { Throttle } from '../throttle.ts';
+import { type GraphReader, inSchemaOrder, type Page, type StoredRow } from './reader.ts';
+
+const PAGE_ROWS = 1000;
+const STATS_WAIT_MS = 120_000;
+const STATS_POLL_MS = 500;
+
+/** graphd has no cursor, so each tag or edge type is one answer of at most `limit` rows. */
+export function graphdReader(graph: Graph, throttle: Throttle, limit: number): GraphReader {
+  const counts = new Map<string, number>();
+
+  async function* pages(element: ElementDefinition): AsyncGenerator<Page> {
+    const rows = await readAll(graph, element, limit);
+    counts.set(element.name, rows.length);
+    for (let at = 0; at < rows.length; at += PAGE_ROWS) yield { rows: rows.slice(at, at + PAGE_ROWS) };
+    await throttle.spend({ rows: rows.length, requests: 1 });
+  }
+
+  /** Whether MATCH finds an edge with a missing end depends on the plan that it gets, so storage's count decides. */
+  async function doubts(elements: readonly ElementDefinition[]): Promise<Doubt[]> {
+    const edges = elements.filter(({ kind }) => kind === 'edge');
+    if (edges.length === 0) return [];
+    try {
+      const stored = await countEdges(graph);
+      return edges.flatMap((edge): Doubt | [] => {
+        const [read, held] = [counts.get(edge.name), stored.get(edge.name)];
+        if (read === undefined || read === held) return [];
+        const cause = 'the others may lack an end, have expired or be new; export through storaged';
+        return { subject: edge.name, problem: `graphd gave ${read} edges, and storage counts ${held}: ${cause}` };
+      });
+    } catch (error) {
+      if (!(error instanceof GraphError)) throw error;
+      const problem = `graphd can miss an edge that lacks an end, and the edges could not be counted: ${error.message}`;
+      return [{ subject: 'edges', problem }];
+    }
+  }
+
+  return { via: 'graphd', pages, doubts, close: () => {} };
+}
+
+async function readAll(graph: Graph, element: ElementDefinition, limit: number): Promise<StoredRow[]> {
+  // Given a name, MATCH would prefer an index, which hides the rows that are older than itself.
+  const isNamed = element.indexes.length === 0;
+  const label = isNamed ? `:${quoteName(element.name)}` : '';
+  const pattern = element.kind === 'vertex' ? `(x${label})` : `()-[x${label}]->()`;
+  const { rows } = await graph.execute(`MATCH ${pattern} RETURN x LIMIT ${limit + 1}`);
+  if (rows.length > limit) {
+    const whole = element.kind === 'vertex' ? 'vertices' : 'edges';
+    const size = isNamed
+      ? `${element.name} has more than ${limit} rows`
+      : `${element.name} is indexed, so all ${whole} must be read, and there are more than ${limit}`;
+    const advice = 'run export where it can reach metad and storaged, give --map-address, or raise --graphd-limit';
+    throw new Error(`${size}, which is the most that is read through graphd; ${advice}`);
+  }
+  return rows.flatMap(([x]): StoredRow[] => {
+    if (isKind(x, 'edge'))
+      return x.type === element.name ? [[x.src, x.dst, x.rank, ...inSchemaOrder(element, x.props)]] : [];
+    if (!isKind(x, 'vertex')) return [];
+    const props = x.tags.get(element.name);
+    return props ? [[x.id, ...inSchemaOrder(element, props)]] : [];
+  });
+}
+
+async function countEdges(graph: Graph): Promise<Map<string, number>> {
+  const [[job]] = (await graph.executeOnce('SUBMIT JOB STATS')).rows;
+  for (const deadline = Date.now() + STATS_WAIT_MS; ; await sleep(STATS_POLL_MS)) {
+    const status = String((await namedRows(graph, `SHOW JOB ${job}`))[0]?.Status);
+    if (status === 'FINISHED') break;
+    if (!/^(QUEUE|RUNNING)$/.test(status) || Date.now() > deadline) {
+      throw new GraphError('fatal', `the statistics job ${job} is ${status}`);
+    }
+  }
+  const rows = (await namedRows(graph, 'SHOW STATS')).filter((row) => String(row.Type) === 'Edge');
+  return new Map(rows.map((row) => [String(row.Name), Number(row.Count)]));
+}
