@@ -9,8 +9,32 @@ export interface Flaws {
   readonly repeated: number;
 }
 
-const GIVEN_NAMES = ['Ada', 'Björn', 'Chloé', 'Dmitri', 'Élodie', 'Femi', '晓明', 'Hana', 'Iñigo', 'Jun', 'Kofi', 'Léa'];
-const FAMILY_NAMES = ['Müller', 'Okafor', 'Nguyễn', 'Smith', 'Иванова', '佐藤', 'García', "O'Neil", 'Kowalski', 'Öztürk'];
+const GIVEN_NAMES = [
+  'Ada',
+  'Björn',
+  'Chloé',
+  'Dmitri',
+  'Élodie',
+  'Femi',
+  '晓明',
+  'Hana',
+  'Iñigo',
+  'Jun',
+  'Kofi',
+  'Léa',
+];
+const FAMILY_NAMES = [
+  'Müller',
+  'Okafor',
+  'Nguyễn',
+  'Smith',
+  'Иванова',
+  '佐藤',
+  'García',
+  "O'Neil",
+  'Kowalski',
+  'Öztürk',
+];
 const WORDS = 'the ferry left port at dawn with forty cars and a naïve crew who had never crossed in fog'.split(' ');
 const FIRST_ID = 1_000_000;
 const DAY_MS = 86_400_000;

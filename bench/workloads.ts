@@ -102,5 +102,7 @@ function schemaOf(tables: readonly Table[]): string {
     const columns = Object.entries(props).map((prop) => prop.join(' '));
     return `CREATE ${kind === 'tags' ? 'TAG' : 'EDGE'} ${name}(${columns.join(', ')});`;
   });
-  return [`CREATE SPACE ${SPACE}(partition_num=${PARTITIONS}, vid_type=INT64);`, `USE ${SPACE};`, ...elements].join('\n');
+  return [`CREATE SPACE ${SPACE}(partition_num=${PARTITIONS}, vid_type=INT64);`, `USE ${SPACE};`, ...elements].join(
+    '\n',
+  );
 }

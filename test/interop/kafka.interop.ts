@@ -1,0 +1,135 @@
+import kafkajs from 'kafkajs';
+import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
+import { connect, failureOf } from '../sources/support.ts';
+import { startBroker } from './kafka/broker.ts';
+
+let broker: Awaited<ReturnType<typeof startBroker>>;
+let admin: kafkajs.Admin;
+let producer: kafkajs.Producer;
+
+beforeAll(async () => {
+  broker = await startBroker();
+  const client = new kafkajs.Kafka({ brokers: [broker.plain], logLevel: kafkajs.logLevel.NOTHING });
+  admin = client.admin();
+  producer = client.producer({ createPartitioner: kafkajs.Partitioners.DefaultPartitioner });
+  await Promise.all([admin.connect(), producer.connect()]);
+}, 180_000);
+
+afterAll(async () => {
+  await Promise.all([admin?.disconnect(), producer?.disconnect()]);
+  await broker?.stop();
+});
+
+const reader = (topic, keys) => connect({ kafka: { brokers: broker.plain, topic, ...keys } });
+
+/** A new topic with these values in each partition. A message's time is its offset, in seconds. */
+async function topicOf(topic, partitions) {
+  await admin.createTopics({ topics: [{ topic, numPartitions: partitions.length }], waitForLeaders: false });
+  const messages = partitions.flatMap((values, partition) =>
+    values.map((value, offset) => ({ partition, value, timestamp: String(1000 * (offset + 1)) })),
+  );
+  await producer.send({ topic, messages });
+  return topic;
+}
+
+async function messagesOf(connector, objects) {
+  const messages = [];
+  for (const object of objects ?? (await connector.list())) {
+    for await (const message of connector.messages(object)) messages.push(message);
+  }
+  return messages;
+}
+
+const valuesOf = async (...args) => (await messagesOf(...args)).map(({ value }) => value && String(value));
+
+describe('Kafka', () => {
+  it.each(['none', 'gzip', 'snappy', 'lz4', 'zstd'])("reads what Kafka's producer wrote with %s", async (codec) => {
+    const messages = await messagesOf(await reader(codec));
+    expect(messages.map(({ offset, timestamp, key, value }) => `${offset} ${timestamp} ${key} ${value}`)).toEqual(
+      Array.from({ length: 3000 }, (_, i) => `${i} ${1_700_000_000_000 - i} k${i} ${`é${i}`.repeat(350)}`),
+    );
+  });
+
+  it('starts and stops in the middle of a compressed batch', async () => {
+    const connector = await reader('zstd', { maxMessages: 3 });
+    const messages = await messagesOf(connector, await connector.list({ loadedOffsets: { 0: '7' } }));
+    expect(messages.map(({ offset }) => offset)).toEqual([7n, 8n, 9n]);
+  });
+
+  it('freezes its ranges, goes on from the loaded offsets, and joins no group', async () => {
+    const topic = await topicOf('frozen', [['a', 'b'], [], ['c']]);
+    const connector = await reader(topic);
+    const objects = await connector.list();
+    await producer.send({ topic, messages: [{ partition: 0, value: 'late' }] });
+    expect(objects.map(({ name }) => name)).toEqual(['kafka://frozen/0/0-2', 'kafka://frozen/2/0-1']);
+    expect(await valuesOf(connector, objects)).toEqual(['a', 'b', 'c']);
+    expect(await valuesOf(connector, await connector.list({ loadedOffsets: { 0: '2', 2: '1' } }))).toEqual(['late']);
+    expect(await connector.list({ loadedOffsets: { 0: '3', 2: '1' } })).toEqual([]);
+    expect((await admin.listGroups()).groups).toEqual([]);
+  });
+
+  it('begins at the start time', async () => {
+    const topic = await topicOf('timed', [['a', 'b', 'c'], ['d']]);
+    expect(await valuesOf(await reader(topic, { startTime: '1970-01-01T00:00:02Z' }))).toEqual(['b', 'c']);
+  });
+
+  it.each([1, 2, 100])('gives only committed messages, %i offsets at a time', async (maxMessages) => {
+    const connector = await reader('transactions', { maxMessages });
+    const values = [];
+    for (let objects = await connector.list(); objects.length > 0; ) {
+      values.push(...(await valuesOf(connector, objects)));
+      objects = await connector.list({ loadedOffsets: { 0: objects[0].offsets.end } });
+    }
+    expect(values).toEqual(['committed 1', 'committed 2', 'committed 3']);
+  });
+
+  it('steps over what compaction removed, and gives or skips tombstones', async () => {
+    const connector = await reader('compacted');
+    await vi.waitFor(async () => expect(await valuesOf(connector)).toEqual(['first', 'new', null]), 30_000);
+    const capped = await reader('compacted', { maxMessages: 10 });
+    expect(await valuesOf(capped, await capped.list({ loadedOffsets: { 0: '50' } }))).toEqual([]);
+    expect(await valuesOf(await reader('compacted', { tombstones: 'skip' }))).toEqual(['first', 'new']);
+  });
+
+  it('says when messages were deleted before they were loaded', async () => {
+    const topic = await topicOf('expiring', [['a', 'b', 'c', 'd']]);
+    const connector = await reader(topic);
+    const objects = await connector.list();
+    await admin.deleteTopicRecords({ topic, partitions: [{ partition: 0, offset: '3' }] });
+    expect((await failureOf(messagesOf(connector, objects))).name).toBe('SourceChangedError');
+    const loadedOffsets = { 0: '1' };
+    await expect(connector.list({ loadedOffsets })).rejects.toThrow('offsets 1 to 2 of partition 0 were deleted');
+    const lenient = await reader(topic, { lostOffsets: 'skip' });
+    expect(await valuesOf(lenient, await lenient.list({ loadedOffsets }))).toEqual(['d']);
+  });
+
+  it('refuses a topic that does not exist, and does not create it', async () => {
+    await expect((await reader('misspelt')).list()).rejects.toThrow('kafka://misspelt: there is no such topic');
+    expect(await admin.listTopics()).not.toContain('misspelt');
+  });
+
+  describe('with SASL over TLS', () => {
+    const secure = (sasl, ssl = { caPath: broker.caPath }) =>
+      reader('none', {
+        brokers: broker.secure,
+        maxMessages: 2,
+        ssl,
+        sasl: { user: 'reader', password: 'open-sesame', ...sasl },
+      });
+
+    it.each(['PLAIN', 'SCRAM-SHA-512'])('logs in by %s, and only with the right password', async (mechanism) => {
+      expect(await messagesOf(await secure({ mechanism }))).toHaveLength(2);
+      const error = await failureOf((await secure({ mechanism, password: 'hunter2' })).list());
+      expect([error.name, error.message]).toEqual(['ConfigError', expect.stringContaining('refused the login')]);
+      expect(error.message).not.toContain('hunter2');
+    });
+
+    it('refuses a certificate that it cannot trust', async () => {
+      await expect((await secure({}, { enable: true })).list()).rejects.toThrow(/TLS failed.*check caPath/);
+    });
+
+    it('suggests TLS to a client that has none', async () => {
+      await expect((await secure({}, { enable: false })).list()).rejects.toThrow('need ssl or sasl');
+    });
+  });
+});

@@ -1,0 +1,85 @@
+import { parseConfig } from '../../lib/config/load.ts';
+import { LAMBDA_LIMITS } from '../../lib/hosts/aws/deployment.ts';
+import { startSandbox } from '../../lib/sandbox/index.ts';
+import { inJobOrder, matchSources } from '../../lib/sources/match.ts';
+import { createJob } from '../../lib/tasks/create-job.ts';
+import { JobLedger } from '../../lib/tasks/job-ledger.ts';
+import { seededRandom } from '../support/random.ts';
+import { Clock } from './clock.ts';
+import { Cloud } from './cloud.ts';
+import { installNetwork } from './network.ts';
+
+const JOB = 'job';
+const LONGEST_JOB_MS = 48 * 3600_000;
+
+/**
+ * Runs one job with the real aggregator, tasks, client and sandbox, on a fake clock and with no real I/O. The same
+ * options give the same run. It replaces globals while it runs, so runs must not overlap.
+ *
+ * - `files`: import.yaml and the data, by path. `schema`: the nGQL that makes the starting graph.
+ * - `workers`: how many `splitter`, `loader` and `aggregator` functions may run at once.
+ * - `taskMs(task)`: the computing time of one attempt. Real computing takes no time on the clock.
+ * - `latencyMs(call, bytes)`: the time of `store.read`, `ledger.put`, `queue.deliver` and so on, or of a `graph.request`
+ *   of that many bytes.
+ * - `faultsFor({ clock, sandbox })`: what goes wrong; see `randomFaults`.
+ */
+export async function simulate({
+  files,
+  schema,
+  seed = 1,
+  limits,
+  workers,
+  sandboxOptions,
+  taskMs = () => 0,
+  latencyMs = () => 10,
+  faultsFor = () => ({}),
+}) {
+  const { import: parsed, warnings } = parseConfig(files['import.yaml'], '/import.yaml', {});
+  const clock = new Clock();
+  const delayOf = (bytes) => latencyMs('graph.request', bytes.length);
+  const restorers = [clock.install(seededRandom(seed).next), installNetwork(clock, delayOf)];
+  try {
+    const sandbox = await startSandbox(sandboxOptions);
+    sandbox.run(schema);
+    const faults = faultsFor({ clock, sandbox });
+    const cloud = new Cloud(clock, {
+      files,
+      limits: { ...LAMBDA_LIMITS, ...limits },
+      workers: { splitter: 2, loader: 8, aggregator: 2, ...workers },
+      taskMs,
+      latencyMs,
+      faults,
+    });
+    const host = cloud.start(JOB);
+    const config = { ...parsed, client: { ...parsed.client, addresses: [sandbox.address] } };
+    const request = { id: JOB, import: config, objects: objectsOf(config, cloud.sources), repair: false, warnings };
+    const created = createJob(host, request).then(() => host.queue.send('aggregator', [{ type: 'look', job: JOB }]));
+
+    const stateKey = [`job/${JOB}`, 'state'];
+    const state = () => cloud.ledger.get(...stateKey)?.value;
+    await clock.runUntil(() => state()?.endedAt !== undefined || clock.elapsedMs > LONGEST_JOB_MS);
+    await created;
+    const { elapsedMs } = clock;
+    // Zombies and late requests get their chance to spoil the finished job.
+    await clock.runUntil(() => clock.now > (faults.quietAt?.() ?? 0));
+    return {
+      state: state(),
+      tasks: new JobLedger(cloud.ledger, JOB).allTasks().map(({ value }) => value),
+      elapsedMs,
+      sandbox,
+      calls: cloud.calls,
+      busyMs: cloud.busyMs,
+      errors: cloud.errors,
+      read: (key) => cloud.output.read(key),
+    };
+  } finally {
+    for (const restore of restorers) restore();
+  }
+}
+
+function objectsOf(config, { objects }) {
+  const pinned = [...objects].flatMap(([key, { length: size }]) =>
+    matchSources(config, key, false).map((source) => ({ source, name: key, key, size, version: '1' })),
+  );
+  return inJobOrder(pinned);
+}
