@@ -66,13 +66,8 @@ export function grantOperate(grantee: IGrantable, parts: Parts): void {
   grantStart(grantee, parts);
   allow([grantee], ['s3:GetObject'], outputs(parts, OUTPUT_FOLDERS.jobs, OUTPUT_FOLDERS.work));
   allow([grantee], ['s3:ListBucket'], [parts.outputBucket.bucketArn]);
-  allow(
-    [grantee],
-    [...USE_ITEMS, 'dynamodb:DeleteItem'],
-    [parts.table.tableArn],
-    inGroups('job/*', 'jobs/*', 'spaces'),
-  );
-  allow([grantee], ['dynamodb:Query'], [parts.table.tableArn], inGroups('inbox', 'firings'));
+  allow([grantee], USE_ITEMS, [parts.table.tableArn], inGroups('job/*', 'jobs/*', 'spaces'));
+  allow([grantee], ['dynamodb:GetItem'], [parts.table.tableArn], inGroups('last-writers'));
   grantKeys([grantee], parts);
 }
 

@@ -17,3 +17,9 @@ export const percent = parser(
 );
 export const size = parser(parseByteSize, 'Give bytes, or a size such as 8MiB.');
 export const addresses = parser(parseAddresses, 'Give HOST:PORT, or several joined by commas.');
+
+export function parameter(text: string, earlier: Readonly<Record<string, string>> = {}): Record<string, string> {
+  const [, name, value] = /^(\w+)=(.*)$/s.exec(text) ?? [];
+  if (name === undefined) throw new InvalidArgumentError('Give NAME=VALUE.');
+  return { ...earlier, [name]: value };
+}

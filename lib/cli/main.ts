@@ -1,11 +1,12 @@
 import { Command, CommanderError } from 'commander';
 import packageJson from '../../package.json' with { type: 'json' };
 import { ConfigError } from '../config/config-error.ts';
-import { addErrorsCommand } from './errors-command.ts';
+import { addErrorsCommand } from './errors/command.ts';
 import { EXIT } from './exit-codes.ts';
 import { addExportCommand } from './export-command.ts';
+import { respellFlags } from './flag-spellings.ts';
 import { addInitCommand } from './init-command.ts';
-import { addJobCommands } from './job-commands.ts';
+import { addJobCommands } from './jobs/commands.ts';
 import { addQueryCommand } from './query.ts';
 import { addRunCommand } from './run-command.ts';
 import { addSandboxCommand } from './sandbox.ts';
@@ -30,7 +31,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 });
 
 try {
-  await program.parseAsync();
+  await program.parseAsync(respellFlags(process.argv));
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.clean : EXIT.usage;
   else {

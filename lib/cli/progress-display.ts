@@ -1,9 +1,10 @@
 import { SingleBar } from 'cli-progress';
+import { printable } from '../config/printable.ts';
 import type { JobState } from '../job/state.ts';
+import { whyWaiting } from '../job/status.ts';
+import { formatCount, formatSeconds } from '../job/wording.ts';
 import type { Progress } from '../tasks/host.ts';
 import type { JobLog } from './job-log.ts';
-import { formatCount, formatSeconds } from './summary.ts';
-import { printable } from './table.ts';
 
 export interface DisplayOptions {
   /** Between plain lines. */
@@ -65,6 +66,8 @@ export class ProgressDisplay {
     this.#state = state;
     if (state.outage !== undefined && before?.outage === undefined)
       this.#say('WARN', `${state.outage.message}; waiting for it`);
+    const isHeld = state.heldUntil !== undefined && before?.heldUntil === undefined;
+    if (isHeld && state.outage === undefined) this.#say('WARN', whyWaiting(state) ?? '');
     if (state.phase === before?.phase) return;
     if (state.phase === 'split') {
       this.#checked = { bytes: 0, rows: 0, writes: 0, rejected: 0 };

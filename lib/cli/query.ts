@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
+import { printable } from '../config/printable.ts';
 import { formatValue } from '../nebula/format-value.ts';
 import { type GraphValue, isTagged, type ResultSet } from '../nebula/value-types.ts';
-import { formatTable, printable } from './table.ts';
+import { formatTable } from './table.ts';
 
 const TIMEOUT_MS = 10 * 60_000;
 

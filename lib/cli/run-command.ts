@@ -17,6 +17,7 @@ export function addRunCommand(program: Command): void {
     .option('--state <dir>', 'what outlives a job, such as the lock on each space', '.graphdrop')
     .option('--repair <dir>', "load an earlier job's fixed fail data, and nothing else")
     .option('--dry-run', 'plan and report, and write nothing')
+    .option('--create-schema', 'create the space, tags and edge types that are missing')
     .option('--verbose', 'say when each phase starts')
     .optionsGroup('Budgets (a job stops when a count exceeds one):')
     .option('--max-bad-entries <n>', 'rejected rows other than orphans', count)

@@ -15,6 +15,7 @@ export interface RunFlags extends InvocationFlags {
   readonly repair?: string;
   readonly verbose?: boolean;
   readonly dryRun?: boolean;
+  readonly createSchema?: boolean;
   readonly chunkSize?: number;
   readonly orphanEdges?: OrphanPolicy;
   readonly maxBadEntries?: number;
@@ -47,6 +48,7 @@ export function withFlags(config: Import, flags: RunFlags): Import {
       },
       orphanEdges: flags.orphanEdges ?? settings.orphanEdges,
       dryRun: flags.dryRun ?? settings.dryRun,
+      createSchema: flags.createSchema ?? settings.createSchema,
       only: flags.only === undefined ? settings.only : flags.only === 'edges' ? 'edge' : 'vertex',
       requireEmptySpace: flags.requireEmptySpace ?? settings.requireEmptySpace,
       clearSpace: flags.clearSpace ?? settings.clearSpace,

@@ -4,10 +4,13 @@ import { configForPaths, type LoadedConfig, loadConfig } from '../config/load.ts
 import { printable } from '../config/printable.ts';
 import { copyFailData } from '../hosts/local/fail-data-copies.ts';
 import { listRepairFiles, listSourceFiles } from '../hosts/local/list-files.ts';
-import { timeStamp } from '../hosts/local/out-folder.ts';
+import { JOBS_FOLDER, timeStamp } from '../hosts/local/out-folder.ts';
 import { OUTPUT } from '../job/report.ts';
+import { sumOf } from '../job/steps.ts';
+import { createJob } from '../tasks/create-job.ts';
 import { invocationOf } from './invocation-flags.ts';
 import { type RunFlags, withFlags } from './run-flags.ts';
+import type { HereJob } from './run-here.ts';
 import { runHere } from './run-here.ts';
 
 export async function run(paths: readonly string[], flags: RunFlags): Promise<void> {
@@ -15,7 +18,7 @@ export async function run(paths: readonly string[], flags: RunFlags): Promise<vo
   const { folder, warnings } = loaded;
   const config = withFlags(loaded.import, flags);
   const id = `${timeStamp(new Date())}-${process.pid}`;
-  const outFolder = flags.out ?? join('graphdrop-out', id);
+  const outFolder = flags.out ?? join(JOBS_FOLDER, id);
   const objects =
     flags.repair === undefined
       ? listSourceFiles(config, folder, warnings)
@@ -25,12 +28,22 @@ export async function run(paths: readonly string[], flags: RunFlags): Promise<vo
     throw new ConfigError(['a repair cannot report into the folder that it reads; give --out another folder']);
   }
   const request = { id, import: config, objects, repair: flags.repair !== undefined, warnings };
-  await runHere(request, loaded, {
+  const { paths: _paths, ...invocation } = invocationOf(paths, flags);
+  const here: HereJob = {
+    job: id,
+    import: config,
     outFolder,
-    stateFolder: flags.state,
-    configPath: flags.config,
-    verbose: flags.verbose === true,
-  });
+    stateFolder: resolve(flags.state),
+    sourceFolder: folder,
+    configPath: flags.config && resolve(flags.config),
+    invocation,
+    sourceBytes: sumOf(objects, ({ size }) => size),
+    warnings,
+    isNew: true,
+    verbose: flags.verbose,
+    begin: (host) => createJob(host, request),
+  };
+  await runHere(here, loaded);
   for (const warning of copyFailData(request, folder, outFolder)) console.error(`warning: ${printable(warning)}`);
 }
 

@@ -1,10 +1,8 @@
 import { join } from 'node:path';
+import { printable } from '../config/printable.ts';
 import { OUTPUT, type Report } from '../job/report.ts';
 import { sumOf } from '../job/steps.ts';
 import { counted, expiryNotes, formatCount, formatSeconds, orphanFate, outcomeName, VERDICTS } from '../job/wording.ts';
-import { printable } from './table.ts';
-
-export { formatCount, formatSeconds };
 
 const FAULTS_SHOWN = 3;
 
@@ -33,6 +31,7 @@ export function summaryOf(report: Report, outFolder: string): string {
   ];
   const rate = formatCount(Math.round(read / Math.max(timings.seconds, 0.001)));
   const lines = [
+    ...(report.createdSchema ?? []).map((statement) => `${statement};`),
     `${dryRun ? 'Dry run, nothing written. ' : ''}${VERDICTS[report.status]}: space ${report.space}, ${formatSeconds(timings.seconds)}, ${rate} rows/s`,
     `  ${counted(read, 'row')} read: ${outcomes.join(', ')}`,
     ...(notable.length > 0 ? [`  ${notable.join(', ')}`] : []),

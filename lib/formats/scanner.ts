@@ -13,6 +13,7 @@ export type RecordFault = 'unclosed-quote' | 'text-after-quote' | 'record-too-lo
 /** What reading a cell gives when the bytes end inside it. */
 const UNFINISHED = -1;
 const TEXT_AFTER_QUOTE = -2;
+const TOO_LONG = -3;
 
 /**
  * Finds records and their cells, as offsets. The splitter and the parser both use it, so they cannot disagree about
@@ -155,7 +156,7 @@ export class Scanner {
       at += delimiter.length;
     }
 
-    if (at - this.start > this.#dialect.maxRecordBytes) return this.#rejectLine('record-too-long', 0);
+    if (at - this.start > this.#dialect.maxRecordBytes) return this.#giveUp(TOO_LONG, count - 1);
     if (this.#escaped.length > 0 && !this.#keepsBytes) this.#unescapeCells();
     this.#accept(at, count, this.#innerLines, this.markOf(0) === Mark.badRow ? 'unreadable-record' : undefined);
     return true;
@@ -170,7 +171,7 @@ export class Scanner {
       if (bytes[at] === BACKSLASH && this.#backslashes !== 'none' && at + 1 < bytes.length) {
         isEscaped = true;
         at = this.#stepOver(at + 1);
-        if (at === bytes.length && !this.#isFinal) return UNFINISHED;
+        if (at === bytes.length && (bytes[at - 1] === LF || bytes[at - 1] === CR)) return UNFINISHED;
       } else at++;
     }
     if (isEscaped) this.#escaped.push(cell * 2);

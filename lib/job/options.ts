@@ -32,7 +32,7 @@ export function narrowRequest(request: JobRequest): JobRequest {
   });
   const forRepair = request.repair && {
     hooks: { before: harmlessHooks(hooks.before), after: harmlessHooks(hooks.after) },
-    settings: { ...settings, clearSpace: false, requireEmptySpace: false },
+    settings: { ...settings, clearSpace: false, requireEmptySpace: false, createSchema: false },
   };
   return {
     ...request,

@@ -1,7 +1,8 @@
 import type { Import } from '../config/model.ts';
 import type { Head, Shape } from '../mapping/head.ts';
 import type { Layout } from '../mapping/layout.ts';
-import type { SpaceSchema } from '../nebula/schema.ts';
+import type { CreateStatements } from '../nebula/ddl.ts';
+import type { ElementSchema, SpaceSchema } from '../nebula/schema.ts';
 import type { SourceObject } from '../sources/object-store.ts';
 import type { Staged, StagedRecords } from './staging.ts';
 
@@ -44,14 +45,27 @@ export interface Survey {
   readonly warnings: readonly string[];
 }
 
+/** A survey with enough to cut its files into rows. */
+export interface ReadableSurvey extends Survey {
+  readonly layouts: readonly Pick<Layout, 'dialect'>[];
+}
+
+/** What rows are read by when they must first show which schema to create. */
+export interface Outline extends ReadableSurvey {
+  /** The tags and edge types that need not be inferred. */
+  readonly known: readonly Pick<ElementSchema, 'kind' | 'name'>[];
+}
+
 /** The survey, fitted to a frozen schema. Every task after that works from this alone. */
 export interface Plan extends Survey {
   readonly schema: SpaceSchema;
   readonly layouts: readonly Layout[];
   /** What the rows will land on. It is `unknown` when hooks that have not run yet will change the data. */
   readonly graph: 'live' | 'empty' | 'unknown';
-  /** How many of the schema's elements, from the first, the graph has now. A hook will create the others. */
+  /** How many of the schema's elements, from the first, the graph has now. A hook or the job will create the others. */
   readonly existingElements: number;
+  /** The statements that create the rest, if the job is to. */
+  readonly creates?: Partial<CreateStatements>;
   /** Keys are hashed into this many buckets, a power of two. */
   readonly buckets: number;
 }

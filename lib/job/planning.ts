@@ -3,7 +3,7 @@ import { type BudgetedCounts, hasBudget } from './budgets.ts';
 import { type ChunkSet, hasChunk, unionOf } from './chunk-set.ts';
 import type { JobState } from './state.ts';
 import { byChunk, resultsOf, runAll, runStep, type Script, sumOf } from './steps.ts';
-import type { CheckedChunk, Evidence, LoadStep, Partition, Results, Task } from './task.ts';
+import type { CheckedChunk, Evidence, LoadStep, Partition, Results, Runs, Specs, Task } from './task.ts';
 
 /** One pass over every partition of vertices, or of edges. */
 interface Resolution {
@@ -18,11 +18,26 @@ export interface PlannedChunk {
   readonly result: Results['check'];
 }
 
+/** Cuts the files into chunks, and runs a task on each as soon as it is cut. */
+export function* forEachChunk<K extends Specs['split']['kind']>(
+  kind: K,
+  name: string,
+  plan: string,
+  groups: Runs,
+): Script<readonly Task<K>[]> {
+  const step = `${name}/${kind}`;
+  const specs = groups.map(([firstFile, lastFile]) => ({ plan, step, kind, firstFile, lastFile }));
+  const size = sumOf(yield* runAll(`${name}/split`, 'split', specs), ({ chunks }) => chunks);
+  return yield* runStep({ name: step, kind, specs: new Map(), size });
+}
+
 /** One plan of a job, from its frozen schema on, and what its steps have shown so far. */
 export class Planning {
   readonly name: string;
   readonly plan: string;
   readonly checks: string;
+  /** Some of its schema is yet to be created. */
+  readonly creates: boolean;
   readonly loads: LoadStep[] = [];
   chunks: readonly PlannedChunk[] = [];
   readonly #job: JobState;
@@ -35,6 +50,7 @@ export class Planning {
     this.name = name;
     this.plan = schema.output;
     this.checks = `${name}/check`;
+    this.creates = schema.creates === true;
     this.#job = job;
     this.#buckets = schema.buckets;
   }
@@ -50,10 +66,7 @@ export class Planning {
   }
 
   *check(groups: Results['prepare']['groups']): Script<void> {
-    const { plan, checks } = this;
-    const specs = groups.map(([firstFile, lastFile]) => ({ plan, checks, firstFile, lastFile }));
-    const size = sumOf(yield* runAll(`${this.name}/split`, 'split', specs), ({ chunks }) => chunks);
-    this.takeChecks(yield* runStep({ name: checks, kind: 'check', specs: new Map(), size }));
+    this.takeChecks(yield* forEachChunk('check', this.name, this.plan, groups));
   }
 
   takeChecks(tasks: readonly Task<'check'>[]): void {

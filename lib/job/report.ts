@@ -59,6 +59,8 @@ export interface Report extends Counts {
   readonly warnings: readonly string[];
   readonly topDuplicates: readonly DuplicateId[];
   readonly topMissingVertices: readonly MissingVertex[];
+  /** The statements by which the job created what was missing or, in a dry run, would. */
+  readonly createdSchema?: readonly string[];
   readonly verification?: Verification;
   /** After hooks that should have run and did not. */
   readonly owedHooks?: readonly string[];

@@ -1,6 +1,6 @@
 import { type BudgetedCounts, hasBudget, judgeBudgets } from './budgets.ts';
 import { loadRounds } from './load-script.ts';
-import { Planning } from './planning.ts';
+import { forEachChunk, Planning } from './planning.ts';
 import { STAGING_STEPS } from './staging.ts';
 import type { Ending, JobState } from './state.ts';
 import { runAll, type Script } from './steps.ts';
@@ -29,8 +29,14 @@ export function* mainScript(job: JobState, progress: Progress): Script<Ending> {
   let firstContact = true;
 
   function* plan(name: string, provisional: boolean): Script<{ planning: Planning; counts: BudgetedCounts }> {
-    const [schema] = yield* runAll(`${name}/schema`, 'schema', [{ survey: survey.output, provisional, firstContact }]);
+    const spec = { survey: survey.output, provisional };
+    let [schema] = yield* runAll(`${name}/schema`, 'schema', [{ ...spec, firstContact }]);
     firstContact = false;
+    if (schema.needsProfile) {
+      yield* forEachChunk('profile', `${name}/infer`, schema.output, survey.groups);
+      const profiles = `${name}/infer/profile`;
+      [schema] = yield* runAll(`${name}/infer/schema`, 'schema', [{ ...spec, firstContact, profiles }]);
+    }
     const planning = new Planning(name, job, schema);
     progress.planning = planning;
     yield* planning.check(survey.groups);
@@ -56,6 +62,7 @@ export function* mainScript(job: JobState, progress: Progress): Script<Ending> {
 
   if (options.beforeHooks === 'settings') yield* runBeforeHooks();
   progress.approved = true;
+  if (planning.creates) yield* runAll('create', 'create', [{ plan: planning.plan }]);
   if (options.clearSpace) yield* runAll('clear', 'clear', [{ plan: planning.plan }]);
   const interruption = yield* loadRounds(job, planning, counts);
   if (interruption !== undefined) return interruption;

@@ -74,8 +74,6 @@ export interface PieceOutput {
 export const STAGING_STEPS = { list: 'list', objects: 'stage', pieces: 'stage-pieces' } as const;
 
 /** What one task can stage of an object, as inflation cannot be handed over. */
-export function stagingLimits({ staging }: HostLimits & { staging?: StagingLimits }): StagingLimits {
+export function stagingLimits({ staging }: HostLimits): Required<HostLimits>['staging'] {
   return staging ?? { compressedBytes: Infinity, inflatedBytes: Infinity };
 }
-
-type StagingLimits = { readonly compressedBytes: number; readonly inflatedBytes: number };

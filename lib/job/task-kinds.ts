@@ -25,8 +25,23 @@ export interface Specs {
   /** `stage` is the output that describes the piece. */
   stagePiece: { readonly listing: string; readonly stage: string; readonly piece: number };
   hooks: { readonly when: 'before' | 'after'; readonly firstContact: boolean };
-  schema: { readonly survey: string; readonly provisional: boolean; readonly firstContact: boolean };
-  split: { readonly plan: string; readonly firstFile: number; readonly lastFile: number; readonly checks: string };
+  schema: {
+    readonly survey: string;
+    readonly provisional: boolean;
+    readonly firstContact: boolean;
+    /** The step that has profiled the rows. */
+    readonly profiles?: string;
+  };
+  /** It issues a task for each chunk, in the step `step`. */
+  split: {
+    readonly plan: string;
+    readonly firstFile: number;
+    readonly lastFile: number;
+    readonly step: string;
+    readonly kind: 'check' | 'profile';
+  };
+  profile: { readonly plan: string; readonly chunk: Chunk };
+  create: { readonly plan: string };
   check: { readonly plan: string; readonly chunk: Chunk };
   resolve: {
     readonly plan: string;
@@ -65,7 +80,10 @@ export interface Results {
   stage: { readonly output: string; readonly pieces: number };
   stagePiece: { readonly output: string };
   hooks: { readonly completed: number };
-  schema: { readonly output: string; readonly buckets: number };
+  /** With `needsProfile` its output is an outline, and no plan. */
+  schema: { readonly output: string; readonly buckets: number; readonly needsProfile?: true; readonly creates?: true };
+  profile: { readonly output: string };
+  create: Record<never, never>;
   split: { readonly chunks: number; readonly file: number; readonly offset: number; readonly line: number };
   check: {
     readonly output: string;

@@ -2,7 +2,7 @@ import type { IdMapping, Mapping, PropertyMapping, Transform, ValueFormat } from
 import type { ElementSchema, PropertySchema } from '../nebula/schema.ts';
 import { idColumns } from './columns.ts';
 
-export function idsOf(mapping: Mapping): IdMapping[] {
+export function idsOf<C>(mapping: Mapping<C>): IdMapping<C>[] {
   return mapping.kind === 'vertex' ? [mapping.id] : [mapping.src, mapping.dst];
 }
 
@@ -17,7 +17,7 @@ export function addedProps(mapping: Mapping): PropertyMapping[] {
 }
 
 /** The same id, with its prefix and its uuid among its parts or its transforms. */
-export function spelledOut({ prefix, uuid, ...id }: IdMapping): IdMapping {
+export function spelledOut<C>({ prefix, uuid, ...id }: IdMapping<C>): IdMapping<C> {
   if (!id.computed && !uuid) return prefix === undefined ? id : { ...id, parts: [{ text: prefix }, ...id.parts] };
   const computed = id.computed ?? { parts: id.parts, transforms: [] };
   const transforms: Transform[] = [...computed.transforms];

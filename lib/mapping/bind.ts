@@ -1,5 +1,6 @@
 import { ConfigError } from '../config/config-error.ts';
 import type { Column, ElementKind, Mapping, Source } from '../config/model.ts';
+import type { Dialect } from '../formats/scanner.ts';
 import type { ElementSchema, SpaceSchema } from '../nebula/schema.ts';
 import { spelledOut } from './added-props.ts';
 import { filterColumns, findName, mappedColumns, positionsOf } from './columns.ts';
@@ -37,9 +38,9 @@ export function bindLayout(
   shape: Shape,
   schema: SpaceSchema,
   findings: Findings,
-  { startedAt, only }: JobFacts = { startedAt: Date.now() },
+  { startedAt, only }: JobFacts,
 ): Layout {
-  const { delimiter, header, width } = shape;
+  const { header, width } = shape;
   // A file with no header to bind names to is empty, so where they point does not matter.
   const column = (wanted: Column): number =>
     typeof wanted === 'number' ? wanted : header ? positionsOf(wanted, header)[0] : 0;
@@ -63,11 +64,10 @@ export function bindLayout(
   }
   warnOfUnreadColumns(listed, mappings, binding);
 
-  const { withHeader: _, ...csv } = source.csv;
   const { batchRows, columnCount: maxWidth } = source;
   const layout: Layout = {
     source: sourceIndex,
-    dialect: { ...csv, delimiter },
+    dialect: dialectOf(source, shape),
     header,
     width,
     maxWidth,
@@ -76,6 +76,10 @@ export function bindLayout(
   };
   for (const mapping of mappings) compileProblems(mapping, layout, schema).forEach(binding.problem);
   return layout;
+}
+
+export function dialectOf({ csv: { withHeader: _, ...csv } }: Source, { delimiter }: Shape): Dialect {
+  return { ...csv, delimiter };
 }
 
 type Bound = Omit<BoundMapping, 'origin' | 'countsDuplicates'>;

@@ -8,6 +8,9 @@ import type {
 import { quoteName, quoteString } from './literals.ts';
 import type { IdType, SpaceSchema } from './schema.ts';
 
+/** The server's, as shipped. A wrong guess only costs speed. */
+const DEFAULT_PARTITIONS = 10;
+
 export const KEYWORDS: Readonly<Record<ElementKind, string>> = { vertex: 'TAG', edge: 'EDGE' };
 
 /** One statement each, in the order in which they run. All but the first need the space in use. */
@@ -65,7 +68,7 @@ export function schemaOf(name: string, definition: SpaceDefinition, utcOffsetSec
   }));
   const maxBytes = /^fixed_string\((\d+)\)$/.exec(definition.idType)?.[1];
   const idType: IdType = maxBytes ? { kind: 'string', maxBytes: Number(maxBytes) } : { kind: 'int' };
-  return { name, idType, partitions: definition.partitions ?? 1, utcOffsetSeconds, elements };
+  return { name, idType, partitions: definition.partitions ?? DEFAULT_PARTITIONS, utcOffsetSeconds, elements };
 }
 
 function column(prop: PropertyDefinition): string {

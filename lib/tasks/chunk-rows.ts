@@ -1,7 +1,7 @@
 import { crc32 } from 'node:zlib';
 import pMap from 'p-map';
 import { Scanner } from '../formats/scanner.ts';
-import type { Plan } from '../job/plan.ts';
+import type { Plan, Survey } from '../job/plan.ts';
 import type { Layout } from '../mapping/layout.ts';
 import { RowChecker } from '../mapping/row-checker.ts';
 import type { Chunk } from '../sources/chunk.ts';
@@ -21,27 +21,37 @@ export interface Range {
 const checkers = new WeakMap<Layout, RowChecker>();
 
 /** Given the checksums that the check found, it makes sure that these are the same rows. */
-export function readRanges(
+export function readChunk(
   place: InputPlace,
-  plan: Plan,
+  plan: Survey,
   chunk: Chunk,
   checksums?: readonly number[],
-): Promise<Range[]> {
+): Promise<Omit<Range, 'checker'>[]> {
   const files = plan.files.slice(chunk.firstFile, chunk.lastFile + 1);
   return pMap(
     files,
-    async (file, at): Promise<Range> => {
-      const { key, size, dataStart, dataLine, layout } = file;
+    async (file, at) => {
+      const { key, size, dataStart, dataLine } = file;
       const range = { start: at === 0 ? chunk.start : dataStart, end: at === files.length - 1 ? chunk.end : size };
       const bytes = await readInput(place, file, range);
       const checksum = crc32(bytes);
       const isSame = bytes.length === range.end - range.start && checksum === (checksums?.[at] ?? checksum);
       if (!isSame) throw new SourceChangedError(key);
       const line = at === 0 ? chunk.line : dataLine;
-      return { file: chunk.firstFile + at, bytes, line, checksum, checker: checkerFor(plan, plan.layouts[layout]) };
+      return { file: chunk.firstFile + at, bytes, line, checksum };
     },
     { concurrency: IO_CONCURRENCY },
   );
+}
+
+export async function readRanges(
+  place: InputPlace,
+  plan: Plan,
+  chunk: Chunk,
+  checksums?: readonly number[],
+): Promise<Range[]> {
+  const ranges = await readChunk(place, plan, chunk, checksums);
+  return ranges.map((range) => ({ ...range, checker: checkerFor(plan, plan.layouts[plan.files[range.file].layout]) }));
 }
 
 /** Scanning undoes quoting in `bytes`. */

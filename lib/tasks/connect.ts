@@ -5,11 +5,16 @@ import { GraphError } from '../nebula/graph-error.ts';
 import { PassingFailure, type Workplace } from './context.ts';
 import type { Host } from './host.ts';
 
-/** DDL reaches graphd and storaged at their next heartbeats, which come every 10 s. */
-const SCHEMA_WAIT_MS = 35_000;
+const HEARTBEAT_MS = 10_000;
+const SCHEMA_WAIT_HEARTBEATS = 3.5;
 
 /** A worker's tasks share what they learn, so that each need not wait on a dead address again. */
 const addressBooks = new WeakMap<Host, AddressBook>();
+
+/** DDL reaches each graphd and storaged at its next heartbeat. */
+export function heartbeatMsOf({ client }: Import): number {
+  return client.heartbeatMs ?? HEARTBEAT_MS;
+}
 
 /** The client's settings with its secrets. */
 export async function credentialsOf(
@@ -40,7 +45,7 @@ export async function withGraph<T>(
     space: config.space,
     connections: 4,
     retryMs: host.limits.retryMs,
-    schemaWaitMs: SCHEMA_WAIT_MS,
+    schemaWaitMs: SCHEMA_WAIT_HEARTBEATS * heartbeatMsOf(config),
     shouldStop,
     maySend: holdsLease,
     ...options,

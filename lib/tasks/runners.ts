@@ -10,7 +10,7 @@ import { report } from './report/report.ts';
 import { mark } from './resolve/mark.ts';
 import { resolve } from './resolve/resolve.ts';
 import { tally } from './resolve/tally.ts';
-import { schema } from './schema.ts';
+import { schema } from './schema/schema.ts';
 import { settle } from './settle/settle.ts';
 import { split } from './split.ts';
 import { verify } from './verify.ts';
@@ -23,6 +23,8 @@ export const RUNNERS: { readonly [K in TaskKind]: TaskRunner<K> } = {
   stagePiece: async (context) => (await import('./stage/stage.ts')).stagePiece(context),
   hooks,
   schema,
+  profile: async (context) => (await import('./schema/profile.ts')).profile(context),
+  create: async (context) => (await import('./schema/create.ts')).create(context),
   split,
   check,
   resolve,

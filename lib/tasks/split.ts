@@ -1,7 +1,7 @@
 import { wholeLines } from '../formats/bytes.ts';
 import { Scanner } from '../formats/scanner.ts';
 import { newTask } from '../job/dispatch.ts';
-import type { Plan } from '../job/plan.ts';
+import type { ReadableSurvey } from '../job/plan.ts';
 import type { Results } from '../job/task.ts';
 import { type Chunk, chunkId } from '../sources/chunk.ts';
 import { sendTasks } from './advance-job.ts';
@@ -15,16 +15,16 @@ const MAX_FILES_PER_CHUNK = 500;
 /** A line is held whole to be rejected, so past this there is no going on. */
 const MAX_LINE_BYTES = 64 * 1024 * 1024;
 
-/** Cuts a run of files into chunks, and issues a check task for each as the scan goes. */
+/** Cuts a run of files into chunks, and issues a task for each as the scan goes. */
 export async function split(context: TaskContext<'split'>): Promise<Results['split'] | typeof HAND_OVER> {
   const { host, job, ledger, spec } = context;
-  const plan = await readPlan(context, spec.plan);
+  const plan = await readPlan<ReadableSurvey>(context, spec.plan);
   let reached = context.previous ?? { chunks: 0, ...startOf(plan, spec.firstFile) };
   while (reached.file <= spec.lastFile) {
     const isSmall = plan.files[reached.file].size - reached.offset <= plan.chunkBytes;
     const { chunk, next } = isSmall ? gather(plan, reached, spec.lastFile) : await cut(context, plan, reached);
-    const id = `${spec.checks}/${chunkId(chunk)}`;
-    const task = newTask({ id, kind: 'check', spec: { plan: spec.plan, chunk } }, host.now());
+    const id = `${spec.step}/${chunkId(chunk)}`;
+    const task = newTask({ id, kind: spec.kind, spec: { plan: spec.plan, chunk } }, host.now());
     if (await ledger.putTask(task, 0)) await sendTasks(host, job, [task]);
     reached = { chunks: reached.chunks + 1, ...next };
     context.reached(reached);
@@ -33,12 +33,16 @@ export async function split(context: TaskContext<'split'>): Promise<Results['spl
   return reached;
 }
 
-function startOf({ files }: Plan, file: number): Cursor {
+function startOf({ files }: ReadableSurvey, file: number): Cursor {
   return { file, offset: files[file]?.dataStart ?? 0, line: files[file]?.dataLine ?? 1 };
 }
 
 /** The rest of one file and the whole files that fit after it. Their ends are boundaries, so nothing is read. */
-function gather(plan: Plan, { file, offset, line }: Cursor, lastFile: number): { chunk: Chunk; next: Cursor } {
+function gather(
+  plan: ReadableSurvey,
+  { file, offset, line }: Cursor,
+  lastFile: number,
+): { chunk: Chunk; next: Cursor } {
   const { files, chunkBytes } = plan;
   let last = file;
   let bytes = files[file].size - offset;
@@ -50,7 +54,7 @@ function gather(plan: Plan, { file, offset, line }: Cursor, lastFile: number): {
 }
 
 /** The whole records within a chunk's size or, if there is none, the least that holds one. */
-async function cut(place: InputPlace, plan: Plan, from: Cursor): Promise<{ chunk: Chunk; next: Cursor }> {
+async function cut(place: InputPlace, plan: ReadableSurvey, from: Cursor): Promise<{ chunk: Chunk; next: Cursor }> {
   const { file, offset: start, line } = from;
   const { name, size, layout } = plan.files[file];
   const { dialect } = plan.layouts[layout];

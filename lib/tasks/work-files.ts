@@ -1,4 +1,4 @@
-import type { Plan } from '../job/plan.ts';
+import type { Plan, ReadableSurvey } from '../job/plan.ts';
 import type { ObjectStore } from '../sources/object-store.ts';
 import type { Workplace } from './context.ts';
 
@@ -25,14 +25,17 @@ export async function readJson<T>(store: ObjectStore, key: string): Promise<T> {
   return JSON.parse((await store.read(key)).toString());
 }
 
-const lastPlans = new WeakMap<object, { readonly id: string; readonly plan: Plan }>();
+const lastPlans = new WeakMap<object, { readonly id: string; readonly plan: ReadableSurvey }>();
 
 /** A worker takes many tasks of one job in turn, and a plan of thousands of files is slow to parse. */
-export async function readPlan({ host, job, store }: Workplace, key: string): Promise<Plan> {
+export async function readPlan<P extends ReadableSurvey = Plan>(
+  { host, job, store }: Workplace,
+  key: string,
+): Promise<P> {
   const id = `${job}/${key}`;
   const last = lastPlans.get(host.ledger);
-  if (last?.id === id) return last.plan;
-  const plan = await readJson<Plan>(store, key);
+  if (last?.id === id) return last.plan as P;
+  const plan = await readJson<P>(store, key);
   lastPlans.set(host.ledger, { id, plan });
   return plan;
 }

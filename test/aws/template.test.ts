@@ -1,6 +1,8 @@
+import { X509Certificate } from 'node:crypto';
 import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { rootCertificates } from 'node:tls';
 import { App, CfnParameter, Stack } from 'aws-cdk-lib';
 import { Annotations, Match, Template } from 'aws-cdk-lib/assertions';
 import { Vpc } from 'aws-cdk-lib/aws-ec2';
@@ -95,7 +97,7 @@ describe('the app with no settings', () => {
 
   test('grants no wildcard, no change to the drop bucket, and the password to the loader alone', () => {
     const grants = Object.entries(template.findResources('AWS::IAM::Policy'))
-      .filter(([id]) => id.startsWith('GraphDrop'))
+      .filter(([id]) => /^GraphDrop(Splitter|Loader|Aggregator)/.test(id))
       .flatMap(([id, { Properties }]) =>
         Properties.PolicyDocument.Statement.flatMap(({ Action, Resource }) =>
           [Action].flat().map((action) => ({ id, action, resource: JSON.stringify(Resource) })),
@@ -132,7 +134,7 @@ test('the app takes settings from context and environment, and deploys a CA cert
   const asset = (name) => readFileSync(join(assetOf(app, template), name), 'utf8');
   const [first, second] = JSON.parse(asset('imports.json'));
   expect([first.name, second.name, second.config.client.user]).toEqual(['a', 'second', 'loader']);
-  expect(asset(first.config.client.tls.caPath)).toBe('the authority');
+  expect(first.config.client.tls.ca).toBe(new X509Certificate(rootCertificates[0]).toString());
   const leaks = readdirSync(app.outdir, { recursive: true })
     .map((name) => join(app.outdir, name))
     .filter((path) => statSync(path).isFile() && readFileSync(path).includes('hunter2'));
@@ -201,7 +203,7 @@ describe('imports', () => {
       mutual: peopleConfig('s', { client: { ssl: { enable: true, certPath: 'c.pem', keyPath: 'k.pem' } } }),
     };
     expect(translate(configs)).toThrow(
-      /bad name: its name.*outside the import's folder.*maxErors.*client certificate/s,
+      /bad name: its name.*outside the import's folder.*maxErors.*c.pem cannot be read/s,
     );
   });
 });

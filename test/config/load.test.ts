@@ -31,13 +31,14 @@ describe('a config', () => {
         sources: [
           {
             path: 'a.csv',
-            batchRows: 128,
+            batchRows: 1000,
             format: {},
             csv: {
               withHeader: false,
               lazyQuotes: false,
               quotes: true,
               backslashEscapes: false,
+              escaped: false,
               trim: false,
               maxRecordBytes: 1048576,
             },
@@ -67,7 +68,7 @@ client:
   concurrencyPerAddress: 3
   retry: 5
   retryInitialInterval: 1m30s
-  ssl: { enable: yes, caPath: ca.pem, certPath: /c.pem, keyPath: ../k.pem, insecureSkipVerify: true }
+  ssl: { enable: yes, serverName: graph.test, insecureSkipVerify: true }
 manager:
   spaceName: 2024
   batch: 7
@@ -95,7 +96,7 @@ ${SOURCE}`);
         user: 'loader',
         connectionsPerAddress: 3,
         retryInitialMs: 90_000,
-        tls: { caPath: '/data/ca.pem', certPath: '/c.pem', keyPath: '/k.pem', insecureSkipVerify: true },
+        tls: { serverName: 'graph.test', insecureSkipVerify: true },
       },
       hooks: { before: [{ statements: ['A', 'B'], waitMs: 2000 }], after: [{ statements: ['C'], waitMs: 0 }] },
       settings: {

@@ -25,7 +25,7 @@ sources:
         props:
           - name: p
           - name: p
-  - path: b.csv`;
+  - { path: b.csv, tags: [] }`;
     expect(mistakesIn(text)).toEqual([
       '1: spaceName is missing; add it. The graph space to load.',
       '2: batch must be a whole number, 0 or more, not "lots"',
@@ -34,16 +34,18 @@ sources:
       '9: index must be a whole number from 0 to 999999, not "-1"',
       expect.stringMatching(/^11: the filter is wrong at character 14: .*quote it/),
       '14: the property "p" is already mapped on line 13; keep one',
-      '15: this source maps nothing; list its tags or edges',
+      expect.stringContaining('15: this source maps nothing'),
     ]);
   });
 
   it.each([
     ['1: this is not a config', ''],
     ['1: this is not a config', 'id,name\n1,a'],
-    ['2: this is a nebula-importer v1 or v2 config', 'version: v2\nclientSettings: {}\nfiles: []'],
+    [
+      '2: space is missing',
+      'version: v2\nclientSettings: {}\nfiles: [{ path: a.csv, csv: { withHeader: true }, schema: { type: vertex } }]',
+    ],
     ['1: manager is missing', SOURCE],
-    ['1: sources is missing', 'manager: { spaceName: s }'],
     ['2: there is no source', 'manager: { spaceName: s }\nsources:'],
     ['2: not valid YAML: a tab indents', 'client:\n\tuser: u'],
     ['2: "log" is also on line 1', withTop('log: {}\nlog: {}')],
@@ -67,8 +69,8 @@ sources:
     ['1: timeZone must be UTC, an IANA name', withTop('settings: { timeZone: Europe/Pariss }')],
     ['3: orphanEdges: ignore counts no orphans', withTop('settings:\n  maxOrphanEdges: 0\n  orphanEdges: ignore')],
     ['1: only edges are to be loaded', withTop('settings: { only: edges }')],
-    ['2: graphdrop does not read s3 sources', withSource(`s3: { bucket: b }, ${EDGE}`)],
-    ['2: graphdrop does not read URLs', withTag('').replace('a.csv', '"s3://b/a.csv"')],
+    ['2: this source is both a local path and s3', withSource(`s3: { bucket: b }, ${EDGE}`)],
+    ['2: graphdrop does not read ftp sources', withTag('').replace('a.csv', '"ftp://b/a.csv"')],
     ['2: this source has no path', withTag('').replace('path: a.csv,', '')],
     ['2: this source has 1001 mappings', manyTags(1001)],
     ['2: a delimiter cannot hold a quote', withTag('', `delimiter: '"'`)],
@@ -76,7 +78,7 @@ sources:
     ['2: a comment cannot start with', withTag('', 'delimiter: "#", comment: "#"')],
     ['2: withHeader is false, but', withTag('props: [{ name: p, column: c }]', 'withHeader: false')],
     ['2: id is missing', withSource('tags: [{ name: t }]')],
-    ['2: function must be hash', withSource('tags: [{ name: t, id: { function: uuid } }]')],
+    ['2: function must be one of hash, uuid', withSource('tags: [{ name: t, id: { function: md5 } }]')],
     [
       '2: an item of concatItems must be a column counted from 0, or text in quotes',
       withSource('tags: [{ name: t, id: { concatItems: [007] } }]'),

@@ -15,22 +15,19 @@ for (const name of ['peers/nebula-importer', 'cases']) {
       expect(files.length).toBeGreaterThan(10);
     });
 
-    it.each(files)('%s loads, or is refused for its dialect or its remote sources alone', (file) => {
+    it.each(files)('%s loads, or is refused for a kind of source that is not read', (file) => {
       const path = join(folder, file);
-      const { sources } = parse(readFileSync(path, 'utf8'));
-      if (sources?.every((source) => source.path)) {
-        const config = loadConfig(path, {});
-        expect(config.warnings).toEqual([]);
-        expect(config.import.sources.map(({ mappings }) => mappings.map((mapping) => mapping.name))).toEqual(
-          sources.map(({ tags = [], edges = [] }) => [...tags, ...edges].map((mapping) => mapping.name)),
-        );
-      } else {
-        expect(problemsOf(() => loadConfig(path, {}))).toEqual(
-          sources?.map(() => expect.stringMatching(/does not read \w+ sources/)) ?? [
-            expect.stringContaining('v1 or v2'),
-          ],
-        );
+      const { sources, files: v2Files } = parse(readFileSync(path, 'utf8'));
+      if (sources?.some((source) => source.ftp ?? source.sftp ?? source.hdfs)) {
+        const refusals = sources.map(() => expect.stringMatching(/does not read \w+ sources/));
+        return expect(problemsOf(() => loadConfig(path, {}))).toEqual(refusals);
       }
+      const config = loadConfig(path, {});
+      if (v2Files) return expect(config.import.sources).toHaveLength(v2Files.length);
+      expect(config.warnings).toEqual([]);
+      expect(config.import.sources.map(({ mappings }) => mappings.map((mapping) => mapping.name))).toEqual(
+        sources.map(({ tags = [], edges = [] }) => [...tags, ...edges].map((mapping) => mapping.name)),
+      );
     });
   });
 }

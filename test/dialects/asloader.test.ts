@@ -138,7 +138,8 @@ describe.skipIf(!examples)("asloader's own example", () => {
       dateDataBin timestamp, blobDataBin string, geoDataBin geography, \`timestamp\` int`;
     const today = () => seconds(new Date().toISOString().slice(0, 10));
     const before = today();
-    const { stored, report } = await loadExample('example/alldatatype.json', 'alldatatype.dsv', sets(props));
+    const { stored, report, reasons } = await loadExample('example/alldatatype.json', 'alldatatype.dsv', sets(props));
+    expect(reasons).toEqual([]);
     expect(report).toMatchObject({ rows: { read: 8, written: 8 }, warnings: [] });
     expect(stored['set1 key1']).toEqual({
       ...{ intDataBin: '11', floatDataBin: 1.9, stringDataBin: 'string1', blobDataBin: 'locblob80' },
@@ -151,7 +152,7 @@ describe.skipIf(!examples)("asloader's own example", () => {
     const more = 'CREATE TAG name_map(); CREATE TAG age_map(); CREATE EDGE key1(); CREATE EDGE key2();';
     const schema = sets('age int, name string, locblob string, dob int') + more;
     const { stored, reasons } = await loadExample('example/secondarymapping.json', 'secondarymapping.dsv', schema);
-    expect(reasons).toEqual(containing('4: set3.dob: "6/0/90" is not a day'));
+    expect(reasons).toEqual(containing('4: set3.dob: "6/0/90" is not a day', '14: set3.dob: "8/8/8" does not fit'));
     expect(stored['set1 1']).toEqual({ age: '80', name: 'name80', locblob: 'locblob80', dob: seconds('1980-08-20') });
     expect(
       Object.keys(stored)

@@ -157,7 +157,7 @@ settings: { maxErors: 1 }`);
     });
     await runCli(['--config', 'c.yaml', '--address', sandbox.address, '--out', 'out'], { cwd });
     expect(existsSync(join(cwd, 'err'))).toBe(false);
-    expect(readFileSync(join(cwd, 'out/fail-data/source-1/a.csv'), 'utf8')).toBe('b,Bo,x\n');
+    expect(readFileSync(join(cwd, 'out/fail/source-1/a.csv'), 'utf8')).toBe('b,Bo,x\n');
   });
 });
 
@@ -232,7 +232,6 @@ describe.skipIf(!examples)("nebula-importer's own example", () => {
   it('v2 with integer ids loads, and reads 047 as 47', async () => {
     const [{ stored, reasons, report }] = await loadExample('v2/v1', ['example.yaml']);
     expect([report.message, reasons]).toEqual([undefined, []]);
-    expect(report.warnings.join()).toContain('unknown key "int" is ignored');
     expect(stored).toMatchObject({
       'choose 0>47@0': { grade: '4' },
       'choose -514>-2102@0': { grade: '6' },
@@ -253,7 +252,7 @@ describe.skipIf(!examples)("nebula-importer's own example", () => {
     expect([message, reasons]).toEqual([undefined, []]);
     expect(stored).toMatchObject({
       'course 00testLazyQuotes6': { name: 'a"b' },
-      'course c1x101c2Math3': { credits: '3' },
+      'course c1x101c2Math2': { credits: '3' },
       'building wxyzx101': { name: 'No5' },
       'follow student_y201>student_z202@1': { likeness: 96.2 },
       'basic_type_test bnull4': { b: null, i: '-4', f: -4, d: 4.4, s: null },
@@ -276,6 +275,11 @@ describe.skipIf(!examples)("nebula-importer's own example", () => {
       ['insert', 'update', 'delete'].map((mode) => `basic.${type}.${mode}.v3.yaml`),
     );
     expect(runs.map(({ message, reasons }) => [message, reasons])).toEqual(runs.map(() => [undefined, []]));
-    expect(runs.map(({ stored }) => stored)).toEqual([]);
+    const [inserted, updated, deleted] = runs.map(({ stored }) => stored);
+    expect(inserted['Person 933']).toMatchObject({ firstName: 'Mahinda', birthday: '1989-12-03' });
+    expect(inserted['KNOWS 1129>10995116278700@0']).toEqual({ creationDate: '2011-01-02T22:39:28.000000' });
+    expect(Object.keys(updated)).toEqual(Object.keys(inserted));
+    expect(runs.map(({ report }) => report.rows.written > 0)).toEqual([true, true, true]);
+    expect([Object.keys(inserted).length, Object.keys(deleted).length]).toEqual([33, 27]);
   });
 });

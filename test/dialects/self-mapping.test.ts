@@ -31,7 +31,7 @@ describe('a file named after its tag or edge type', () => {
   });
 
   it.each([
-    ['people.csv', 'id,age\na,1\n', 'has no tag people; it has person, city'],
+    ['people.csv', 'id,age\na,1\n', 'has no tag people; it has city, person'],
     ['person.csv', 'id,agee\na,1\n', 'tag person has no property agee'],
     ['person.csv', 'key,age\na,1\n', 'no header says where the ids are'],
     ['person.csv', 'id,age,Age\na,1,2\n', 'person.age is mapped twice'],

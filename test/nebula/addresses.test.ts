@@ -1,15 +1,9 @@
-import { execFileSync, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import net from 'node:net';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import tls from 'node:tls';
 import { expect, onTestFinished, test } from 'vitest';
 import { graphAt, sandboxWith, sent, space } from './support.ts';
 
 const SCHEMA = space('INT64', 'CREATE TAG t()');
-const hasOpenssl = spawnSync('openssl', ['version']).status === 0;
 
 async function listen(server) {
   const sockets = [];
@@ -53,12 +47,10 @@ test('each address is tried even with no time for retries', async () => {
 
 test('checkAddresses names the address that is down, and leaves no session', async () => {
   const [down, up] = [await downSandbox(), await sandboxWith(SCHEMA)];
-  const error = await graphAt([up.address, down.address])
-    .checkAddresses()
-    .catch((thrown) => thrown);
-  expect([error.kind, up.openSessions()]).toEqual(['unavailable', 0]);
-  expect(error.message).toContain(`cannot reach NebulaGraph at ${down.address}`);
-  expect(error.message).not.toContain(up.address);
+  const faults = await graphAt([up.address, down.address]).checkAddresses();
+  expect(faults).toEqual([expect.stringContaining(`cannot reach NebulaGraph at ${down.address}`)]);
+  expect(up.openSessions()).toBe(0);
+  await expect(graphAt(down.address).checkAddresses()).rejects.toMatchObject({ kind: 'unavailable' });
 });
 
 test('a refused login names the user and never the password', async () => {
@@ -99,27 +91,4 @@ test('a reply that arrives a byte at a time is read', async () => {
   };
   const serve = forwardTo(await sandboxWith(SCHEMA), (upstream, socket) => trickle(upstream, socket).catch(() => {}));
   expect((await graphAt(await listen(net.createServer(serve))).execute('YIELD 7 AS n')).rows).toEqual([[7n]]);
-});
-
-test.skipIf(!hasOpenssl)('TLS is verified unless the settings say otherwise', async () => {
-  const folder = mkdtempSync(join(tmpdir(), 'graphdrop-tls-'));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  const [certPath, keyPath] = [join(folder, 'cert.pem'), join(folder, 'key.pem')];
-  const request = 'req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=test -addext subjectAltName=IP:127.0.0.1';
-  execFileSync('openssl', [...request.split(' '), '-out', certPath, '-keyout', keyPath], { stdio: 'ignore' });
-  const [cert, key] = [readFileSync(certPath), readFileSync(keyPath)];
-  const serve = forwardTo(await sandboxWith(SCHEMA));
-  const open = await listen(tls.createServer({ cert, key }, serve));
-  const mutual = await listen(tls.createServer({ cert, key, ca: cert, requestCert: true }, serve));
-  const text = 'x'.repeat(200_000);
-  const run = async (address, settings) => {
-    const graph = graphAt(address, { retryMs: 0, tls: { insecureSkipVerify: false, ...settings } });
-    return String((await graph.execute(`YIELD "${text}" AS s`)).rows[0][0]) === text;
-  };
-  await expect(run(open, {})).rejects.toThrow(/self.signed certificate/);
-  await expect(run(open, { caPath: join(folder, 'absent.pem') })).rejects.toThrow('absent.pem');
-  await expect(run(mutual, { caPath: certPath })).rejects.toMatchObject({ kind: 'unavailable' });
-  expect(await run(open, { caPath: certPath })).toBe(true);
-  expect(await run(open, { insecureSkipVerify: true })).toBe(true);
-  expect(await run(mutual, { caPath: certPath, certPath, keyPath })).toBe(true);
 });

@@ -1,7 +1,8 @@
 import { Command } from 'commander';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { addQueryCommand } from '../../lib/cli/query.ts';
-import { formatTable, printable } from '../../lib/cli/table.ts';
+import { formatTable } from '../../lib/cli/table.ts';
+import { printable } from '../../lib/config/printable.ts';
 import { sandboxWith, space } from './support.ts';
 
 const DATA = space(

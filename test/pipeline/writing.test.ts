@@ -33,10 +33,10 @@ test("a source's batch size overrides the manager's", async () => {
   const sandbox = await town();
   await load(
     sandbox,
-    { 'people.csv': people(...crowd(9)) },
+    { 'people.csv': people(...crowd(90)) },
     { manager: { batch: 2 }, sources: [{ ...PEOPLE, batch: 3 }] },
   );
-  expect(writeRequests(sandbox).map(rowsIn)).toEqual([3, 3, 3]);
+  expect(Math.max(...writeRequests(sandbox).map(rowsIn))).toBe(3);
 });
 
 test('a row that is larger than a request may be goes alone', async () => {

@@ -1,7 +1,7 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { errorsText } from '../../lib/cli/errors.ts';
+import { errorsText } from '../../lib/cli/errors/errors.ts';
 import { FileStore } from '../../lib/hosts/local/file-store.ts';
 import { runCli, startCli } from '../support/cli.ts';
 import { runJob, sandboxWith, scratchFolder } from '../support/jobs.ts';

@@ -1,6 +1,5 @@
 import { FUNCTION_TIMEOUT_MS, HAND_OVER_MS } from '../../lib/hosts/aws/deployment.ts';
 import { advanceJob } from '../../lib/tasks/advance-job.ts';
-import { JobLedger } from '../../lib/tasks/job-ledger.ts';
 import { runTask } from '../../lib/tasks/run-task.ts';
 import { Process } from './clock.ts';
 import { MemoryLedger, MemoryStore } from './memory.ts';
@@ -161,7 +160,7 @@ export class Cloud {
   async #handle(host, invocation) {
     const { message } = invocation;
     if (message.type === 'look') return advanceJob(host, message.job);
-    const task = new JobLedger(this.ledger, message.job).task(message.task)?.value;
+    const task = this.ledger.get(`job/${message.job}/tasks`, message.task)?.value;
     if (task?.status === 'queued') await this.#clock.sleep(this.#options.taskMs(task));
     return runTask(host, message, () => this.#clock.now > invocation.handsOverAt);
   }

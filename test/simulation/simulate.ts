@@ -3,7 +3,6 @@ import { LAMBDA_LIMITS } from '../../lib/hosts/aws/deployment.ts';
 import { startSandbox } from '../../lib/sandbox/index.ts';
 import { inJobOrder, matchSources } from '../../lib/sources/match.ts';
 import { createJob } from '../../lib/tasks/create-job.ts';
-import { JobLedger } from '../../lib/tasks/job-ledger.ts';
 import { seededRandom } from '../support/random.ts';
 import { Clock } from './clock.ts';
 import { Cloud } from './cloud.ts';
@@ -64,7 +63,7 @@ export async function simulate({
     await clock.runUntil(() => clock.now > (faults.quietAt?.() ?? 0));
     return {
       state: state(),
-      tasks: new JobLedger(cloud.ledger, JOB).allTasks().map(({ value }) => value),
+      tasks: cloud.ledger.list(`job/${JOB}/tasks`).map(({ value }) => value),
       elapsedMs,
       sandbox,
       calls: cloud.calls,

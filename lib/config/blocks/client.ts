@@ -22,6 +22,7 @@ export const clientKeys = z.object({
   serverTimeout: own(
     durationMs.optional().describe('How long the server may go on with an unanswered statement. By default 60s.'),
   ),
+  heartbeat: own(durationMs.optional().describe("The cluster's heartbeat_interval_secs. By default 10s.")),
   retry: z.number('a number').optional().describe(NO_EFFECT),
   reconnectInitialInterval: durationMs.optional().describe(NO_EFFECT),
   ssl: sslKeys.prefault({}).describe('TLS.'),
@@ -37,6 +38,7 @@ export function toClient(keys: ClientKeys, translation: Translation): ClientSett
     retryInitialMs: keys.retryInitialInterval || RETRY_INITIAL_MS,
     statementTimeoutMs: keys.statementTimeout || undefined,
     serverTimeoutMs: keys.serverTimeout,
+    heartbeatMs: keys.heartbeat,
     tls: toTls(keys.ssl, translation),
   };
 }

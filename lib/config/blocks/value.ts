@@ -38,7 +38,7 @@ export const templateKey = own(
     .describe('Text with cells in it, such as {country}-{code}. {{ and }} are braces.'),
 );
 
-function parseTemplate(template: string): Part[] | undefined {
+export function parseTemplate(template: string): Part[] | undefined {
   const parts: Part[] = [];
   for (const [token, inside] of template.matchAll(/(?:\{\{|\}\}|[^{}])+|\{([^{}]+)\}|./gs)) {
     const variable = VARIABLES.find((each) => inside === `@${each}`);

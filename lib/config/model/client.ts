@@ -9,6 +9,8 @@ export interface ClientSettings {
   readonly statementTimeoutMs?: number;
   /** How long the server may go on with a statement that it has not answered. @default 60 seconds */
   readonly serverTimeoutMs?: number;
+  /** @default 10 seconds */
+  readonly heartbeatMs?: number;
   readonly tls?: TlsSettings;
 }
 

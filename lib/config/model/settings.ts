@@ -16,6 +16,7 @@ export interface Settings {
   /** Absent: `reject` if there is an orphan budget, else `write`. */
   readonly orphanEdges?: OrphanPolicy;
   readonly dryRun: boolean;
+  readonly createSchema?: boolean;
   readonly only?: ElementKind;
   readonly requireEmptySpace: boolean;
   readonly clearSpace: boolean;

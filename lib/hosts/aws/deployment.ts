@@ -47,7 +47,6 @@ export interface DeployedImport {
   readonly name: string;
   /** Its folder of the drop bucket, with no slash at either end. */
   readonly prefix: string;
-  /** `client.tls.caPath` is relative to the handlers' folder. */
   readonly config: Import;
   readonly warnings: readonly string[];
 }
@@ -92,4 +91,5 @@ export const LAMBDA_LIMITS: HostLimits = {
   outageMs: 6 * 60 * MINUTE_MS,
   waitForFirstContact: true,
   maxJoinedBytes: 1024 * MIB,
+  staging: { compressedBytes: 4e9, inflatedBytes: 40e9 },
 };

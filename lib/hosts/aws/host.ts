@@ -58,7 +58,11 @@ export function createAwsHost(role: Role, env: Environment): AwsHost {
     sources: new S3Store(s3, resources.dropBucket),
     password: () => password?.password() ?? refuse("the graph's password"),
     secret: (field) => credentials?.field(field) ?? refuse(`the credential ${field}`),
-    forJob: (job) => ({ ...host, secret: (name) => host.secret(credentialField(importOf(job), name)) }),
+    forJob: (job) => ({
+      ...host,
+      onWarning: (reason) => host.log.warn('trouble worked round', { job, reason }),
+      secret: (name) => host.secret(credentialField(importOf(job), name)),
+    }),
     drop: new DropBucket(s3, resources.dropBucket),
     dropIsShared: resources.dropIsShared,
     imports: readImports(setting('LAMBDA_TASK_ROOT'), env[ENV.graphAddress]),

@@ -5,8 +5,6 @@ const SLOTS = 'spaces';
 /** One for each graph space, which runs one job at a time. It is never removed, so its version never repeats. */
 export interface Slot {
   readonly holder?: Holder;
-  /** The last job that may have changed the space. What earlier jobs found there is out of date. */
-  readonly lastWriter?: { readonly job: string; readonly endedAt: number };
 }
 
 export interface Holder {

@@ -1,11 +1,12 @@
 import type { JobState } from '../../job/state.ts';
-import type { TaskKind } from '../../job/task.ts';
 import { advanceJob } from '../../tasks/advance-job.ts';
-import type { LedgerItem } from '../../tasks/host.ts';
+import { ControlRefusal, checkResumable, resumeJob } from '../../tasks/control-job.ts';
+import type { ControlHost, LedgerItem } from '../../tasks/host.ts';
 import { JobLedger } from '../../tasks/job-ledger.ts';
 import { announceEnding } from './announce.ts';
 import { applyManifest } from './arrival/manifest.ts';
 import { proposeNextJob, waitingSpaces } from './arrival/next-job.ts';
+import { DAY_MS, WORK_RETENTION_DAYS } from './deployment.ts';
 import type { AwsHost } from './host.ts';
 import { importOf } from './job-ids.ts';
 import { mapConcurrently } from './map-concurrently.ts';
@@ -13,9 +14,6 @@ import { changeSlot, type Holder, readSlot, type Slot } from './slots.ts';
 
 /** After this long, whoever undertook to announce an ending is taken for dead. */
 const ANNOUNCING_MS = 45_000;
-
-/** The tasks that can change a space. */
-const WRITING_KINDS: readonly TaskKind[] = ['load', 'clear', 'hooks'];
 
 /** Starts a job in each idle space for which one is due. */
 export async function lookAtArrivals(host: AwsHost): Promise<void> {
@@ -66,9 +64,27 @@ async function endJob(host: AwsHost, slot: LedgerItem<Slot>, holder: Holder, sta
   if (host.now() < (holder.announcingAt ?? 0) + ANNOUNCING_MS) return;
   const claimed = await changeSlot(host.ledger, slot, { holder: { ...holder, announcingAt: host.now() } });
   if (!claimed) return;
-  const tasks = await new JobLedger(host.ledger, state.id).allTasks();
-  const hasWritten = tasks.some(({ value }) => WRITING_KINDS.includes(value.kind) && value.attempt > 0);
-  const lastWriter = hasWritten ? { job: state.id, endedAt: state.endedAt as number } : slot.value.lastWriter;
   await announceEnding(host, state);
-  if (await changeSlot(host.ledger, claimed, { holder: undefined, lastWriter })) await startNextJob(host, state.space);
+  if (await changeSlot(host.ledger, claimed, { holder: undefined })) await startNextJob(host, state.space);
+}
+
+/** Gives a stopped job its space back and sets it going. Throws a ControlRefusal if it cannot. */
+export async function resumeInSpace(host: ControlHost, job: string): Promise<void> {
+  const { value: state } = await new JobLedger(host.ledger, job).state();
+  await checkResumable(host, state);
+  if (state.endedAt === undefined) return;
+  if (host.now() - state.startedAt > (WORK_RETENTION_DAYS - 1) * DAY_MS) {
+    throw new ControlRefusal(`job ${job} is too old to resume, as work files expire; start a new job`);
+  }
+  const slot = await readSlot(host.ledger, state.space);
+  // Until the job is reopened it looks ended, and the claim keeps the aggregator from freeing its slot.
+  const holder = { job, since: host.now() };
+  const taken =
+    !slot.value.holder && (await changeSlot(host.ledger, slot, { holder: { ...holder, announcingAt: host.now() } }));
+  if (!taken)
+    throw new ControlRefusal(
+      `space ${state.space} is busy with job ${slot.value.holder?.job ?? 'that has just begun'}; try again once that has ended`,
+    );
+  await resumeJob(host, job);
+  await changeSlot(host.ledger, taken, { holder });
 }

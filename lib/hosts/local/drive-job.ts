@@ -1,7 +1,7 @@
 import type { JobState } from '../../job/state.ts';
 import { abandonTask, advanceJob } from '../../tasks/advance-job.ts';
 import { cancelJob } from '../../tasks/control-job.ts';
-import type { Host } from '../../tasks/host.ts';
+import type { ControlHost, Host } from '../../tasks/host.ts';
 import type { LocalQueue } from './local-queue.ts';
 
 export interface Runner {
@@ -12,6 +12,8 @@ export interface DriveOptions {
   /** Cancels the job, which still runs its after hooks and writes its report. */
   readonly signal?: AbortSignal;
   onState?(state: JobState): void;
+  /** Called between looks, while the job has not ended. */
+  steer?(host: ControlHost): Promise<void>;
 }
 
 const TICK_MS = 250;
@@ -21,7 +23,7 @@ export async function driveJob(
   host: Host & { readonly queue: LocalQueue },
   job: string,
   runners: readonly Runner[],
-  { signal, onState }: DriveOptions = {},
+  { signal, onState, steer }: DriveOptions = {},
 ): Promise<JobState> {
   const { queue } = host;
   const feed = async (runner: Runner): Promise<void> => {
@@ -36,6 +38,7 @@ export async function driveJob(
       onState?.(state);
       if (state.endedAt !== undefined) return state;
       if (signal?.aborted && state.ending === undefined) await cancelJob(host, job);
+      await steer?.(host);
       await queue.nextLook(TICK_MS);
     }
   };

@@ -13,17 +13,20 @@ interface Entry extends LedgerItem<unknown> {
 /** A ledger in memory, behind an append-only file. One thread owns it. Callers must not change what it returns. */
 export class FileLedger implements Ledger {
   readonly #path: string;
+  readonly #ownsFile: boolean;
   readonly #groups = new Map<string, Map<string, LedgerItem<unknown>>>();
   /** Each group's ids in order, kept until one is added or removed. */
   readonly #sorted = new Map<string, string[]>();
 
-  constructor(path: string) {
+  /** A `copy` leaves the file alone, so it may be opened while another process owns that. */
+  constructor(path: string, mode: 'own' | 'copy' = 'own') {
     this.#path = path;
+    this.#ownsFile = mode === 'own';
     if (!existsSync(path)) return;
     const bytes = readFileSync(path);
     // A crash can tear the last line, which then was never acknowledged.
     const end = bytes.lastIndexOf(LF) + 1;
-    if (end < bytes.length) truncateSync(path, end);
+    if (end < bytes.length && this.#ownsFile) truncateSync(path, end);
     for (const line of bytes.toString('utf8', 0, end).split('\n').slice(0, -1)) this.#apply(JSON.parse(line));
   }
 
@@ -49,7 +52,7 @@ export class FileLedger implements Ledger {
   #commit(group: string, id: string, value: unknown, version: number): boolean {
     if ((this.#groups.get(group)?.get(id)?.version ?? 0) !== version) return false;
     const line = JSON.stringify({ formatVersion: FORMAT_VERSION, group, id, version: version + 1, value });
-    appendFileSync(this.#path, `${line}\n`);
+    if (this.#ownsFile) appendFileSync(this.#path, `${line}\n`);
     this.#apply(JSON.parse(line));
     return true;
   }

@@ -3,9 +3,13 @@ import { join } from 'node:path';
 import { ConfigError } from '../../config/config-error.ts';
 import { OUTPUT } from '../../job/report.ts';
 
+/** Holds a folder for each job that is given none. */
+export const JOBS_FOLDER = 'graphdrop-out';
 const LEDGER = 'ledger.jsonl';
 const WORK_FOLDERS = ['work', 'parts'];
 const EARLIER = 'earlier';
+/** What the job's process shares with others. */
+export const RUN_FOLDER = '.run';
 
 export function ledgerPath(folder: string): string {
   return join(folder, LEDGER);
@@ -18,7 +22,9 @@ export function timeStamp(time: Date): string {
 
 /** Makes room for a job's files. An earlier job's are moved aside, as its fail data may be the only copy. */
 export function prepareOutFolder(folder: string): void {
-  const taken = [...Object.values(OUTPUT), ...WORK_FOLDERS, LEDGER].filter((name) => existsSync(join(folder, name)));
+  const taken = [...Object.values(OUTPUT), ...WORK_FOLDERS, LEDGER, RUN_FOLDER].filter((name) =>
+    existsSync(join(folder, name)),
+  );
   if (taken.length > 0 && !taken.includes(LEDGER)) {
     throw new ConfigError([
       `${folder} already has ${taken.join(', ')}, which a job would overwrite; give --out another folder`,

@@ -1,24 +1,27 @@
 import { availableParallelism } from 'node:os';
-import type { JobRequest } from '../../job/plan.ts';
+import type { Import } from '../../config/model.ts';
 import type { HostLimits, JobState } from '../../job/state.ts';
-import { createJob } from '../../tasks/create-job.ts';
-import type { Progress } from '../../tasks/host.ts';
+import { cancelJob, tuneJob } from '../../tasks/control-job.ts';
+import type { Host } from '../../tasks/host.ts';
 import { type DriveOptions, driveJob } from './drive-job.ts';
 import { FileLedger } from './file-ledger.ts';
-import { FileStore } from './file-store.ts';
+import { localHost } from './host.ts';
 import { LocalQueue } from './local-queue.ts';
 import { ledgerPath, removeWorkFiles } from './out-folder.ts';
+import { carryOutOrders } from './run-record.ts';
+import { localLedger, spacePath } from './state-folder.ts';
+import type { Listener } from './task-thread.ts';
 import { TaskThread } from './task-thread.ts';
 import type { Services } from './worker-protocol.ts';
 
-export interface LocalRun extends DriveOptions {
+export interface LocalRun extends DriveOptions, Listener {
   /** What the objects' keys are relative to. */
   readonly sourceFolder: string;
   /** Made ready by `prepareOutFolder`. */
   readonly outFolder: string;
+  readonly stateFolder: string;
   readonly password: string;
   readonly secrets: Readonly<Record<string, string>>;
-  onProgress?(progress: Progress): void;
 }
 
 const MIB = 1024 * 1024;
@@ -41,43 +44,37 @@ export function localLimits(threads: number): HostLimits {
   };
 }
 
-/** Runs one job on this machine's threads, to its end. */
-export async function runLocalJob(request: JobRequest, run: LocalRun): Promise<JobState> {
-  const { sourceFolder, outFolder, password, secrets, onProgress = () => undefined } = run;
-  const { addresses, connectionsPerAddress } = request.import.client;
+/** Runs a job on this machine's threads, to its end. `begin` creates the job, or takes it up again. */
+export async function runLocalJob(
+  job: string,
+  config: Import,
+  begin: (host: Host) => Promise<unknown>,
+  run: LocalRun,
+): Promise<JobState> {
+  const { sourceFolder, outFolder, stateFolder, password, secrets } = run;
+  const { addresses, connectionsPerAddress } = config.client;
   const threadCount = Math.min(availableParallelism(), MAX_THREADS);
   const limits = {
     ...localLimits(threadCount),
     loadWindow: Math.min(threadCount, addresses.length * connectionsPerAddress),
   };
-  const ledger = new FileLedger(ledgerPath(outFolder));
+  const spaceFolder = spacePath(stateFolder, 'spaces', config.space);
+  const ledger = localLedger(new FileLedger(ledgerPath(outFolder)), spaceFolder, !config.settings.dryRun);
   const queue = new LocalQueue();
-  const output = new FileStore(outFolder);
-  const sources = new FileStore(sourceFolder);
-  const host = {
-    sources,
-    output: () => output,
-    queue,
-    ledger,
-    limits,
-    password: async () => password,
-    secret: async (name: string) => secrets[name],
-    now: Date.now,
-  };
-  const services: Services = {
-    get: ledger.get.bind(ledger),
-    list: ledger.list.bind(ledger),
-    put: ledger.put.bind(ledger),
-    remove: ledger.remove.bind(ledger),
-    send: queue.send.bind(queue),
-  };
-  const setup = { sourceFolder, outFolder, limits, password, secrets };
-  const threads = Array.from({ length: threadCount }, () => new TaskThread(setup, services, onProgress));
+  const setup = { sourceFolder, outFolder, spaceFolder, limits, password, secrets };
+  const host = { ...localHost(setup), queue, ledger };
+  const services: Services = { ...ledger, send: queue.send.bind(queue) };
+  const threads = Array.from({ length: threadCount }, () => new TaskThread(setup, services, run));
+  const steer = (): Promise<void> =>
+    carryOutOrders(outFolder, (order) =>
+      order.type === 'tune' ? tuneJob(host, job, order.change) : cancelJob(host, job),
+    );
   try {
-    await createJob(host, request);
-    return await driveJob(host, request.id, threads, run);
+    await begin(host);
+    const state = await driveJob(host, job, threads, { ...run, steer });
+    if (!state.resumable) removeWorkFiles(outFolder);
+    return state;
   } finally {
     await Promise.all(threads.map((thread) => thread.stop()));
-    removeWorkFiles(outFolder);
   }
 }

@@ -1,19 +1,21 @@
 import { Worker } from 'node:worker_threads';
-import type { Progress } from '../../tasks/host.ts';
+import type { Host } from '../../tasks/host.ts';
 import type { FromWorker, Services, ToWorker, WorkerSetup } from './worker-protocol.ts';
+
+export type Listener = Pick<Host, 'onProgress' | 'onWarning'>;
 
 /** A worker thread that runs one task at a time, and is started again if it dies. */
 export class TaskThread {
   readonly #setup: WorkerSetup;
   readonly #services: Services;
-  readonly #onProgress: (progress: Progress) => void;
+  readonly #listener: Listener;
   #worker: Worker | undefined;
   #current: { resolve(): void; reject(error: Error): void } | undefined;
 
-  constructor(setup: WorkerSetup, services: Services, onProgress: (progress: Progress) => void) {
+  constructor(setup: WorkerSetup, services: Services, listener: Listener) {
     this.#setup = setup;
     this.#services = services;
-    this.#onProgress = onProgress;
+    this.#listener = listener;
   }
 
   /** Rejects if the thread dies first. */
@@ -42,7 +44,8 @@ export class TaskThread {
 
   async #receive(message: FromWorker): Promise<void> {
     if (message.type === 'finished') return this.#current?.resolve();
-    if (message.type === 'progress') return this.#onProgress(message.progress);
+    if (message.type === 'progress') return this.#listener.onProgress?.(message.progress);
+    if (message.type === 'warning') return this.#listener.onWarning?.(message.message);
     const { call, method, args } = message;
     try {
       this.#post({ type: 'answer', call, value: await Reflect.apply(this.#services[method], undefined, args) });

@@ -4,6 +4,8 @@ import type { Ledger, Progress, Queue } from '../../tasks/host.ts';
 export interface WorkerSetup {
   readonly sourceFolder: string;
   readonly outFolder: string;
+  /** The space's part of the state folder. */
+  readonly spaceFolder: string;
   readonly limits: HostLimits;
   readonly password: string;
   readonly secrets: Readonly<Record<string, string>>;
@@ -18,6 +20,7 @@ export type ToWorker =
 
 export type FromWorker =
   | { readonly type: 'finished' }
+  | { readonly type: 'warning'; readonly message: string }
   | { readonly type: 'progress'; readonly progress: Progress }
   | {
       readonly type: 'call';

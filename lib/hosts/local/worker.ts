@@ -1,7 +1,7 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import type { Host, Progress } from '../../tasks/host.ts';
 import { runTask } from '../../tasks/run-task.ts';
-import { FileStore } from './file-store.ts';
+import { localHost } from './host.ts';
 import type { FromWorker, Services, ToWorker, WorkerSetup } from './worker-protocol.ts';
 
 const PROGRESS_MS = 100;
@@ -31,16 +31,11 @@ function sendProgress(): void {
   sentAt = Date.now();
 }
 
-const output = new FileStore(setup.outFolder);
 const host: Host = {
-  sources: new FileStore(setup.sourceFolder),
-  output: () => output,
+  ...localHost(setup),
   queue: { send: remote('send') },
   ledger: { get: remote('get'), list: remote('list'), put: remote('put'), remove: remote('remove') },
-  limits: setup.limits,
-  password: async () => setup.password,
-  secret: async (name) => setup.secrets[name],
-  now: Date.now,
+  onWarning: (message) => post({ type: 'warning', message }),
   onProgress({ activity, bytes, rows, writes, rejected }: Progress): void {
     unsent = {
       activity,

@@ -1,6 +1,6 @@
 import type { EdgeMapping, IdMapping, Mapping, PropertyMapping, VertexMapping } from '../../config/model.ts';
 import { quote } from '../../config/quote.ts';
-import { foldName, mappedColumns } from '../columns.ts';
+import { foldName, idColumns, mappedColumns } from '../columns.ts';
 import {
   type AutoSource,
   commonTo,
@@ -63,7 +63,7 @@ function describeTags({ words, props }: TypedEntries, source: AutoSource, names:
       names,
     };
   }
-  const read = mappedColumns(tags);
+  const read = [...mappedColumns(tags), ...idColumns(id)];
   const dropped = props.filter(({ owner, column }) => !owner && !read.includes(column)).map(({ name }) => quote(name));
   const advice = 'write tag.property to load a column, or :IGNORE to leave it out';
   return {

@@ -1,3 +1,4 @@
+import { MAX_SLOTS } from '../../mapping/layout.ts';
 import { isMerge, type Op } from '../../mapping/op.ts';
 import type { SpaceSchema } from '../../nebula/schema.ts';
 import { keySize } from './packed-key.ts';
@@ -12,7 +13,6 @@ export const COUNTS_AS_DUPLICATE = 1 << 5;
 export const CANNOT_CREATE = 1 << 6;
 const SLOT_SHIFT = 7;
 const ELEMENT_SHIFT = 19;
-export const MAX_SLOTS = 1 << (ELEMENT_SHIFT - SLOT_SHIFT);
 
 /** One number for a write of a chunk. */
 export function writeKey(row: number, slot: number): number {

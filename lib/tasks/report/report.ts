@@ -18,9 +18,11 @@ import {
 import { VERIFY } from '../../job/script.ts';
 import { sumOf } from '../../job/steps.ts';
 import { countsOf } from '../../job/tally.ts';
+import type { Task } from '../../job/task.ts';
 import { CLOSING, type Results } from '../../job/task.ts';
 import { timingsOf } from '../../job/timings.ts';
 import { shortened } from '../../job/wording.ts';
+import { quoteName } from '../../nebula/literals.ts';
 import type { TaskContext } from '../context.ts';
 import { mostFrequent, type RankedList, readRankedList, TOP_COUNT } from '../resolve/resolved-file.ts';
 import type { Part } from '../settle/settle.ts';
@@ -90,6 +92,7 @@ export async function report(context: Context): Promise<Results['report']> {
     warnings: survey?.warnings ?? warnings,
     topDuplicates: topOf(duplicates),
     topMissingVertices: topOf(missing),
+    createdSchema: plan && (config.settings.dryRun || tasks.some(isCreation)) ? statementsOf(plan) : undefined,
     verification,
     owedHooks: await owedHooks(context, config),
     outputs: {
@@ -102,6 +105,16 @@ export async function report(context: Context): Promise<Results['report']> {
   await store.write(OUTPUT.page, [Buffer.from(renderPage(result))]);
   await store.write(OUTPUT.report, [Buffer.from(`${JSON.stringify(result, undefined, 2)}\n`)]);
   return { ending };
+}
+
+function isCreation({ kind, attempt }: Task): boolean {
+  return kind === 'create' && attempt > 0;
+}
+
+function statementsOf({ creates, schema }: Plan): string[] | undefined {
+  if (creates === undefined) return undefined;
+  const { space, elements = [], indexes = [] } = creates;
+  return [...(space ? [space] : []), `USE ${quoteName(schema.name)}`, ...elements, ...indexes];
 }
 
 function exampleOf({ file, fileIndex, line, column, reason, cells, marked }: Specimen, plan?: Plan): FaultExample {

@@ -1,4 +1,4 @@
-import { linkSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, linkSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
@@ -12,16 +12,18 @@ export interface LockOptions {
   onWait(pid: number, ticket: string): void;
 }
 
+/** The process that holds the lock kept in this folder. */
+export function lockHolder(folder: string): number | undefined {
+  const tickets = existsSync(folder) ? ticketsIn(folder).sort((a, b) => a - b) : [];
+  const holder = tickets.map((ticket) => join(folder, String(ticket))).find(isLive);
+  return holder === undefined ? undefined : pidOf(holder);
+}
+
 /**
- * Waits until the jobs that came earlier for this space have ended, and returns what releases it. Each job holds a
- * numbered ticket, and the lowest one whose process lives has the lock.
+ * Waits for the processes that came earlier, and returns what releases the lock. Each holds a numbered ticket in the
+ * folder, and the lowest one whose process lives has the lock.
  */
-export async function lockSpace(
-  stateFolder: string,
-  space: string,
-  { signal, onWait }: LockOptions,
-): Promise<() => void> {
-  const folder = join(stateFolder, 'locks', encodeURIComponent(space).replaceAll('.', '%2E'));
+export async function takeLock(folder: string, { signal, onWait }: LockOptions): Promise<() => void> {
   mkdirSync(folder, { recursive: true });
   const own = takeTicket(folder);
   const path = join(folder, String(own));

@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import pMap from 'p-map';
-import { ConfigError } from '../config/config-error.ts';
-import { FileStore } from '../hosts/local/file-store.ts';
-import { type FileReport, OUTPUT, type Report } from '../job/report.ts';
-import { counted } from '../job/wording.ts';
-import { containedPath } from '../sources/match.ts';
-import type { ObjectStore } from '../sources/object-store.ts';
-import { IO_CONCURRENCY } from '../tasks/work-files.ts';
+import { ConfigError } from '../../config/config-error.ts';
+import { printable } from '../../config/printable.ts';
+import { FileStore } from '../../hosts/local/file-store.ts';
+import { type FileReport, OUTPUT, type Report } from '../../job/report.ts';
+import { counted } from '../../job/wording.ts';
+import { containedPath } from '../../sources/match.ts';
+import type { ObjectStore } from '../../sources/object-store.ts';
+import { IO_CONCURRENCY } from '../../tasks/work-files.ts';
 import { readPieces } from './job-outputs.ts';
-import { printable } from './table.ts';
 
 /** Writes each file's fail data under a folder, laid out for a repair, and says what it did. */
 export async function downloadFailData(store: ObjectStore, report: Report, folder: string): Promise<string> {

@@ -1,10 +1,10 @@
-import type { DuplicateId, MissingVertex, RejectedRow, Report } from '../job/report.ts';
-import { counted, formatCount, shortened } from '../job/wording.ts';
-import type { ObjectStore } from '../sources/object-store.ts';
-import { mostFrequent } from '../tasks/resolve/resolved-file.ts';
-import type { ErrorType } from './errors-command.ts';
+import type { DuplicateId, MissingVertex, RejectedRow, Report } from '../../job/report.ts';
+import { counted, formatCount, shortened } from '../../job/wording.ts';
+import type { ObjectStore } from '../../sources/object-store.ts';
+import { mostFrequent } from '../../tasks/resolve/resolved-file.ts';
+import { formatTable } from '../table.ts';
+import type { ErrorType } from './command.ts';
 import { readList } from './job-outputs.ts';
-import { formatTable } from './table.ts';
 
 /** One JSON array, with an item on each line. */
 export async function* listAsJson(store: ObjectStore, report: Report, type: ErrorType): AsyncIterable<string> {

@@ -1,11 +1,12 @@
 import { type Command, Option } from 'commander';
-import { count } from './flag-types.ts';
+import { count } from '../flag-types.ts';
+import { jobCommand } from '../jobs/commands.ts';
+import type { PlaceFlags } from '../jobs/place.ts';
 
 const ERROR_TYPES = ['duplicate-vertex-ids', 'bad-edges', 'bad-entry'] as const;
 export type ErrorType = (typeof ERROR_TYPES)[number];
 
-export interface ErrorsFlags {
-  readonly out?: string;
+export interface ErrorsFlags extends PlaceFlags {
   readonly type?: ErrorType;
   readonly json?: boolean;
   readonly limit: number;
@@ -13,10 +14,7 @@ export interface ErrorsFlags {
 }
 
 export function addErrorsCommand(program: Command): void {
-  program
-    .command('errors')
-    .description("show a job's errors: their counts, reasons and likely causes, or one list in full")
-    .option('--out <dir>', "the job's folder (default: the newest under graphdrop-out/)")
+  jobCommand(program, 'errors', "show a job's errors: their counts, reasons and likely causes, or one list in full")
     .addOption(new Option('--type <type>', 'list the errors of one type').choices(ERROR_TYPES))
     .option('--json', 'print JSON, in which a list is always complete')
     .addOption(
@@ -32,5 +30,5 @@ export function addErrorsCommand(program: Command): void {
         'limit',
       ]),
     )
-    .action(async (flags: ErrorsFlags) => (await import('./errors.ts')).errors(flags));
+    .action(async (job: string | undefined, flags: ErrorsFlags) => (await import('./errors.ts')).errors(job, flags));
 }

@@ -1,7 +1,8 @@
-import type { FaultGroup, Report } from '../job/report.ts';
-import { counted, formatCount, orphanFate, VERDICTS } from '../job/wording.ts';
-import { printableLines } from './summary.ts';
-import { formatTable, printable } from './table.ts';
+import { printable } from '../../config/printable.ts';
+import type { FaultGroup, Report } from '../../job/report.ts';
+import { counted, formatCount, orphanFate, VERDICTS } from '../../job/wording.ts';
+import { printableLines } from '../summary.ts';
+import { formatTable } from '../table.ts';
 
 export function overviewAsJson(report: Report): string {
   const { formatVersion, job, status, message, dryRun, errors, faults, likelyCauses } = report;

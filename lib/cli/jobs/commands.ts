@@ -1,0 +1,92 @@
+import { type Command, Option } from 'commander';
+import { ConfigError } from '../../config/config-error.ts';
+import { parseByteSize } from '../../config/units.ts';
+import type { PaceChange } from '../../job/pace.ts';
+import { parameter, parser } from '../flag-types.ts';
+import { type PlaceFlags, placeOf } from './place.ts';
+import { describePace, type StatusFlags, showStatus, statusTable } from './status.ts';
+
+interface TuneFlags extends PlaceFlags {
+  readonly maxRowsPerSecond?: number;
+  readonly maxBytesPerSecond?: number;
+  readonly maxStatementsPerSecond?: number;
+  readonly concurrency?: number;
+  readonly batch?: number;
+}
+
+const positive = parser(
+  (text) => (/^[1-9]\d{0,8}$/.test(text) ? Number(text) : undefined),
+  'Give a whole number, 1 or more.',
+);
+const cap = parser(
+  (text) => (text === 'off' ? Infinity : parseByteSize(text) || undefined),
+  'Give a number above 0, or off.',
+);
+
+/** A command that acts on a job, here or in a stack. */
+export function jobCommand(program: Command, name: string, description: string): Command {
+  return program
+    .command(name)
+    .description(description)
+    .argument('[job]', "with --stack, a job's id; it may be left out where only one can be meant")
+    .option('--out <dir>', "a local job's folder (default: the newest under graphdrop-out/)")
+    .addOption(new Option('--stack <name>', 'a deployed stack, reached with your AWS credentials').conflicts('out'));
+}
+
+export function addJobCommands(program: Command): void {
+  jobCommand(program, 'status', 'list jobs with their phase, percent, rate and time left')
+    .option('--watch', 'keep looking until no job is running')
+    .option('--json', 'print JSON')
+    .action(async (job: string | undefined, flags: PlaceFlags & StatusFlags) =>
+      showStatus(await placeOf(job, flags), flags),
+    );
+
+  const descriptions = {
+    resume: 'finish a job that was cancelled, interrupted or failed, without starting over',
+    cancel: 'stop a job; its after hooks and its report still follow',
+  };
+  for (const name of ['resume', 'cancel'] as const) {
+    jobCommand(program, name, descriptions[name]).action(async (job: string | undefined, flags: PlaceFlags) => {
+      const summary = await (await placeOf(job, flags))[name]();
+      if (summary) console.log(statusTable([summary]));
+    });
+  }
+
+  jobCommand(program, 'tune', 'change the caps, the concurrency or the batch size of a running job')
+    .option('--max-rows-per-second <n>', 'a cap for the whole job, or off', cap)
+    .option('--max-bytes-per-second <bytes>', 'the same, in bytes of nGQL', cap)
+    .option('--max-statements-per-second <n>', 'the same, in requests', cap)
+    .option('--concurrency <n>', 'connections to each address', positive)
+    .option('--batch <rows>', 'the most rows in one request', positive)
+    .action(async (job: string | undefined, flags: TuneFlags) => {
+      const change = paceChangeOf(flags);
+      console.log(describePace(await (await placeOf(job, flags)).tune(change)));
+    });
+
+  program
+    .command('start')
+    .description('start a job of a deployed import, and print its id')
+    .argument('<import>', "the import's name")
+    .requiredOption('--stack <name>', 'a deployed stack, reached with your AWS credentials')
+    .option('-p, --parameter <name=value>', 'overrides a parameter or a macro; may be repeated', parameter)
+    .option('--from <time>', "the start of the window to load, in place of the import's")
+    .option('--to <time>', 'its end, which is left out')
+    .action(async (name: string, flags: { stack: string; parameter?: object; from?: string; to?: string }) => {
+      const { stack, from, to } = flags;
+      const parameters = { ...flags.parameter, ...(from && { from }), ...(to && { to }) };
+      console.log(await (await import('./stack-place.ts')).startImport(stack, name, parameters));
+    });
+}
+
+function paceChangeOf(flags: TuneFlags): PaceChange {
+  const lifted = (value: number | undefined): number | null | undefined => (value === Infinity ? null : value);
+  const change = {
+    maxRowsPerSecond: lifted(flags.maxRowsPerSecond),
+    maxBytesPerSecond: lifted(flags.maxBytesPerSecond),
+    maxStatementsPerSecond: lifted(flags.maxStatementsPerSecond),
+    connectionsPerAddress: flags.concurrency,
+    batchRows: flags.batch,
+  };
+  if (Object.values(change).some((value) => value !== undefined)) return change;
+  throw new ConfigError(['say what to change, such as --max-rows-per-second 5000; --help lists the rest']);
+}

@@ -1,0 +1,126 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ConfigError } from '../../config/config-error.ts';
+import { configForPaths, loadConfig } from '../../config/load.ts';
+import { FileLedger } from '../../hosts/local/file-ledger.ts';
+import { FileStore } from '../../hosts/local/file-store.ts';
+import { lockHolder } from '../../hosts/local/lock.ts';
+import { JOBS_FOLDER, ledgerPath } from '../../hosts/local/out-folder.ts';
+import { leaveOrder, type Order, readRunRecord, runLockPath } from '../../hosts/local/run-record.ts';
+import { localLedger, spacePath } from '../../hosts/local/state-folder.ts';
+import { changedPace } from '../../job/pace.ts';
+import type { JobRequest } from '../../job/plan.ts';
+import { OUTPUT } from '../../job/report.ts';
+import type { JobState } from '../../job/state.ts';
+import type { JobSummary } from '../../job/status.ts';
+import { reclaimTasks } from '../../tasks/advance-job.ts';
+import { ControlRefusal, cancelJob, checkResumable, jobSummary, resumeJob } from '../../tasks/control-job.ts';
+import type { Host } from '../../tasks/host.ts';
+import { JobLedger } from '../../tasks/job-ledger.ts';
+import { REQUEST_KEY, readJson } from '../../tasks/work-files.ts';
+import { runHere } from '../run-here.ts';
+import type { JobPlace } from './place.ts';
+
+const JOBS_LISTED = 20;
+const POLL_MS = 50;
+
+/** The job in one folder or, with none named, the jobs that ran here with no --out. */
+export function folderPlace(out: string | undefined): JobPlace {
+  const folders = out === undefined ? recentFolders() : [out];
+  const [folder] = folders;
+  if (folder === undefined) throw new ConfigError([`there is no job under ${JOBS_FOLDER}/; give --out a job's folder`]);
+  return {
+    list: () => Promise.all(folders.map(summaryOf)),
+    async resume() {
+      const state = await stateOf(folder);
+      const spaceFolder = spacePath(readRunRecord(folder).stateFolder, 'spaces', state.space);
+      await checkResumable({ ledger: localLedger(ledgerOf(folder), spaceFolder, false) }, state);
+      await takeUp(folder, state, resumeJob);
+      return undefined;
+    },
+    async cancel() {
+      const state = await stateOf(folder);
+      if (state.endedAt !== undefined) return summaryOf(folder);
+      if (isRunning(folder)) return order(folder, { type: 'cancel' });
+      // Its after hooks and its report are still owed.
+      await takeUp(folder, state, cancelJob);
+      process.exitCode = 0;
+      return undefined;
+    },
+    async tune(change) {
+      const { id, pace, endedAt, resumable } = await stateOf(folder);
+      if (endedAt !== undefined && !resumable) throw new ControlRefusal(`job ${id} has ended`);
+      const changed = changedPace(pace, change);
+      return { ...(await order(folder, { type: 'tune', change })), pace: changed };
+    },
+    async outputs() {
+      if (existsSync(join(folder, OUTPUT.report))) return new FileStore(folder);
+      readRunRecord(folder);
+      throw new Error(`the job in ${folder} has no report yet: it is still running, or its process was killed`);
+    },
+  };
+}
+
+/** Newest first. Those folders are named by the time of their start. */
+function recentFolders(): string[] {
+  return (existsSync(JOBS_FOLDER) ? readdirSync(JOBS_FOLDER) : [])
+    .filter((name) => /^\d{8}T/.test(name))
+    .sort()
+    .reverse()
+    .map((name) => join(JOBS_FOLDER, name))
+    .filter((folder) => existsSync(ledgerPath(folder)))
+    .slice(0, JOBS_LISTED);
+}
+
+function ledgerOf(folder: string): FileLedger {
+  return new FileLedger(ledgerPath(folder), 'copy');
+}
+
+async function stateOf(folder: string): Promise<JobState> {
+  const { job } = readRunRecord(folder);
+  return (await new JobLedger(ledgerOf(folder), job).state()).value;
+}
+
+function isRunning(folder: string): boolean {
+  return lockHolder(runLockPath(folder)) !== undefined;
+}
+
+async function summaryOf(folder: string): Promise<JobSummary> {
+  const { job } = readRunRecord(folder);
+  const hasProcess = isRunning(folder);
+  const summary = await jobSummary({ ledger: ledgerOf(folder), now: Date.now }, job);
+  if (hasProcess || summary.endedAt !== undefined) return summary;
+  return { ...summary, status: 'interrupted', resumable: true, rowsPerSecond: undefined, secondsLeft: undefined };
+}
+
+/** With no process to carry it out, the order waits for the one that resumes the job. */
+async function order(folder: string, what: Order): Promise<JobSummary> {
+  const path = leaveOrder(folder, what);
+  while (existsSync(path) && isRunning(folder)) await sleep(POLL_MS);
+  return summaryOf(folder);
+}
+
+/** Runs the rest of a job whose process is gone. It keeps its frozen config, and only credentials are read anew. */
+async function takeUp(
+  folder: string,
+  state: JobState,
+  act: (host: Host, job: string) => Promise<unknown>,
+): Promise<void> {
+  if (isRunning(folder)) throw new ControlRefusal(`job ${state.id} is still running`);
+  const record = readRunRecord(folder);
+  const { job, configPath, invocation } = record;
+  const loaded = configPath
+    ? loadConfig(configPath, process.env, invocation)
+    : configForPaths({ ...invocation, paths: ['.'] });
+  const request = await readJson<JobRequest>(new FileStore(folder), REQUEST_KEY);
+  const begin = async (host: Host): Promise<void> => {
+    await act(host, job);
+    await reclaimTasks(host, job, host.now());
+  };
+  const { sourceBytes } = state;
+  await runHere(
+    { ...record, import: request.import, outFolder: folder, sourceBytes, warnings: [], isNew: false, begin },
+    loaded,
+  );
+}

@@ -1,0 +1,31 @@
+import { ConfigError } from '../../config/config-error.ts';
+import type { PaceChange } from '../../job/pace.ts';
+import type { JobSummary } from '../../job/status.ts';
+import type { ObjectStore } from '../../sources/object-store.ts';
+
+export interface PlaceFlags {
+  readonly out?: string;
+  readonly stack?: string;
+}
+
+/**
+ * A place that has jobs: a folder on this machine, or a deployed stack. Where no job is named, the place picks the
+ * one that is meant, or throws a ConfigError that says how to name one.
+ */
+export interface JobPlace {
+  /** The named job alone, or else the recent ones, newest first. */
+  list(): Promise<JobSummary[]>;
+  /** Returns the job if it goes on elsewhere. A place that runs it in this process reports on it by itself. */
+  resume(): Promise<JobSummary | undefined>;
+  cancel(): Promise<JobSummary | undefined>;
+  tune(change: PaceChange): Promise<JobSummary>;
+  /** The outputs of a job that has a report. */
+  outputs(): Promise<ObjectStore>;
+}
+
+export async function placeOf(job: string | undefined, { out, stack }: PlaceFlags): Promise<JobPlace> {
+  if (stack !== undefined) return (await import('./stack-place.ts')).stackPlace(stack, job);
+  if (job !== undefined)
+    throw new ConfigError([`a job's id goes with --stack; for a job on this machine, write --out ${job}`]);
+  return (await import('./folder-place.ts')).folderPlace(out);
+}

@@ -1,0 +1,20 @@
+import { ConfigError } from '../../config/config-error.ts';
+import type { Host } from '../../tasks/host.ts';
+import { FileStore } from './file-store.ts';
+import type { WorkerSetup } from './worker-protocol.ts';
+
+/** The part of the host that each thread has for itself. */
+export function localHost(setup: WorkerSetup): Omit<Host, 'queue' | 'ledger'> {
+  const output = new FileStore(setup.outFolder);
+  return {
+    sources: new FileStore(setup.sourceFolder),
+    output: () => output,
+    limits: setup.limits,
+    password: async () => setup.password,
+    secret: async (name) => {
+      if (Object.hasOwn(setup.secrets, name)) return setup.secrets[name];
+      throw new ConfigError([`the credential ${name} cannot be read; check its file, or its key in the config`]);
+    },
+    now: Date.now,
+  };
+}

@@ -1,0 +1,46 @@
+import { ConfigError } from '../../config/config-error.ts';
+import type { ElementDefinition, SpaceDefinition } from '../../config/model.ts';
+import type { ElementSchema, SpaceSchema } from '../../nebula/schema.ts';
+import { findName } from '../columns.ts';
+import { describe } from '../fit.ts';
+import { idTypeOf, type Profile, typeOf } from './profile.ts';
+
+type Named = Pick<ElementSchema, 'kind' | 'name'>;
+
+export function hasElement(elements: readonly Named[], { kind, name }: Named): boolean {
+  const names = elements.filter((each) => each.kind === kind).map((each) => each.name);
+  return findName(name, names) >= 0;
+}
+
+/** The space with only the tags and edge types that the graph lacks: as the config declares them, or the rows show. */
+export function missingSchema(
+  live: SpaceSchema | undefined,
+  declared: SpaceDefinition | undefined,
+  profile: Profile,
+): SpaceDefinition {
+  const existing = live?.elements ?? [];
+  const fromConfig = (declared?.elements ?? []).filter(
+    ({ kind, name }) => !existing.some((each) => each.kind === kind && each.name === name),
+  );
+  const fromRows = profile.elements
+    .filter((element) => !hasElement([...existing, ...fromConfig], element))
+    .map(
+      ({ props, ...element }): ElementDefinition => ({
+        ...element,
+        props: props.map((prop) => ({ name: prop.name, type: typeOf(prop), nullable: true })),
+        indexes: [],
+      }),
+    );
+  const elements = [...fromConfig, ...fromRows];
+  const clashes = elements.filter((element, at) =>
+    [...existing, ...elements.slice(0, at)].some(({ name }) => name === element.name),
+  );
+  if (clashes.length > 0) {
+    throw new ConfigError(
+      clashes.map(
+        (each) => `${describe(each)} cannot be created, as a tag and an edge type cannot share a name; rename one`,
+      ),
+    );
+  }
+  return { ...declared, idType: declared?.idType ?? idTypeOf(profile.ids), elements };
+}

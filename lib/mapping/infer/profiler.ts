@@ -1,0 +1,174 @@
+import { ConfigError } from '../../config/config-error.ts';
+import { parseFilter } from '../../config/filter.ts';
+import type { Column, IdMapping, Mapping, PropertyMapping, Source } from '../../config/model.ts';
+import { Mark } from '../../formats/escaped.ts';
+import type { Scanner } from '../../formats/scanner.ts';
+import type { ElementSchema } from '../../nebula/schema.ts';
+import { addedProps, idsOf, spelledOut } from '../added-props.ts';
+import { filterColumns, findName, keyColumns, mappedColumns, pickedColumns, positionsOf } from '../columns.ts';
+import { compileComputed, type ValueReader } from '../computed.ts';
+import { cellEquals } from '../fields.ts';
+import { describe } from '../fit.ts';
+import type { Shape } from '../head.ts';
+import { namesInCell } from '../name-picker.ts';
+import { rewriteMapping } from '../rewrite.ts';
+import { mappingsOf } from '../self/describe.ts';
+import { isFault } from '../values/faults.ts';
+import { declare, type ElementProfile, elementIn, type Profile, propertyIn } from './profile.ts';
+import { typeOfFormat, ValueProfiler } from './value-profile.ts';
+
+/** A shape of file, with the types that its format gives its columns. */
+export type TypedShape = Shape & { readonly types?: readonly (string | null)[] };
+
+type RowProfiler = (row: Scanner) => void;
+
+/** The TTL property of what is created for rows that expire. */
+const TTL_PROPERTY = 'expires_from';
+const INTEGER_ID = /^(0|-?[1-9]\d{0,18})$/;
+const ID_CALL = /^(hash|uuid)\s*\(.*\)$/is;
+/** As in "-9223372036854775808". */
+const HASH_BYTES = 20;
+
+/** Adds to the profile what a file's mappings declare, and returns what adds each of its rows. */
+export function profilerOf(
+  source: Source,
+  shape: TypedShape,
+  known: readonly Pick<ElementSchema, 'kind' | 'name'>[],
+  profile: Profile,
+): RowProfiler {
+  const { header, width } = shape;
+  if (source.csv.withHeader && header === undefined) return () => undefined;
+  const listed = mappingsOf(source, shape).filter(({ action }) => !action.startsWith('DELETE'));
+  const column = (wanted: Column): number =>
+    typeof wanted === 'number' ? wanted : positionsOf(wanted, header ?? [])[0];
+  const rewrite = { column, variables: { jobStart: new Date().toISOString() } };
+  const profilers = listed.map((mapping) => {
+    const names = known.filter(({ kind }) => kind === mapping.kind).map(({ name }) => name);
+    const name = shape.names?.find((each) => findName(each, names) >= 0) ?? mapping.name;
+    const exists = !mapping.nameFrom && findName(name, names) >= 0;
+    const props = exists ? [] : (mapping.props ?? propsOfHeader(mapping, source, shape, listed.length, column));
+    const added = exists ? [] : addedProps(mapping);
+    const own = props.filter((prop) => !prop.optional && !added.some((each) => each.name === prop.name));
+    const bound = rewriteMapping({ ...mapping, name, props: [...own, ...added] }, rewrite);
+    return mappingProfiler(bound, filterColumns(mapping).map(column), shape, profile);
+  });
+  const headerCells = header?.map((cell) => Buffer.from(cell));
+  return (row) => {
+    // Such rows are rejected whatever the types, and must not turn a column into text.
+    if (row.fault || row.cellCount !== (width ?? row.cellCount)) return;
+    if (headerCells?.every((cell, at) => at >= row.cellCount || cellEquals(row, at, cell))) return;
+    for (const add of profilers) add(row);
+  };
+}
+
+function propsOfHeader(
+  mapping: Mapping,
+  source: Source,
+  { header = [] }: Shape,
+  mappingCount: number,
+  column: (wanted: Column) => number,
+): PropertyMapping[] {
+  const taken = mappedColumns([{ ...mapping, filter: undefined }]).map(column);
+  const free = [...header.keys()].filter((at) => header[at].trim() !== '' && !taken.includes(at));
+  if (mappingCount > 1 && free.length > 0) {
+    const advice = 'as the source has several mappings; list its props, or write "props: []" for none';
+    throw new ConfigError([`${source.path}: nothing says which columns belong to ${describe(mapping)}, ${advice}`]);
+  }
+  return free.map((at) => ({ name: header[at].trim(), column: at, format: source.format }));
+}
+
+function mappingProfiler(
+  mapping: Mapping<number>,
+  filtered: number[],
+  shape: TypedShape,
+  profile: Profile,
+): RowProfiler {
+  const { kind, name, nameFrom, label, expireSeconds = 0 } = mapping;
+  const filter = mapping.filter === undefined ? undefined : parseFilter(mapping.filter);
+  const ids = idsOf(mapping).map((id) => idProfiler(spelledOut(id), profile));
+  const props = (mapping.props ?? []).map((prop) => propertyProfiler(prop, shape));
+  const needed = Math.max(-1, ...keyColumns(mapping), ...filtered, label?.column ?? -1, nameFrom?.column ?? -1);
+  const elements = new Map<string, ElementProfile>();
+  const elementNamed = (spelling: string): ElementProfile => {
+    let element = elements.get(spelling);
+    if (element) return element;
+    element = elementIn(profile, kind, spelling);
+    elements.set(spelling, element);
+    // Where a cell names the element, it gets only the properties that its own rows fill.
+    if (!nameFrom) for (const { declareIn } of props) declareIn(element);
+    if (expireSeconds > 0) {
+      element.ttl ??= { property: TTL_PROPERTY, seconds: expireSeconds };
+      declare(propertyIn(element, TTL_PROPERTY), 'int64');
+    }
+    return element;
+  };
+  if (!nameFrom) elementNamed(name);
+  return (row) => {
+    if (row.cellCount <= needed || filter?.test((at) => row.text(filtered[at])) === false) return;
+    for (const add of ids) add(row);
+    if (label && row.text(label.column).trim() !== '+') return;
+    for (const spelling of nameFrom ? namesInCell(row.text(nameFrom.column), nameFrom) : [name]) {
+      if (spelling === '') continue;
+      const element = elementNamed(spelling);
+      for (const { add } of props) add(row, element);
+    }
+  };
+}
+
+function idProfiler(id: IdMapping<number>, { ids }: Profile): RowProfiler {
+  const read = compileComputed(id.computed ?? { parts: id.parts, transforms: [] });
+  ids.hasText ||= id.type === 'string' && !id.hash;
+  ids.hasAny ||= id.type === 'int';
+  return (row) => {
+    const value = read(row);
+    if (isFault(value) || value.length === 0) return;
+    ids.hasAny = true;
+    ids.longest = Math.max(ids.longest, id.hash ? HASH_BYTES : value.length);
+    ids.hasText ||= !id.hash && id.type !== 'int' && !isIntegerId(value.toString());
+  };
+}
+
+function isIntegerId(text: string): boolean {
+  return INTEGER_ID.test(text) ? BigInt.asIntN(64, BigInt(text)) === BigInt(text) : ID_CALL.test(text);
+}
+
+function propertyProfiler(
+  prop: PropertyMapping<number>,
+  { delimiter, types }: TypedShape,
+): { declareIn(element: ElementProfile): void; add(row: Scanner, element: ElementProfile): void } {
+  const { column, computed, nameFrom, nulls, format } = prop;
+  const declared =
+    prop.type ?? typeOfFormat(format) ?? (computed ? typeOfComputed(prop) : types?.[column]) ?? undefined;
+  const values = new ValueProfiler({ ...format, utcOffsetSeconds: 0, commaDelimited: delimiter === ',' });
+  const cells = nulls?.alternatives.map((each) => [{ column: each }]) ?? [];
+  const readers: ValueReader[] = [computed?.parts ?? [{ column }], ...cells].map((parts) =>
+    compileComputed({ transforms: [], ...computed, parts }),
+  );
+  const needed = Math.max(-1, ...pickedColumns(prop), ...(nulls?.alternatives ?? []), nameFrom?.column ?? -1);
+  const marker = nulls && Buffer.from(nulls.marker);
+  const valueIn = (row: Scanner): Buffer | undefined => {
+    for (const read of readers) {
+      const value = read(row);
+      if (!isFault(value) && value.length > 0 && !marker?.equals(value)) return value;
+    }
+    return nulls?.defaultValue === undefined ? undefined : Buffer.from(nulls.defaultValue);
+  };
+  return {
+    declareIn: (element) => void (nameFrom || declare(propertyIn(element, prop.name), declared)),
+    add(row, element) {
+      const value = row.cellCount > needed ? valueIn(row) : undefined;
+      const name = value && (nameFrom ? namesInCell(row.text(nameFrom.column), nameFrom)[0] : prop.name);
+      if (!value || !name) return;
+      const property = propertyIn(element, name);
+      if (declared !== undefined) declare(property, declared);
+      else if (row.markOf(column) === Mark.exact) property.candidates = [];
+      else property.candidates = values.narrow(property.candidates, value);
+    },
+  };
+}
+
+function typeOfComputed({ computed }: PropertyMapping<number>): string | undefined {
+  const last = computed?.transforms.at(-1)?.name;
+  if (last === 'geojson' || last === 'lonLat') return 'geography';
+  return last === 'hex' || last === 'json' || last === 'list' ? 'string' : undefined;
+}

@@ -1,0 +1,46 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Results } from '../../job/task.ts';
+import { describe } from '../../mapping/fit.ts';
+import { readSchema } from '../../nebula/describe.ts';
+import { fetchProperties } from '../../nebula/lookup.ts';
+import type { ElementSchema, SpaceSchema } from '../../nebula/schema.ts';
+import { heartbeatMsOf, withGraph } from '../connect.ts';
+import { HAND_OVER, JobFailure, type TaskContext } from '../context.ts';
+import { readPlan } from '../work-files.ts';
+
+const WAIT_SLICE_MS = 200;
+
+/** Creates what the plan found missing, and waits until it can be written to. Every statement has IF NOT EXISTS. */
+export async function create(context: TaskContext<'create'>): Promise<Results['create'] | typeof HAND_OVER> {
+  const { import: config, creates, schema, existingElements } = await readPlan(context, context.spec.plan);
+  const { space, elements = [], indexes = [] } = creates ?? {};
+  if (space) await withGraph(context, config, { space: undefined, connections: 1 }, (graph) => graph.execute(space));
+  await withGraph(context, config, { connections: 1 }, async (graph) => {
+    for (const statement of [...elements, ...indexes]) await graph.execute(statement);
+    refuseSurprises(schema, await readSchema(graph, config.space));
+    const id = schema.idType.kind === 'int' ? '0' : '"0"';
+    for (const element of schema.elements.slice(existingElements)) {
+      await fetchProperties(graph, element, [Buffer.from(element.kind === 'edge' ? `${id}->${id}` : id)]);
+    }
+  });
+  // A storaged that has not heard of an index gives no error, and writes rows without its entries.
+  const until = context.host.now() + (indexes.length > 0 ? 2 * heartbeatMsOf(config) : 0);
+  while (context.host.now() < until) {
+    if (context.shouldStop()) return HAND_OVER;
+    await sleep(WAIT_SLICE_MS);
+  }
+  return {};
+}
+
+/** IF NOT EXISTS accepts whatever someone else has created meanwhile, and the rows were checked against the plan's. */
+function refuseSurprises(planned: SpaceSchema, found: SpaceSchema | undefined): void {
+  const outline = (element?: ElementSchema): string =>
+    JSON.stringify(element?.props.map(({ name, type, nullable }) => [name, type, nullable]));
+  const other = planned.elements.find(
+    (element) => outline(element) !== outline(found?.elements.find(({ name }) => name === element.name)),
+  );
+  const hasSameIds = JSON.stringify(found?.idType) === JSON.stringify(planned.idType);
+  if (hasSameIds && !other) return;
+  const what = hasSameIds && other ? describe(other) : `space ${planned.name}`;
+  throw new JobFailure(`${what} was created or changed by someone else while the job planned; run the job again`);
+}

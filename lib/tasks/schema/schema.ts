@@ -1,0 +1,55 @@
+import { ConfigError } from '../../config/config-error.ts';
+import type { Plan, Survey } from '../../job/plan.ts';
+import type { HostLimits } from '../../job/state.ts';
+import { sumOf } from '../../job/steps.ts';
+import type { Results } from '../../job/task.ts';
+import { bindLayout } from '../../mapping/bind.ts';
+import { sourceOfShape } from '../../mapping/record-source.ts';
+import { spaceIsEmpty } from '../../nebula/describe.ts';
+import { makeFirstContact, withGraph } from '../connect.ts';
+import type { TaskContext } from '../context.ts';
+import { readJson, writeJson } from '../work-files.ts';
+import { findTarget } from './target.ts';
+
+/** The keys of this much input make a hash table that stays in a core's cache. */
+const BUCKET_SOURCE_BYTES = 2 * 1024 * 1024;
+const MAX_BUCKETS = 4096;
+
+/** Freezes the graph's schema and fits every mapping to it, or refuses the job with all that does not fit. */
+export async function schema(context: TaskContext<'schema'>): Promise<Results['schema']> {
+  const { spec, store, outputKey, host } = context;
+  const survey = await readJson<Survey>(store, spec.survey);
+  const config = survey.import;
+  if (spec.firstContact) await makeFirstContact(context, config);
+  const target = await withGraph(context, config, { space: undefined }, (graph) => findTarget(context, graph, survey));
+  if ('known' in target) {
+    await writeJson(store, outputKey, target);
+    return { output: outputKey, buckets: 0, needsProfile: true };
+  }
+
+  const findings = { problems: new Set<string>(), warnings: new Set(survey.warnings) };
+  const facts = { startedAt: context.state().startedAt, only: config.settings.only };
+  const layouts = survey.shapes.map((shape) =>
+    bindLayout(sourceOfShape(config.sources[shape.source], shape), shape.source, shape, target.schema, findings, facts),
+  );
+  if (findings.problems.size > 0) throw new ConfigError([...findings.problems]);
+
+  if (config.settings.requireEmptySpace && target.graph === 'live') {
+    const existing = { ...target.schema, elements: target.schema.elements.slice(0, target.existingElements) };
+    if (!(await withGraph(context, config, {}, (graph) => spaceIsEmpty(graph, existing)))) {
+      throw new ConfigError([`space ${config.space} is not empty, and requireEmptySpace is set; nothing was written`]);
+    }
+  }
+  const graph = config.settings.clearSpace ? 'empty' : target.graph;
+  const buckets = bucketCount(survey, host.limits);
+  const plan: Plan = { ...survey, ...target, graph, layouts, buckets, warnings: [...findings.warnings] };
+  await writeJson(store, outputKey, plan);
+  return { output: outputKey, buckets, creates: target.creates && true };
+}
+
+/** A partition is a run of buckets, so there must be several buckets to a partition's worth of input. */
+function bucketCount({ files }: Survey, limits: HostLimits): number {
+  const perBucket = Math.min(BUCKET_SOURCE_BYTES, limits.partitionBytes / 8);
+  const wanted = Math.max(1, sumOf(files, ({ size }) => size) / perBucket);
+  return Math.min(MAX_BUCKETS, 2 ** Math.ceil(Math.log2(wanted)));
+}

@@ -1,0 +1,92 @@
+import { pMapIterable } from 'p-map';
+import { ConfigError } from '../../config/config-error.ts';
+import type { Import } from '../../config/model.ts';
+import { hookEffects } from '../../job/hook-effects.ts';
+import type { Outline, Plan, Survey } from '../../job/plan.ts';
+import { assumeSchema } from '../../mapping/assumed-schema.ts';
+import { dialectOf } from '../../mapping/bind.ts';
+import { hasElement, missingSchema } from '../../mapping/infer/missing.ts';
+import { addProfile, emptyProfile, type Profile } from '../../mapping/infer/profile.ts';
+import { sourceOfShape } from '../../mapping/record-source.ts';
+import { mappingsOf } from '../../mapping/self/describe.ts';
+import { createStatements, schemaOf } from '../../nebula/ddl.ts';
+import { listSpaces, readSchema } from '../../nebula/describe.ts';
+import type { Graph } from '../../nebula/graph.ts';
+import type { SpaceSchema } from '../../nebula/schema.ts';
+import type { TaskContext } from '../context.ts';
+import { IO_CONCURRENCY, readJson } from '../work-files.ts';
+
+type Target = Pick<Plan, 'schema' | 'graph' | 'existingElements' | 'creates'>;
+
+/** What the rows will land on or, if only the rows can tell what to create, the outline by which they are read. */
+export async function findTarget(
+  context: TaskContext<'schema'>,
+  graph: Graph,
+  survey: Survey,
+): Promise<Target | Outline> {
+  const config = survey.import;
+  if (context.spec.provisional) return expectedTarget(graph, survey);
+  const live = await readSchema(graph, config.space);
+  if (config.settings.createSchema) {
+    const outline = context.spec.profiles === undefined ? outlineOf(survey, live) : undefined;
+    return outline ?? completedTarget(config, live, await readProfiles(context), await graph.utcOffsetSeconds());
+  }
+  if (live !== undefined) return { schema: live, graph: 'live', existingElements: live.elements.length };
+  const spaces = await listSpaces(graph);
+  const others = spaces.length > 0 ? `; it has ${spaces.slice(0, 20).join(', ')}` : '';
+  throw new ConfigError([`the graph has no space ${config.space}${others}. Correct its name, or add --create-schema`]);
+}
+
+/** The graph as the before hooks, which have not run, are expected to leave it. */
+async function expectedTarget(graph: Graph, { import: config, shapes }: Survey): Promise<Target> {
+  const effects = hookEffects(config.hooks.before, config.space);
+  const live = effects.dropsSpace ? undefined : await readSchema(graph, config.space);
+  const kept = live && effects.redefines ? { ...live, elements: [] } : live;
+  return {
+    schema: assumeSchema(config, kept, await graph.utcOffsetSeconds(), shapes),
+    graph: effects.changesData ? 'unknown' : live === undefined || effects.emptiesSpace ? 'empty' : 'live',
+    existingElements: kept?.elements.length ?? 0,
+  };
+}
+
+/** Undefined if the graph and the config's `schema` have all that the mappings name. */
+function outlineOf(survey: Survey, live: SpaceSchema | undefined): Outline | undefined {
+  const { sources, schema: declared } = survey.import;
+  const known = [...(live?.elements ?? []), ...(declared?.elements ?? [])].map(({ kind, name }) => ({ kind, name }));
+  const isCovered = survey.shapes.every((shape) =>
+    mappingsOf(sources[shape.source], shape).every(
+      ({ kind, name, nameFrom }) =>
+        !nameFrom && (shape.names ?? [name]).some((each) => hasElement(known, { kind, name: each })),
+    ),
+  );
+  if (isCovered && (live ?? declared)) return undefined;
+  const layouts = survey.shapes.map((shape) => ({
+    dialect: dialectOf(sourceOfShape(sources[shape.source], shape), shape),
+  }));
+  return { ...survey, layouts, known };
+}
+
+async function readProfiles({ ledger, store, spec }: TaskContext<'schema'>): Promise<Profile> {
+  const sum = emptyProfile();
+  const results = spec.profiles === undefined ? [] : await ledger.resultsOf<'profile'>(spec.profiles);
+  const read = ({ output }: { output: string }): Promise<Profile> => readJson(store, output);
+  for await (const profile of pMapIterable(results, read, { concurrency: IO_CONCURRENCY })) addProfile(sum, profile);
+  return sum;
+}
+
+function completedTarget(
+  config: Import,
+  live: SpaceSchema | undefined,
+  profile: Profile,
+  utcOffsetSeconds: number,
+): Target {
+  const missing = missingSchema(live, config.schema, profile);
+  const added = schemaOf(config.space, missing, utcOffsetSeconds);
+  const { space, ...statements } = createStatements(config.space, missing);
+  return {
+    schema: { ...(live ?? added), elements: [...(live?.elements ?? []), ...added.elements] },
+    graph: live ? 'live' : 'empty',
+    existingElements: live?.elements.length ?? 0,
+    creates: live && missing.elements.length === 0 ? undefined : { ...statements, space: live ? undefined : space },
+  };
+}

@@ -1,0 +1,59 @@
+import { spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { connect } from 'node:net';
+import { join } from 'node:path';
+import { createServer } from 'node:tls';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { idsIn, PEOPLE, people, town } from '../pipeline/support.ts';
+import { runJob, scratchFolder } from '../support/jobs.ts';
+
+const hasOpenssl = spawnSync('openssl', ['version']).status === 0;
+
+/** Loads one row through a TLS proxy whose certificate is for graph.test, with serial number 0x4fa2. */
+async function loadThroughTls(ssl, serverOptions = {}) {
+  const client = { ssl: { enable: true, caPath: 'cert.pem', serverName: 'graph.test', ...ssl } };
+  const config = { client, manager: { spaceName: 'town' }, sources: [PEOPLE] };
+  const folder = scratchFolder({ 'import.yaml': config, 'people.csv': people('a,Ann,1') });
+  const request = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -days 2 -subj /CN=test -set_serial 0x4fa2
+    -addext subjectAltName=DNS:graph.test -out cert.pem -keyout key.pem -passout pass:open-sesame`;
+  spawnSync('openssl', request.split(/\s+/), { cwd: folder });
+  const [cert, key] = ['cert.pem', 'key.pem'].map((name) => readFileSync(join(folder, name)));
+  const sandbox = await town();
+  const server = createServer({ cert, key, ca: cert, passphrase: 'open-sesame', ...serverOptions }, (socket) => {
+    const upstream = connect(Number(sandbox.address.split(':')[1]), '127.0.0.1');
+    for (const end of [socket, upstream]) end.on('error', () => end.destroy());
+    socket.pipe(upstream).pipe(socket);
+  }).listen(0, '127.0.0.1');
+  onTestFinished(() => void server.close());
+  await once(server, 'listening');
+  return runJob(sandbox, { folder, addresses: [`127.0.0.1:${server.address().port}`] });
+}
+
+describe.skipIf(!hasOpenssl)('TLS (needs openssl)', () => {
+  const mutual = { certPath: 'cert.pem', keyPath: 'key.pem', keyPassphrase: 'open-sesame' };
+
+  test.each([
+    ['its own authority', {}, {}],
+    ['verification off', { caPath: undefined, serverName: undefined, insecureSkipVerify: true }, {}],
+    ['a chosen version and cipher', { protocols: ['TLSv1.2'], ciphers: ['ECDHE-ECDSA-AES256-GCM-SHA384'] }, {}],
+    ['a client certificate', mutual, { requestCert: true }],
+  ])('loads with %s, and stores no secret', async (_, ssl, server) => {
+    const { graph, out } = await loadThroughTls(ssl, server);
+    expect(idsIn(graph)).toEqual(['a']);
+    const files = readdirSync(out, { recursive: true }).filter((name) => statSync(join(out, name)).isFile());
+    expect(files.filter((name) => /open-sesame|PRIVATE KEY/.test(readFileSync(join(out, name), 'utf8')))).toEqual([]);
+  });
+
+  test.each([
+    ['an unknown authority', { caPath: undefined }, {}, /self-signed/],
+    ['another name', { serverName: 'other.test' }, {}, /serverName|other\.test/],
+    ['a revoked serial number', { revokedSerials: ['4F:A2'] }, {}, /revoked/],
+    ['a version that is not allowed', { protocols: ['TLSv1.3'] }, { maxVersion: 'TLSv1.2' }, /cannot reach/],
+    ['a missing client certificate', {}, { requestCert: true }, /cannot reach/],
+    ['a wrong passphrase', { ...mutual, keyPassphrase: 'wrong' }, {}, /key/],
+  ])('refuses %s', async (_, ssl, server, why) => {
+    const { graph, report } = await loadThroughTls(ssl, server);
+    expect([report.status, report.message, idsIn(graph)]).toEqual(['failed', expect.stringMatching(why), []]);
+  });
+});
