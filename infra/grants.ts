@@ -4,6 +4,7 @@ import type { IKey } from 'aws-cdk-lib/aws-kms';
 import type { Construct } from 'constructs';
 import { type DeployedImport, OUTPUT_FOLDERS } from '../lib/hosts/aws/deployment.ts';
 import { ENDING_EVENT } from '../lib/hosts/aws/signals.ts';
+import { containedPath } from '../lib/sources/match.ts';
 import type { Functions } from './functions.ts';
 import type { Queues } from './queues.ts';
 import type { Secrets } from './secrets.ts';
@@ -26,7 +27,7 @@ const USE_ITEMS = ['dynamodb:GetItem', 'dynamodb:Query', 'dynamodb:PutItem'];
 
 export function grantFunctions({ splitter, loader, aggregator }: Functions, parts: Parts): void {
   const { dropBucket, outputBucket, table, queues } = parts;
-  const { jobs, work, manifests, notLoaded, skipped } = OUTPUT_FOLDERS;
+  const { jobs, work, manifests, notLoaded, skipped, memory } = OUTPUT_FOLDERS;
   const all = [splitter, loader, aggregator];
   const dropObjects = parts.dropFolders.map((folder) => dropBucket.arnForObjects(`${folder}*`));
   allow(all, ['s3:GetObjectVersion'], dropObjects);
@@ -39,7 +40,9 @@ export function grantFunctions({ splitter, loader, aggregator }: Functions, part
   allow([splitter], WRITE_OBJECTS, outputs(parts, notLoaded));
 
   allow([loader], USE_ITEMS, [table.tableArn], inGroups('job/*'));
-  allow([splitter], USE_ITEMS, [table.tableArn], inGroups('job/*', 'inbox', 'upload/*', 'folders'));
+  allow([loader], ['dynamodb:GetItem'], [table.tableArn], inGroups('memory/*'));
+  allow([loader], ['s3:GetObject', ...WRITE_OBJECTS], outputs(parts, memory));
+  allow([splitter], USE_ITEMS, [table.tableArn], inGroups('job/*', 'inbox', 'upload/*', 'folders', 'memory/*'));
   allow([aggregator], [...USE_ITEMS, 'dynamodb:DeleteItem'], [table.tableArn]);
 
   allow(all, ['sqs:SendMessage'], [queues.aggregator.queueArn]);
@@ -53,6 +56,7 @@ export function grantFunctions({ splitter, loader, aggregator }: Functions, part
   parts.sourceSecret?.grantRead(splitter);
   grantKeys(all, parts);
   grantSourceBuckets(splitter, parts);
+  grantBackups(splitter, parts);
 }
 
 /** What `graphdrop start` takes. */
@@ -93,6 +97,14 @@ function grantSourceBuckets(splitter: IGrantable, { scope, imports }: Parts): vo
     const keys = remote.key.replace(/[*?[\\${].*$|(?<=^|\/)$/s, '*');
     allow([splitter], ['s3:GetObject'], [`${bucket}/${keys}`]);
     allow([splitter], ['s3:ListBucket'], [bucket]);
+  }
+}
+
+function grantBackups(splitter: IGrantable, parts: Parts): void {
+  for (const target of parts.imports.flatMap(({ config }) => config.policy?.backup ?? [])) {
+    const resource = `${containedPath(target.replace(/^s3:/i, ''))}/*`;
+    const elsewhere = Stack.of(parts.scope).formatArn({ service: 's3', region: '', account: '', resource });
+    allow([splitter], WRITE_OBJECTS, /^s3:/i.test(target) ? [elsewhere] : outputs(parts, OUTPUT_FOLDERS.backup));
   }
 }
 

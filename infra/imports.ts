@@ -61,6 +61,11 @@ function problemsOnAws(config: Import): string[] {
       );
     }
   }
+  if (config.policy?.loader === 'swap' && uploaded.length > 0 && startsOnUpload(config.trigger)) {
+    problems.push(
+      'a swap would take each upload for the whole snapshot; set trigger.waitForSuccess, schedule or onDemand',
+    );
+  }
   for (const { path } of uploaded) {
     if (/^(\/|\.\.\/)/.test(posix.normalize(path))) {
       problems.push(`the source ${path} is outside the import's folder of the bucket; make it a relative path inside`);

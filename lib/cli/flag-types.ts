@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from 'commander';
 import { parseAddresses } from '../config/addresses.ts';
-import { parseByteSize } from '../config/units.ts';
+import { parseByteSize, parseDurationMs } from '../config/units.ts';
 
 export function parser<T>(parse: (text: string) => T | undefined, advice: string): (text: string) => T {
   return (text) => {
@@ -17,9 +17,4 @@ export const percent = parser(
 );
 export const size = parser(parseByteSize, 'Give bytes, or a size such as 8MiB.');
 export const addresses = parser(parseAddresses, 'Give HOST:PORT, or several joined by commas.');
-
-export function parameter(text: string, earlier: Readonly<Record<string, string>> = {}): Record<string, string> {
-  const [, name, value] = /^(\w+)=(.*)$/s.exec(text) ?? [];
-  if (name === undefined) throw new InvalidArgumentError('Give NAME=VALUE.');
-  return { ...earlier, [name]: value };
-}
+export const duration = parser(parseDurationMs, 'Give a duration such as 500ms or 1m.');

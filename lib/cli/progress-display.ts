@@ -80,7 +80,7 @@ export class ProgressDisplay {
   stop(): void {
     this.#timers.forEach(clearInterval);
     this.#bar?.stop();
-    if (this.#state?.ending?.status.startsWith('succeeded')) this.#printLine();
+    if (this.#state?.ending?.status.startsWith('succeeded') && !this.#state.wasIdle) this.#printLine();
   }
 
   #printLine(): void {

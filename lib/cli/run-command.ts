@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
-import { addresses, count, percent, size } from './flag-types.ts';
+import { addresses, count, duration, percent, size } from './flag-types.ts';
 import { addInvocationFlags } from './invocation-flags.ts';
+import { addParameterFlags } from './parameter-flags.ts';
 import type { RunFlags } from './run-flags.ts';
 
 export function addRunCommand(program: Command): void {
@@ -42,6 +43,11 @@ export function addRunCommand(program: Command): void {
     .option('--max-bytes-per-second <bytes>', 'the same, in bytes of nGQL', size)
     .option('--max-statements-per-second <n>', 'the same, in requests', count)
     .option('--chunk-size <bytes>', 'how much input one task takes', size);
+  addParameterFlags(command.optionsGroup('What to load:')).option(
+    '--follow [wait]',
+    'run job after job, and wait this long (5s) when there is nothing new',
+    duration,
+  );
   addInvocationFlags(command).action(async (paths: string[], flags: RunFlags) =>
     (await import('./run.ts')).run(paths, flags),
   );

@@ -2,8 +2,9 @@ import { ConfigError } from '../config/config-error.ts';
 import { settingsProblems } from '../config/cross-checks.ts';
 import type { Import, OrphanPolicy } from '../config/model.ts';
 import type { InvocationFlags } from './invocation-flags.ts';
+import type { ParameterFlags } from './parameter-flags.ts';
 
-export interface RunFlags extends InvocationFlags {
+export interface RunFlags extends InvocationFlags, ParameterFlags {
   readonly config?: string;
   /** nebula-importer's server mode, which is refused. */
   readonly port?: string;
@@ -30,6 +31,8 @@ export interface RunFlags extends InvocationFlags {
   readonly requireEmptySpace?: boolean;
   readonly clearSpace?: boolean;
   readonly verify?: number;
+  /** The wait after a job that found nothing, in milliseconds. */
+  readonly follow?: true | number;
 }
 
 export function withFlags(config: Import, flags: RunFlags): Import {

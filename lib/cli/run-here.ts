@@ -25,6 +25,7 @@ export interface HereJob extends RunRecord {
   readonly warnings: readonly string[];
   readonly isNew: boolean;
   readonly verbose?: boolean;
+  readonly isQuietIfIdle?: boolean;
   /** Creates the job, or takes it up again. */
   begin(host: Host): Promise<unknown>;
 }
@@ -78,7 +79,7 @@ export async function runHere(here: HereJob, loaded: HereConfig): Promise<JobSta
     display?.stop();
     for (const release of releases) release();
   }
-  finish(state, outFolder, warn, log);
+  if (!(state.wasIdle && here.isQuietIfIdle)) finish(state, outFolder, warn, log);
   return state;
 }
 

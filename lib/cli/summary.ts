@@ -21,6 +21,7 @@ export function summaryOf(report: Report, outFolder: string): string {
   const ifAny = (count: number, noun: string, rest: string = ''): string[] =>
     count > 0 ? [counted(count, noun) + rest] : [];
   const notable = [
+    ...ifAny(report.deleted ?? 0, 'key', ` that the snapshot lacks ${dryRun ? 'to delete' : 'deleted'}`),
     ...ifAny(errors.duplicateVertexIds, 'duplicate vertex id'),
     ...ifAny(errors.orphanEdges, 'orphan edge', ` (${orphanFate(report)})`),
     ...ifAny(

@@ -1,11 +1,12 @@
-import type { Action, Import, Mapping } from './model.ts';
+import type { Action, Import, Mapping, Source } from './model.ts';
+import { macrosIn, TIME_MACROS } from './path-macros.ts';
 import { quote } from './quote.ts';
 import { MIB } from './units.ts';
 
 export const MAX_CHUNK_BYTES = 256 * MIB;
 
 export interface SettingsConflict {
-  /** The key under `settings`, or the mapping, to point at. */
+  /** `loader`, a key under `settings`, or the mapping, to point at. */
   readonly at: string | Mapping;
   readonly message: string;
 }
@@ -19,7 +20,7 @@ export function settingsProblems(config: Import): string[] {
   return settingsConflicts(config).map(({ message }) => message);
 }
 
-export function settingsConflicts({ settings, sources }: Import): SettingsConflict[] {
+export function settingsConflicts({ settings, sources, policy = {} }: Import): SettingsConflict[] {
   const conflicts: SettingsConflict[] = [];
   const { only, chunkBytes = 1, verifyPercent, maxRowsPerSecond = 1 } = settings;
   const check = (holds: boolean, at: string | Mapping, message: string): void => {
@@ -32,6 +33,21 @@ export function settingsConflicts({ settings, sources }: Import): SettingsConfli
     settings.orphanEdges !== 'ignore' || settings.budgets.orphanEdges === undefined,
     'orphanEdges',
     'orphanEdges: ignore counts no orphans, so maxOrphanEdges could never stop the job; remove one of them',
+  );
+
+  const hasKafka = sources.some(({ remote }) => remote?.kind === 'kafka');
+  check(
+    !settings.clearSpace || (policy.loader !== 'roll' && !hasKafka),
+    'clearSpace',
+    'clearSpace would remove what earlier jobs loaded, which is never loaded again; remove it',
+  );
+  const isPartial = ({ limit, ...origin }: Source): boolean =>
+    limit !== undefined || macrosIn(origin).some((macro) => TIME_MACROS.includes(macro));
+  check(
+    policy.loader !== 'swap' ||
+      !(hasKafka || sources.some(isPartial) || (policy.maxBytes ?? policy.from ?? policy.to) !== undefined),
+    'loader',
+    'a swap reads one whole snapshot, so it cannot have Kafka, time macros, a window, max-mb or limit',
   );
 
   const all = sources.flatMap((source) => source.mappings);

@@ -2,11 +2,12 @@ import { z } from 'zod';
 import { clientKeys } from './blocks/client.ts';
 import { logKeys } from './blocks/log.ts';
 import { managerKeys } from './blocks/manager.ts';
+import { policyKeys } from './blocks/policy.ts';
 import { schemaKeys } from './blocks/schema.ts';
 import { settingsKeys } from './blocks/settings.ts';
 import { sourceKeys } from './blocks/source.ts';
 import { triggerKeys } from './blocks/trigger.ts';
-import { own, secret } from './key-types.ts';
+import { name, own, secret } from './key-types.ts';
 
 /** The one definition of a config's keys. */
 export const configKeys = z.object({
@@ -18,6 +19,8 @@ export const configKeys = z.object({
     .optional()
     .describe('The files, and how their rows become vertices and edges. By default every file maps itself.'),
   schema: own(schemaKeys.optional().describe('The space, tags, edge types and indexes that --create-schema makes.')),
+  ...policyKeys.shape,
+  module: own(name.optional().describe('A JavaScript module with your own transforms, functions and connectors.')),
   settings: own(settingsKeys.prefault({}).describe('Budgets, guards and limits.')),
   trigger: own(triggerKeys.prefault({}).describe('How uploads to the drop bucket start a job.')),
 });

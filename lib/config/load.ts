@@ -1,6 +1,7 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { DEFAULT_STATS_INTERVAL_MS } from './blocks/manager.ts';
+import { toParameters } from './blocks/policy.ts';
 import { ConfigError } from './config-error.ts';
 import { toDocument } from './dialects/draft.ts';
 import { type Invocation, translatePaths } from './dialects/invocation.ts';
@@ -100,7 +101,13 @@ function readAnyDialect(
 function interpret(document: WrittenMap, folder: string, env: Environment, findings: Findings): LoadedConfig {
   const keys = readKeys(configKeys, document, env, findings);
   const secrets: Record<string, string> = {};
-  const config = toImport(keys, { folder, findings, secrets });
+  const config = toImport(keys, {
+    folder,
+    findings,
+    secrets,
+    module: keys.module && resolve(folder, keys.module),
+    parameters: toParameters(keys, findings),
+  });
   findings.throwIfMistaken();
   const { level, console, files, fields } = keys.log;
   return {

@@ -1,4 +1,5 @@
 import type { ClientSettings, Hook } from './model/client.ts';
+import type { Policy } from './model/policy.ts';
 import type { SpaceDefinition } from './model/schema.ts';
 import type { Settings } from './model/settings.ts';
 import type { Source } from './model/source.ts';
@@ -8,6 +9,7 @@ export * from './model/client.ts';
 export * from './model/input.ts';
 export * from './model/mapping.ts';
 export * from './model/origin.ts';
+export * from './model/policy.ts';
 export * from './model/schema.ts';
 export * from './model/settings.ts';
 export * from './model/source.ts';
@@ -24,4 +26,9 @@ export interface Import {
   readonly trigger: Trigger;
   /** What `--create-schema` makes. */
   readonly schema?: SpaceDefinition;
+  readonly policy?: Policy;
+  /** By lower-case name. A job may override them. */
+  readonly parameters?: Readonly<Record<string, string>>;
+  /** The absolute path of the user's code. */
+  readonly module?: string;
 }

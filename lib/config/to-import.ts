@@ -1,5 +1,6 @@
 import { toClient } from './blocks/client.ts';
 import { DEFAULT_BATCH, toHooks } from './blocks/manager.ts';
+import { toPolicy } from './blocks/policy.ts';
 import { toSchema } from './blocks/schema.ts';
 import { toSettings } from './blocks/settings.ts';
 import { everyFile, toSource } from './blocks/source.ts';
@@ -24,6 +25,7 @@ export function toImport(keys: ConfigKeys, translation: Translation): Import {
     batchRows: manager.batch || DEFAULT_BATCH,
     decimal: settings.decimal,
     timeZone: settings.timeZone,
+    maxHours: keys.retention['max-hr'],
   };
   const config: Import = {
     space: manager.spaceName,
@@ -34,10 +36,14 @@ export function toImport(keys: ConfigKeys, translation: Translation): Import {
     ),
     settings: toSettings(settings),
     trigger: toTrigger(keys.trigger, translation),
+    policy: toPolicy(keys, findings),
+    parameters: keys.parameters && translation.parameters,
+    module: translation.module,
     schema: keys.schema && toSchema(keys.schema, translation),
   };
   for (const { at, message } of settingsConflicts(config)) {
-    findings.mistake(typeof at === 'string' ? findings.lineOf(keys.settings, at) : findings.lineOf(at), message);
+    const block = typeof at !== 'string' ? at : at === 'loader' ? keys : keys.settings;
+    findings.mistake(findings.lineOf(block, typeof at === 'string' ? at : ''), message);
   }
   return config;
 }

@@ -4,6 +4,8 @@ import type { Findings } from './findings.ts';
 export interface Translation {
   /** The absolute base of relative paths. */
   readonly folder: string;
+  readonly module?: string;
+  readonly parameters: Readonly<Record<string, string>>;
   readonly findings: Findings;
   /** Credentials by name. The import holds only the names, as jobs store it. */
   readonly secrets: Record<string, string>;

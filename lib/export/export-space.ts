@@ -1,4 +1,5 @@
 import { ConfigError } from '../config/config-error.ts';
+import { loadUserCode } from '../mapping/user-code.ts';
 import { listSpaces } from '../nebula/describe.ts';
 import { Graph } from '../nebula/graph.ts';
 import { fetchProperties } from '../nebula/lookup.ts';
@@ -33,6 +34,7 @@ export async function exportSpace(request: ExportRequest): Promise<Manifest> {
     shouldStop: () => signal?.aborted === true,
   });
   try {
+    await loadUserCode(request.module);
     await requireSpace(request);
     return await run(graph, destination, { ...request, retryMs });
   } finally {

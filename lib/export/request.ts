@@ -14,6 +14,7 @@ export interface ExportRequest {
   readonly edges?: readonly string[];
   /** Those of a config to run backwards. */
   readonly sources?: readonly Source[];
+  readonly module?: string;
   /** @default each source's own, or else escaped CSV */
   readonly format?: ExportFormat;
   readonly text?: TextLayout;

@@ -223,6 +223,7 @@ export class Scanner {
     if (lineEnd - this.start > this.#dialect.maxRecordBytes) return this.#rejectLine('record-too-long', 0);
     let last = cell;
     while (last > 0 && (this.starts[last] > lineEnd || this.ends[last - 1] > lineEnd)) last--;
+    if (last > 0 && this.bytes[this.starts[last] - 1] === this.#quote) this.starts[last]--;
     return this.#rejectLine(
       why === TEXT_AFTER_QUOTE && this.#innerLines === 0 ? 'text-after-quote' : 'unclosed-quote',
       last,

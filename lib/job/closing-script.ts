@@ -6,7 +6,7 @@ import { CLOSING, type Task } from './task.ts';
 /** What follows every ending. Its steps go on past a task that fails, so that there is always a report. */
 export function* closingScript(job: JobState, reached: Ending, progress: Progress, board: Board): Script<Ending> {
   const { options } = job;
-  const { planning, survey } = progress;
+  const { planning, survey, comparison, idleNotes } = progress;
   let ending = reached;
   const noteFailures = (tasks: readonly Task[]): void => {
     const error = tasks.find(({ status }) => status === 'failed')?.error;
@@ -35,7 +35,17 @@ export function* closingScript(job: JobState, reached: Ending, progress: Progres
     }
   }
 
-  const spec = { ending, survey, plan: planning?.plan, checks: planning?.checks, evidence, allWritten };
+  const notes = idleNotes ?? (comparison?.obstacle ? [comparison.obstacle] : undefined);
+  const spec = {
+    ending,
+    survey,
+    plan: planning?.plan,
+    checks: planning?.checks,
+    evidence,
+    allWritten,
+    notes,
+    stale: comparison?.stale,
+  };
   const reports = yield* runStep({ name: CLOSING.report, kind: 'report', specs: new Map([[0, spec]]) });
   noteFailures(reports);
   return resultsOf(reports)[0]?.ending ?? ending;

@@ -73,7 +73,15 @@ function advance(
   if ('step' in closing) return { state, step: closing.step, tasks };
   const resumable = isResumable(closing.value, tasks);
   return {
-    state: { ...state, ending: closing.value, phase: 'ended', outage: undefined, endedAt: now, resumable },
+    state: {
+      ...state,
+      ending: closing.value,
+      phase: 'ended',
+      outage: undefined,
+      endedAt: now,
+      resumable,
+      wasIdle: progress.idleNotes && true,
+    },
     tasks,
   };
 }

@@ -9,7 +9,7 @@ import { isClosing, type LoadSpec, type Task, type TaskKind } from './task.ts';
 const SERVER_TIMEOUT_MS = 60_000;
 
 /** The steps that write to the graph, or read what the writes depend on. */
-const GRAPH_STEPS: readonly TaskKind[] = ['hooks', 'resolve', 'clear', 'load'];
+const GRAPH_STEPS: readonly TaskKind[] = ['hooks', 'resolve', 'clear', 'load', 'sweep'];
 
 export function serverTimeoutOf({ limits }: Pick<JobState, 'limits'>): number {
   return limits.serverTimeoutMs ?? SERVER_TIMEOUT_MS;
@@ -32,7 +32,7 @@ export function quietAt(job: JobState, tasks: readonly Task[]): number {
 }
 
 export function writesRows({ kind }: Pick<Task, 'kind'>): boolean {
-  return kind === 'load' || kind === 'clear';
+  return kind === 'load' || kind === 'clear' || kind === 'sweep';
 }
 
 /** A round has one write of a key, so a late copy of it is harmless. Vertices and edges share no key. */

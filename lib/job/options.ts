@@ -1,4 +1,4 @@
-import type { Import, OrphanPolicy, Settings, Source } from '../config/model.ts';
+import type { OrphanPolicy, Settings, Source } from '../config/model.ts';
 import { harmlessHooks, onlyTunes } from './hook-effects.ts';
 import type { JobRequest } from './plan.ts';
 import type { JobOptions } from './state.ts';
@@ -7,8 +7,16 @@ export function orphanPolicyOf({ orphanEdges, budgets }: Settings): OrphanPolicy
   return orphanEdges ?? (budgets.orphanEdges === undefined ? 'write' : 'reject');
 }
 
-export function jobOptionsOf({ settings, hooks }: Import): JobOptions {
+export function jobOptionsOf(request: JobRequest): JobOptions {
+  const { settings, hooks, module, sources, policy = {} } = request.import;
+  const { loader, maxDeletePercent = 50 } = policy;
   return {
+    module,
+    remembers:
+      (!request.repair && (loader !== undefined || sources.some(({ remote }) => remote?.kind === 'kafka'))) ||
+      undefined,
+    backup: policy.backup === undefined ? undefined : true,
+    swap: loader === 'swap' ? { maxDeletePercent, isPartial: whyPartial(request) } : undefined,
     budgets: settings.budgets,
     dryRun: settings.dryRun,
     clearSpace: settings.clearSpace,
@@ -16,6 +24,13 @@ export function jobOptionsOf({ settings, hooks }: Import): JobOptions {
     beforeHooks: hooks.before.length === 0 ? 'none' : onlyTunes(hooks.before) ? 'settings' : 'changes',
     afterHooks: hooks.after.length > 0,
   };
+}
+
+function whyPartial({ import: { sources, settings }, objects, repair }: JobRequest): string | undefined {
+  if (repair) return 'a repair holds only some rows';
+  if (settings.only) return 'the job loads one kind of element only';
+  const absent = sources.find(({ remote }, at) => !remote && !objects.some(({ source }) => source === at));
+  return absent && `${absent.path} has no file`;
 }
 
 /** Whether a job that loads one kind only may need this source. Files that map themselves may be of either kind. */

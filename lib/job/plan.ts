@@ -13,6 +13,8 @@ export interface JobRequest {
   /** By source, then by name. */
   readonly objects: readonly SourceObject[];
   readonly repair: boolean;
+  /** Tells what this import remembers between jobs from what others do. */
+  readonly importId?: string;
   /** Set when a schedule or a command started the job. */
   readonly firing?: { readonly firedAt: number; readonly parameters: Readonly<Record<string, string>> };
   readonly warnings: readonly string[];
@@ -21,6 +23,8 @@ export interface JobRequest {
 /** Bytes of CSV. `size` counts those that are read: the staged ones if there are any, and none past `limit`. */
 export interface InputFile extends SourceObject {
   readonly staged?: Staged;
+  /** Its rows get its time, which its fail data must therefore keep. */
+  readonly keepsTime?: boolean;
 }
 
 export interface FileShape extends Shape {

@@ -51,6 +51,8 @@ export interface Report extends Counts {
   readonly budgets: Budgets;
   /** Writes of good rows whose TTL has already run out. The server takes them, and then hides them. */
   readonly expiredOnArrival: number;
+  /** For a swap: the tags and edges that it deleted or, in a dry run, would. They are no rows of the job. */
+  readonly deleted?: number;
   readonly files: readonly FileReport[];
   readonly mappings: readonly MappingReport[];
   /** The most frequent first. */

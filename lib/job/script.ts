@@ -4,6 +4,8 @@ import { forEachChunk, Planning } from './planning.ts';
 import { STAGING_STEPS } from './staging.ts';
 import type { Ending, JobState } from './state.ts';
 import { runAll, type Script } from './steps.ts';
+import type { Comparison } from './swap-script.ts';
+import { beginSwap, compareSnapshot, finishSwap } from './swap-script.ts';
 import type { Results } from './task.ts';
 
 /** How far the main script has come, for the closing one. */
@@ -14,34 +16,52 @@ export interface Progress {
   approved?: boolean;
   /** Every round has been sent or, in a dry run, planned. */
   complete?: boolean;
+  comparison?: Comparison;
+  /** Set if there was nothing to load. */
+  idleNotes?: readonly string[];
+}
+
+interface Judged {
+  readonly planning: Planning;
+  readonly counts: BudgetedCounts;
+  readonly excess?: Ending;
 }
 
 export const BEFORE_HOOKS = 'hooks';
 export const VERIFY = 'verify';
 
+const NOTHING_NEW = 'there was nothing new to load';
 const SUCCEEDED: Ending = { status: 'succeeded' };
 
 /** A job from its files to its last write. */
 export function* mainScript(job: JobState, progress: Progress): Script<Ending> {
   const { options } = job;
-  const survey = yield* surveyFiles();
+  const { survey, listing } = yield* surveyFiles();
+  if (survey === undefined) {
+    progress.idleNotes = [...(listing?.notes ?? []), NOTHING_NEW];
+    return SUCCEEDED;
+  }
+  const { groups } = survey;
   progress.survey = survey.output;
   let firstContact = true;
 
-  function* plan(name: string, provisional: boolean): Script<{ planning: Planning; counts: BudgetedCounts }> {
-    const spec = { survey: survey.output, provisional };
+  function* plan(name: string, provisional: boolean): Script<Judged> {
+    const spec = { survey: progress.survey as string, provisional };
     let [schema] = yield* runAll(`${name}/schema`, 'schema', [{ ...spec, firstContact }]);
     firstContact = false;
     if (schema.needsProfile) {
-      yield* forEachChunk('profile', `${name}/infer`, schema.output, survey.groups);
+      yield* forEachChunk('profile', `${name}/infer`, schema.output, groups);
       const profiles = `${name}/infer/profile`;
       [schema] = yield* runAll(`${name}/infer/schema`, 'schema', [{ ...spec, firstContact, profiles }]);
     }
     const planning = new Planning(name, job, schema);
     progress.planning = planning;
-    yield* planning.check(survey.groups);
+    yield* planning.check(groups);
     yield* planning.resolve('vertex');
-    return { planning, counts: yield* planning.count() };
+    const counts = yield* planning.count();
+    const excess = judgeBudgets(counts, options.budgets);
+    if (options.swap && !provisional && !excess) progress.comparison = yield* compareSnapshot(planning, options.swap);
+    return { planning, counts, excess: excess ?? progress.comparison?.excess };
   }
   function* runBeforeHooks(): Script<void> {
     yield* runAll(BEFORE_HOOKS, 'hooks', [{ when: 'before', firstContact }]);
@@ -51,17 +71,18 @@ export function* mainScript(job: JobState, progress: Progress): Script<Ending> {
   // Hooks that change the graph must run before its schema is read, so a budget is first judged without them.
   const hooksChangeGraph = options.beforeHooks === 'changes';
   if (options.dryRun || (hooksChangeGraph && hasBudget(options.budgets))) {
-    const excess = judgeBudgets((yield* plan('dry', hooksChangeGraph)).counts, options.budgets);
+    const { excess } = yield* plan('dry', hooksChangeGraph);
     progress.complete = options.dryRun && excess === undefined;
     if (excess !== undefined || options.dryRun) return excess ?? SUCCEEDED;
   }
   if (hooksChangeGraph) yield* runBeforeHooks();
-  const { planning, counts } = yield* plan('plan', false);
-  const excess = judgeBudgets(counts, options.budgets);
+  const { planning, counts, excess } = yield* plan('plan', false);
   if (excess !== undefined) return excess;
 
   if (options.beforeHooks === 'settings') yield* runBeforeHooks();
   progress.approved = true;
+  const { comparison } = progress;
+  if (comparison) yield* beginSwap(comparison);
   if (planning.creates) yield* runAll('create', 'create', [{ plan: planning.plan }]);
   if (options.clearSpace) yield* runAll('clear', 'clear', [{ plan: planning.plan }]);
   const interruption = yield* loadRounds(job, planning, counts);
@@ -70,24 +91,40 @@ export function* mainScript(job: JobState, progress: Progress): Script<Ending> {
 
   if (options.verify) {
     const { evidence } = planning;
-    yield* runAll(
+    const results = yield* runAll(
       VERIFY,
       'verify',
       planning.chunks.map(({ ref }) => ({ ...ref, evidence })),
     );
+    // The report will fail the job, which must then neither delete nor count as loaded.
+    if (results.some(({ mismatched }) => mismatched > 0)) return SUCCEEDED;
   }
+  if (listing === undefined) return SUCCEEDED;
+  if (options.backup) {
+    const runs = listing.groups.map(([first, last]) => ({
+      survey: survey.output,
+      listing: listing.output,
+      first,
+      last,
+    }));
+    yield* runAll('backup', 'backup', runs);
+  }
+  if (comparison) yield* finishSwap(comparison, planning.plan);
+  if (options.remembers) yield* runAll('remember', 'remember', [{ listing: listing.output }]);
   return SUCCEEDED;
 }
 
 /** Plain CSV in the host's own store takes one task. Anything else is listed and staged first. */
-function* surveyFiles(): Script<Results['prepare']> {
+function* surveyFiles(): Script<{ survey?: Results['prepare']; listing?: Results['list'] }> {
   const [plain] = yield* runAll('prepare', 'prepare', [{}]);
-  if (!plain.needsStaging) return plain;
-  const [{ output: listing, groups }] = yield* runAll(STAGING_STEPS.list, 'list', [{}]);
+  if (!plain.needsStaging) return { survey: plain };
+  const [listed] = yield* runAll(STAGING_STEPS.list, 'list', [{}]);
+  const { output: listing, groups } = listed;
+  if (groups.length === 0) return { listing: listed };
   const runs = groups.map(([first, last]) => ({ listing, first, last }));
   const pieces = (yield* runAll(STAGING_STEPS.objects, 'stage', runs)).flatMap(({ output, pieces: length }) =>
     Array.from({ length }, (_, piece) => ({ listing, stage: output, piece })),
   );
   yield* runAll(STAGING_STEPS.pieces, 'stagePiece', pieces);
-  return (yield* runAll('prepare-staged', 'prepare', [{ listing }]))[0];
+  return { survey: (yield* runAll('prepare-staged', 'prepare', [{ listing }]))[0], listing: listed };
 }

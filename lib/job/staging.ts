@@ -11,6 +11,10 @@ export type ListedObject =
 /** The frozen choice of what a job loads, in the order in which it applies. */
 export interface Listing {
   readonly objects: readonly ListedObject[];
+  /** What was left out, and why. */
+  readonly notes: readonly string[];
+  /** For a swap: it changes with the snapshot, and with how that is mapped. */
+  readonly digest?: string;
 }
 
 /** A work file that holds a run of a staged file's bytes. */

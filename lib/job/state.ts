@@ -27,6 +27,7 @@ export interface HostLimits {
   readonly waitForFirstContact: boolean;
   /** Lists of errors that are larger than this stay in parts. */
   readonly maxJoinedBytes: number;
+  readonly maxJobBytes?: number;
   /** What one task can stage of an object, as inflation cannot be handed over. Absent: any size. */
   readonly staging?: { readonly compressedBytes: number; readonly inflatedBytes: number };
 }
@@ -40,6 +41,12 @@ export interface JobOptions {
   /** `settings` hooks only tune the server, so they can wait until the plan has passed. */
   readonly beforeHooks: 'none' | 'settings' | 'changes';
   readonly afterHooks: boolean;
+  readonly module?: string;
+  /** What the import has loaded outlives the job. */
+  readonly remembers?: boolean;
+  readonly backup?: boolean;
+  /** Set for a swap. A job that loads only a part of the snapshot deletes nothing, and `isPartial` says why. */
+  readonly swap?: { readonly maxDeletePercent: number; readonly isPartial?: string };
 }
 
 export interface Ending {
@@ -91,6 +98,8 @@ export interface JobState {
   readonly ending?: Ending;
   /** Set once nothing more will happen, when `ending` is final. */
   readonly endedAt?: number;
+  /** Set with `endedAt`, if there was nothing to load. */
+  readonly wasIdle?: boolean;
   /** Set with `endedAt`, if a resume could take the job further. Its work files must then be kept. */
   readonly resumable?: boolean;
 }

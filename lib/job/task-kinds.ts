@@ -59,6 +59,12 @@ export interface Specs {
   clear: { readonly plan: string };
   load: LoadSpec;
   verify: CheckedChunk & { readonly evidence: Evidence };
+  snapshot: CheckedChunk & { readonly evidence: Evidence };
+  compare: { readonly snapshots: string; readonly shards: Partition };
+  memorize: { readonly compared: string; readonly shards: Partition; readonly withStale: boolean };
+  sweep: { readonly plan: string; readonly compared: string; readonly shards: Partition };
+  backup: { readonly survey: string; readonly listing: string; readonly first: number; readonly last: number };
+  remember: { readonly listing?: string };
   settle: CheckedChunk & { readonly evidence: Evidence; readonly assumeWritten: boolean };
   tally: { readonly partition: Partition; readonly chunks: number; readonly resolve: string };
   report: {
@@ -69,6 +75,9 @@ export interface Specs {
     readonly evidence: Evidence;
     /** Whether every chunk that was not settled was written whole. */
     readonly allWritten: boolean;
+    readonly notes?: readonly string[];
+    /** For a swap: how many keys it is to delete. */
+    readonly stale?: number;
   };
 }
 
@@ -76,7 +85,8 @@ export interface Specs {
 export interface Results {
   /** With `needsStaging` it has made no survey. */
   prepare: { readonly output: string; readonly groups: Runs; readonly needsStaging?: boolean };
-  list: { readonly output: string; readonly groups: Runs };
+  /** With nothing to load, it has the listing's notes. */
+  list: { readonly output: string; readonly groups: Runs; readonly notes?: readonly string[] };
   stage: { readonly output: string; readonly pieces: number };
   stagePiece: { readonly output: string };
   hooks: { readonly completed: number };
@@ -112,7 +122,14 @@ export interface Results {
   count: { readonly rejected: number; readonly badEntries: number; readonly orphanEdges: number };
   clear: Record<never, never>;
   load: LoadResult;
-  verify: { readonly output: string };
+  verify: { readonly output: string; readonly mismatched: number };
+  /** `unreadable` is the place of the first row whose key is. */
+  snapshot: { readonly output: string; readonly unreadable?: string };
+  compare: { readonly output: string; readonly known: number; readonly stale: number };
+  memorize: Record<never, never>;
+  sweep: { readonly shard: number; readonly position: number; readonly deleted: number };
+  backup: { readonly next: number };
+  remember: Record<never, never>;
   settle: { readonly output: string };
   tally: { readonly output: string };
   report: { readonly ending: Ending };
@@ -121,6 +138,6 @@ export interface Results {
 export type TaskKind = keyof Specs;
 
 export function roleOf(kind: TaskKind): Role {
-  if (['prepare', 'list', 'stage', 'stagePiece', 'split'].includes(kind)) return 'splitter';
+  if (['prepare', 'list', 'stage', 'stagePiece', 'split', 'backup', 'remember'].includes(kind)) return 'splitter';
   return kind === 'report' ? 'aggregator' : 'loader';
 }

@@ -6,8 +6,12 @@ export function idsOf<C>(mapping: Mapping<C>): IdMapping<C>[] {
   return mapping.kind === 'vertex' ? [mapping.id] : [mapping.src, mapping.dst];
 }
 
-/** The properties that keep a key beside the id that is made of it. */
+/** The source's time, and the properties that keep a key beside the id that is made of it. */
 export function addedProps(mapping: Mapping): PropertyMapping[] {
+  return [...keptKeys(mapping), ...(mapping.time ? [mapping.time] : [])];
+}
+
+function keptKeys(mapping: Mapping): PropertyMapping[] {
   return idsOf(mapping).flatMap((id) => {
     if (id.keepAs === undefined) return [];
     const isPlain = id.parts.length === 1 && idColumns(id).length === 1;

@@ -1,9 +1,9 @@
 import { ConfigError } from '../config/config-error.ts';
-import type { Column, ElementKind, Mapping, Source } from '../config/model.ts';
+import type { Column, ElementKind, Mapping, RowFunctionRef, Source } from '../config/model.ts';
 import type { Dialect } from '../formats/scanner.ts';
 import type { ElementSchema, SpaceSchema } from '../nebula/schema.ts';
 import { spelledOut } from './added-props.ts';
-import { filterColumns, findName, mappedColumns, positionsOf } from './columns.ts';
+import { filterColumns, findName, mappedColumns, positionsOf, recordColumns } from './columns.ts';
 import { CompiledMapping } from './compile.ts';
 import { describe, type Fit, fitProperties, replacesRow, type Setting, suggest, typeWarnings } from './fit.ts';
 import type { Shape } from './head.ts';
@@ -84,7 +84,8 @@ export function dialectOf({ csv: { withHeader: _, ...csv } }: Source, { delimite
 
 type Bound = Omit<BoundMapping, 'origin' | 'countsDuplicates'>;
 
-function bindToOne(mapping: Mapping, binding: Binding): Bound[] {
+function bindToOne(listed: Mapping, fileBinding: Binding): Bound[] {
+  const [mapping, binding] = listed.function ? onRecords(listed, listed.function, fileBinding) : [listed, fileBinding];
   const { schema, source, shape, header, problem } = binding;
   const known = schema.elements.filter(({ kind }) => kind === mapping.kind);
   const names = known.map(({ name }) => name);
@@ -111,6 +112,18 @@ function bindToOne(mapping: Mapping, binding: Binding): Bound[] {
     problem(`the header names no property of ${describe(element)}; list its props, or write "props: []" for none`);
   }
   return [bound(mapping, element, fit, binding)];
+}
+
+/** The keys of a function's records take the place of the file's header. */
+function onRecords(mapping: Mapping, code: RowFunctionRef, binding: Binding): [Mapping, Binding] {
+  const element = binding.schema.elements.find(({ name }) => name === mapping.name);
+  const header = recordColumns(mapping, mapping.props ? [] : element?.props.map(({ name }) => name));
+  const column = (wanted: Column): number => (typeof wanted === 'number' ? wanted : header.indexOf(wanted));
+  const isStrict = !mapping.props && element !== undefined && element.props.length > 0;
+  return [
+    { ...mapping, function: { ...code, columns: header, isStrict } },
+    { ...binding, header, rewrite: { ...binding.rewrite, column } },
+  ];
 }
 
 /** A cell may name any tag or edge type, so what does not fit one of them faults only the rows that name it. */
@@ -141,7 +154,7 @@ function bound(mapping: Mapping, element: ElementSchema, fit: Fit, { schema, rew
       ? { ...mapping, id: spelledOut(mapping.id) }
       : { ...mapping, src: spelledOut(mapping.src), dst: spelledOut(mapping.dst) };
   return {
-    ...rewriteMapping({ ...keyed, props: undefined }, rewrite),
+    ...rewriteMapping({ ...keyed, props: undefined, time: undefined }, rewrite),
     name: element.name,
     element: schema.elements.indexOf(element),
     props: fit.props.map((prop) => rewriteProperty(prop, rewrite)),
@@ -157,7 +170,7 @@ function warnOfUnreadColumns(listed: readonly Mapping[], mappings: readonly Boun
   const unread = header
     .filter((cell, column) => cell.trim() !== '' && !read.has(column))
     .map((cell) => JSON.stringify(cell));
-  for (const mapping of unread.length > 0 ? mappings : []) {
+  for (const mapping of unread.length > 0 && !listed.some((each) => each.function) ? mappings : []) {
     if (listed[mapping.origin].props || mapping.nameFrom || !replacesRow(mapping)) continue;
     const unset = schema.elements[mapping.element].props.filter(
       ({ name }) => !mapping.props.some((prop) => prop.name === name),

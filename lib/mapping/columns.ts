@@ -1,3 +1,4 @@
+import { ConfigError } from '../config/config-error.ts';
 import { parseFilter } from '../config/filter.ts';
 import type { Column, IdMapping, Mapping, Part, PropertyMapping } from '../config/model.ts';
 
@@ -54,7 +55,9 @@ export function propertyColumns<C>(property: PropertyMapping<C>): C[] {
 }
 
 export function valueColumns<C>(mapping: Mapping<C>): C[] {
-  return mapping.action.startsWith('DELETE') ? [] : (mapping.props ?? []).flatMap(propertyColumns);
+  return mapping.action.startsWith('DELETE')
+    ? []
+    : [...(mapping.props ?? []), ...(mapping.time ? [mapping.time] : [])].flatMap(propertyColumns);
 }
 
 export function filterColumns(mapping: Mapping): readonly Column[] {
@@ -62,17 +65,28 @@ export function filterColumns(mapping: Mapping): readonly Column[] {
 }
 
 /** The columns that say what a row does, and to which tag or edge type. */
-export function selectorColumns<C>({ label, nameFrom }: Mapping<C>): C[] {
-  return [label, nameFrom].flatMap((selector) => (selector ? [selector.column] : []));
+export function selectorColumns<C>({ label, nameFrom, each }: Mapping<C>): C[] {
+  return [label, nameFrom, each].flatMap((selector) => (selector ? [selector.column] : []));
 }
 
-/** Every column that the mappings read. */
-export function mappedColumns(mappings: readonly Mapping[]): Column[] {
-  const columns = mappings.flatMap((mapping) => [
-    ...keyColumns(mapping),
-    ...valueColumns(mapping),
-    ...filterColumns(mapping),
-    ...selectorColumns(mapping),
+/** The keys of a function's records that its mapping reads, with any others that it could. */
+export function recordColumns(mapping: Mapping, others: readonly string[] = []): string[] {
+  const columns = [...keyColumns(mapping), ...valueColumns(mapping), ...others];
+  if (columns.every((column) => typeof column === 'string')) return [...new Set(columns)];
+  throw new ConfigError([
+    `${mapping.name} reads a function's records, so each id needs a column by name, and nothing an index`,
   ]);
+}
+
+/** Every column of the file that the mappings read. */
+export function mappedColumns(mappings: readonly Mapping[]): Column[] {
+  const columns = mappings
+    .filter((mapping) => !mapping.function)
+    .flatMap((mapping) => [
+      ...keyColumns(mapping),
+      ...valueColumns(mapping),
+      ...filterColumns(mapping),
+      ...selectorColumns(mapping),
+    ]);
   return [...new Set(columns)];
 }

@@ -5,6 +5,8 @@ import type { ByteWriter } from '../nebula/byte-writer.ts';
 import type { ElementSchema, PropertySchema, SpaceSchema } from '../nebula/schema.ts';
 import { elementChoice, propertyChoice, type RowCheck, type RowTest } from './cell-names.ts';
 import { keyColumns, pickedColumns, propertyColumns, selectorColumns, valueColumns } from './columns.ts';
+import type { Expander } from './expand.ts';
+import { expanderOf } from './expand.ts';
 import {
   cellField,
   computedField,
@@ -15,6 +17,7 @@ import {
   type RowFault,
 } from './fields.ts';
 import type { BoundMapping, Layout } from './layout.ts';
+import { MAX_SLOTS } from './layout.ts';
 import { isDelete, isMerge, OP_OF_ACTION, Op } from './op.ts';
 import { writeRank } from './values/index.ts';
 
@@ -50,6 +53,8 @@ export class CompiledMapping {
   readonly valueWidth: number;
   /** Set where a cell names the element or a property. It needs the cells of the values. */
   readonly checkNames: RowCheck | undefined;
+  /** Set where a row stands for any number of rows. */
+  readonly expand: Expander | undefined;
   /** Where `writeKey` last ended an edge's source and destination. */
   sourceEnd = 0;
   destinationEnd = 0;
@@ -74,6 +79,7 @@ export class CompiledMapping {
     this.selectorWidth = widthFor([...definition.filterColumns, ...selectorColumns(definition)]);
     this.keyWidth = widthFor(keyColumns(definition));
     this.valueWidth = widthFor([...valueColumns(definition), ...[...namedProps, ...strays].flatMap(propertyColumns)]);
+    this.expand = expanderOf(definition, layout.dialect, layout.header, Math.floor(MAX_SLOTS / layout.mappings.length));
     this.#op = OP_OF_ACTION[definition.action];
     const element = nameFrom && elementChoice(definition, nameFrom, layout);
     const named = namedProps.length > 0 ? propertyChoice(definition, this.element) : undefined;

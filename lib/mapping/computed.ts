@@ -1,6 +1,7 @@
 import type { Computed, Part } from '../config/model.ts';
 import type { Scanner } from '../formats/scanner.ts';
 import { partColumns } from './columns.ts';
+import { joinCells } from './transforms/composite.ts';
 import { compileTransform, hash } from './transforms/index.ts';
 import type { CellFault } from './values/cell-writer.ts';
 import { isFault } from './values/faults.ts';
@@ -11,27 +12,28 @@ export type ValueReader = (row: Scanner) => Buffer | CellFault;
 const EMPTY = Buffer.alloc(0);
 
 /** Picks a value and takes it through its transforms. The file's name and the job's start are text by now. */
-export function compileComputed({ parts, needsEveryCell, generated, transforms }: Computed<number>): ValueReader {
-  const pick = picker(parts, needsEveryCell);
-  const pickSeed = generated && picker(generated);
+export function compileComputed({ generated, transforms, ...picking }: Computed<number>): ValueReader {
+  const pick = picker(picking);
+  const pickSeed = generated && picker({ parts: generated });
   const steps = transforms.map(compileTransform);
   return (row) => {
-    let value: Buffer | CellFault = pick(row);
-    if (value.length === 0 && pickSeed) value = hash(pickSeed(row));
-    for (let at = 0; at < steps.length && !isFault(value) && value.length > 0; at++) value = steps[at](value);
+    let value = pick(row);
+    if (pickSeed && !isFault(value) && value.length === 0) value = hash(pickSeed(row) as Buffer);
+    for (let at = 0; at < steps.length && !isFault(value); at++) value = steps[at](value);
     return value;
   };
 }
 
-function picker(parts: readonly Part<number>[], needsEveryCell: boolean = false): (row: Scanner) => Buffer {
+function picker({ parts, joinAs, needsEveryCell }: Omit<Computed<number>, 'transforms'>): ValueReader {
   const pickers = parts.map(partPicker);
-  if (pickers.length === 1) return pickers[0];
+  if (pickers.length === 1 && !joinAs) return pickers[0];
   const columns = partColumns(parts);
   return (row) => {
     const filled = columns.filter((column) => row.starts[column] < row.ends[column]).length;
     // Constants alone would give every row that lacks these cells the same value.
-    const isEmpty = filled < columns.length && (filled === 0 || needsEveryCell);
-    return isEmpty ? EMPTY : Buffer.concat(pickers.map((pick) => pick(row)));
+    if (filled < columns.length && (filled === 0 || needsEveryCell)) return EMPTY;
+    const cells = pickers.map((pick) => pick(row));
+    return joinAs ? joinCells(cells, joinAs) : Buffer.concat(cells);
   };
 }
 

@@ -6,6 +6,8 @@ import { ByteWriter } from '../nebula/byte-writer.ts';
 import type { IdType, PropertySchema } from '../nebula/schema.ts';
 import { idColumns, partColumns, pickedColumns } from './columns.ts';
 import { compileComputed } from './computed.ts';
+import { givesBytes } from './transforms/index.ts';
+import { NO_VALUE } from './transforms/step.ts';
 import type { CellFault, CellWriter } from './values/cell-writer.ts';
 import { isFault } from './values/faults.ts';
 import { compileId, compileValue, type ValueOptions } from './values/index.ts';
@@ -64,11 +66,12 @@ export function computedField(
   const read = compileComputed(computed);
   const columns = partColumns(computed.parts);
   const column = columns[0] ?? 0;
-  // What hex gives is meant to be any bytes.
-  const isUtf8 = computed.transforms.some(({ name }) => name === 'hex');
+  const hasDefault = computed.transforms.some(({ name }) => name === 'default');
+  const isUtf8 = computed.transforms.some(givesBytes);
   return (row, out) => {
     const isNull = row.hasMarks && columns.length > 0 && columns.every((each) => isNullCell(row, each));
-    const value = isNull && onNull ? onNull : read(row);
+    const given = isNull && !hasDefault ? NO_VALUE : read(row);
+    const value = given === NO_VALUE && onNull ? onNull : given;
     if (isFault(value)) return { ...value, column, subject };
     if (value === onNull) return void out.copy(value);
     const fault = write({ bytes: value, isUtf8 }, 0, value.length, out);

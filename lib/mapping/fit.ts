@@ -38,7 +38,8 @@ export function fitProperties(mapping: Mapping, element: ElementSchema, setting:
   // A file's own header may spell a name as loosely as it may spell a column.
   const respelt = (prop: PropertyMapping): PropertyMapping =>
     setting.source.auto ? { ...prop, name: names[findName(prop.name, names)] ?? prop.name } : prop;
-  const fixed = [...listed.filter(({ nameFrom }) => !nameFrom).map(respelt), ...kept];
+  const own = listed.filter(({ nameFrom, name }) => !nameFrom && !(setting.source.auto && name === mapping.time?.name));
+  const fixed = [...own.map(respelt), ...kept];
   const known = fixed.filter(({ name }) => names.includes(name));
   for (const [at, { name }] of known.entries()) {
     if (known.findIndex((prop) => prop.name === name) < at)
@@ -68,7 +69,7 @@ function propsFromHeader(
   { header = [], source }: Setting,
   problems: string[],
 ): PropertyMapping[] {
-  const omitEmpty = omitsEmptyByDefault(mapping.action);
+  const omitEmpty = omitsEmptyByDefault(mapping.action) || mapping.function !== undefined;
   const names = element.props.map(({ name }) => name);
   return names.flatMap((name) => {
     // A column belongs to the property that it spells most closely.

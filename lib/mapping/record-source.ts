@@ -1,6 +1,6 @@
 import type { Source, ValueFormat } from '../config/model.ts';
 import type { Reading } from '../formats/format.ts';
-import { mappedColumns } from './columns.ts';
+import { mappedColumns, pickedColumns } from './columns.ts';
 
 /** Staging has already held each row to `csv.maxRecordBytes`, and escapes may have made it longer. */
 const MAX_STAGED_RECORD_BYTES = 64 * 1024 * 1024;
@@ -13,8 +13,8 @@ export interface WantedColumns extends Reading {
 /** A column that is mapped by index keeps its position. */
 export function wantedColumns(source: Source): WantedColumns {
   const { mappings, columns: declared, json, thrift } = source;
-  const mapped = mappedColumns(mappings);
-  const wantsAll = source.auto !== undefined || mappings.some(({ props }) => props === undefined);
+  const mapped = [...mappedColumns(mappings), ...(source.auto?.time ? pickedColumns(source.auto.time) : [])];
+  const wantsAll = source.auto !== undefined || mappings.some((mapping) => !mapping.props || mapping.function);
   const width = Math.max(0, ...mapped.map((column) => (typeof column === 'number' ? column + 1 : 0)));
   const byPosition = declared?.map(({ name }) => name) ?? Object.keys(thrift?.columnsMap ?? {});
   const pathsByName = new Map(Object.entries(json?.columnsMap ?? {}));

@@ -1,16 +1,27 @@
-import type { Column, Computed, IdMapping, Mapping, NameFrom, Part, PropertyMapping } from '../config/model.ts';
+import type {
+  Column,
+  Computed,
+  IdMapping,
+  Mapping,
+  NameFrom,
+  Part,
+  PropertyMapping,
+  Variable,
+} from '../config/model.ts';
 
 /** What becomes of each column and each variable of a mapping. */
 export interface Rewrite<C> {
   readonly column: (column: Column) => C;
   /** The text of the variables that are known by now. */
-  readonly variables: { readonly file?: string; readonly jobStart?: string };
+  readonly variables: Readonly<Partial<Record<Variable, string>>>;
 }
 
 export function rewriteMapping<C>(mapping: Mapping, rewrite: Rewrite<C>): Mapping<C> {
-  const { label, nameFrom, props } = mapping;
+  const { label, nameFrom, props, time, each } = mapping;
   const shared = {
     label: label && { ...label, column: rewrite.column(label.column) },
+    time: time && rewriteProperty(time, rewrite),
+    each: each && { ...each, column: rewrite.column(each.column) },
     nameFrom: rewriteNameFrom(nameFrom, rewrite),
     props: props?.map((property) => rewriteProperty(property, rewrite)),
   };
@@ -51,8 +62,7 @@ function rewriteComputed<C>(
 ): Computed<C> | undefined {
   const rewritePart = (part: Part): Part<C> => {
     if ('column' in part) return { column: column(part.column) };
-    const isFixed = 'variable' in part && (part.variable === 'file' || part.variable === 'jobStart');
-    const text = isFixed ? variables[part.variable] : undefined;
+    const text = 'variable' in part ? variables[part.variable] : undefined;
     return text === undefined ? part : { text };
   };
   return (

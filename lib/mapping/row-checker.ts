@@ -6,6 +6,7 @@ import { cellEquals, type RowFault } from './fields.ts';
 import type { Layout } from './layout.ts';
 import { isDelete, isMerge, Op } from './op.ts';
 import { writeValues } from './statement.ts';
+import { isFault } from './values/faults.ts';
 
 /** What the last checked row asks of one mapping. The other fields hold only if it applies and the row is good. */
 export class CheckedWrite {
@@ -13,6 +14,8 @@ export class CheckedWrite {
   /** Tells the writes of one row apart. */
   readonly slot: number;
   applies = true;
+  /** The row that it reads, where that is not the file's own. */
+  row: Scanner | undefined = undefined;
   op: Op = Op.insert;
   /** Undefined for a delete. */
   properties: PropertySet | undefined = undefined;
@@ -24,9 +27,9 @@ export class CheckedWrite {
   keyEnd = 0;
   end = 0;
 
-  constructor(mapping: CompiledMapping, text: ByteWriter) {
+  constructor(mapping: CompiledMapping, text: ByteWriter, slot: number = mapping.slot) {
     this.mapping = mapping;
-    this.slot = mapping.slot;
+    this.slot = slot;
     this.text = text;
   }
 
@@ -48,7 +51,12 @@ const MAX_ROW_NGQL_BYTES = 4_000_000;
 /** Judges the rows of one layout. A bad cell is a fault of the row, for every mapping that its filter lets in. */
 export class RowChecker {
   readonly layout: Layout;
+  /** One for each mapping. */
   readonly writes: readonly CheckedWrite[];
+  /** Those of the last row, in order. A mapping that expands it has one for each item. */
+  rowWrites: readonly CheckedWrite[];
+  /** For each mapping, the writes of its items so far. Undefined if none expands. */
+  readonly #items: CheckedWrite[][] | undefined;
   readonly #header: readonly Buffer[];
   readonly #selectorWidth: number;
   readonly #scratch = new ByteWriter();
@@ -58,6 +66,8 @@ export class RowChecker {
     this.writes = layout.mappings.map(
       (mapping, slot) => new CheckedWrite(new CompiledMapping(mapping, slot, layout, schema), this.#scratch),
     );
+    this.rowWrites = this.writes;
+    this.#items = this.writes.some(({ mapping }) => mapping.expand) ? this.writes.map((write) => [write]) : undefined;
     this.#selectorWidth = Math.max(0, ...this.writes.map(({ mapping }) => mapping.selectorWidth));
     this.#header = (layout.header ?? []).map((name) => Buffer.from(name));
   }
@@ -67,8 +77,11 @@ export class RowChecker {
     this.#scratch.length = 0;
     const start = out.length;
     let fault = this.select(row);
-    for (let slot = 0; slot < this.writes.length && fault === undefined; slot++) {
-      if (this.writes[slot].applies) fault = this.#checkWrite(row, this.writes[slot], out);
+    for (let at = 0; at < this.rowWrites.length && fault === undefined; at++) {
+      const write = this.rowWrites[at];
+      if (write.applies) fault = this.#checkWrite(write.row ?? row, write, out);
+      // The columns of a function's records are not the file's.
+      if (fault !== undefined && write.mapping.definition.function) fault = { ...fault, column: 0 };
     }
     if (fault !== undefined) out.length = start;
     return fault;
@@ -80,7 +93,24 @@ export class RowChecker {
     let fault = this.#shapeFault(row);
     if (row.cellCount < this.#selectorWidth) fault ??= tooFewCells(row, this.#selectorWidth);
     for (const write of this.writes) write.applies = fault !== undefined || write.mapping.applies(row);
-    return fault;
+    return fault ?? (this.#items && this.#expand(row, this.#items));
+  }
+
+  #expand(row: Scanner, items: CheckedWrite[][]): RowFault | undefined {
+    const all: CheckedWrite[] = [];
+    this.rowWrites = all;
+    for (const own of items) {
+      const { mapping, applies } = own[0];
+      const rows = applies ? mapping.expand?.(row) : undefined;
+      if (rows && isFault(rows)) return rows as RowFault;
+      own[0].applies &&= rows?.length !== 0;
+      for (let item = 0; item < Math.max(1, rows?.length ?? 0); item++) {
+        own[item] ??= new CheckedWrite(mapping, this.#scratch, mapping.slot + item * items.length);
+        own[item].row = rows?.[item];
+        all.push(own[item]);
+      }
+    }
+    return undefined;
   }
 
   #shapeFault(row: Scanner): RowFault | undefined {

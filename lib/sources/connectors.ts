@@ -20,6 +20,8 @@ export async function connectorFor(source: Source, secret: SecretReader): Promis
       return (await import('./google/sheets.ts')).sheetConnector(source, remote, secret);
     case 'kafka':
       return (await import('./kafka/kafka.ts')).kafkaConnector(source, remote, secret);
+    case 'custom':
+      return (await import('./custom.ts')).customConnector(remote, secret);
     default:
       throw new Error(`${source.path} is not remote`);
   }

@@ -73,12 +73,14 @@ class ChunkChecker {
       for (let slot = 0; slot < writes.length; slot++) {
         const write = writes[slot];
         tally.slots[slot][write.applies ? applied : Outcome.filtered]++;
+        if (write.applies) outcome = applied;
+      }
+      for (let at = 0; !isBad && at < checker.rowWrites.length; at++) {
+        const write = checker.rowWrites[at];
         if (!write.applies) continue;
-        outcome = applied;
-        if (isBad) continue;
         this.keys.add(row, write);
         this.writes.add(row, write, layout.batchRows);
-        if (mayExpire && hasExpired(scanner, write, this.#now)) this.expired++;
+        if (mayExpire && hasExpired(write.row ?? scanner, write, this.#now)) this.expired++;
       }
       tally.rows[outcome]++;
       if (isBad) this.badRows.push(row);

@@ -25,7 +25,7 @@ export async function createJob(host: Host, request: JobRequest): Promise<void> 
       formatVersion: LEDGER_FORMAT_VERSION,
       id: request.id,
       space: config.space,
-      options: jobOptionsOf(config),
+      options: jobOptionsOf(frozen),
       limits: { ...host.limits, serverTimeoutMs: config.client.serverTimeoutMs ?? host.limits.serverTimeoutMs },
       pace: paceOf(config),
       addressCount: config.client.addresses.length,

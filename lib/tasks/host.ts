@@ -7,6 +7,10 @@ export interface Host {
   readonly sources: ObjectStore;
   /** Where one job keeps its work files and leaves its report. */
   output(job: string): ObjectStore;
+  /** Files that imports keep from job to job. */
+  readonly memory: ObjectStore;
+  /** Where `backup` points. */
+  archive(target: string): Promise<ObjectStore>;
   readonly queue: Queue;
   readonly ledger: Ledger;
   readonly limits: HostLimits;

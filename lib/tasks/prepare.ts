@@ -2,13 +2,15 @@ import pMap from 'p-map';
 import { ConfigError } from '../config/config-error.ts';
 import type { Source } from '../config/model.ts';
 import { needsDecoding, whyNotText } from '../formats/signatures.ts';
+import { fileVariablesIn, withFileValues } from '../job/file-values.ts';
 import type { FileShape, InputFile, JobFile, JobRequest, Survey } from '../job/plan.ts';
+import type { Listing } from '../job/staging.ts';
 import { sumOf } from '../job/steps.ts';
 import type { Results, Runs } from '../job/task.ts';
 import { findName } from '../mapping/columns.ts';
 import { headOfRecords, readCsvHead } from '../mapping/given-names.ts';
 import type { Head, Shape } from '../mapping/head.ts';
-import { withFileDefaults } from '../mapping/self/describe.ts';
+import { mappingsOf, withFileDefaults } from '../mapping/self/describe.ts';
 import type { TaskContext } from './context.ts';
 import { type InputPlace, readInput } from './input-bytes.ts';
 import { endOfRows } from './row-limit.ts';
@@ -46,11 +48,18 @@ export async function prepare(context: TaskContext<'prepare'>): Promise<Results[
       problems.push(`${input.name}: ${head}`);
       continue;
     }
-    const { shape, warning, ...position } = head;
+    const { shape: read, warning, ...position } = head;
+    const source = sources[input.source];
+    const shape = withFileValues(read, source, input, request.import.parameters);
+    if (typeof shape === 'string') {
+      problems.push(`${input.name}: ${shape}`);
+      continue;
+    }
     for (const note of [warning, unseenWarning(input)]) if (note) warnings.push(`${input.name}: ${note}`);
-    const key = JSON.stringify(fileShape(shape, input, sources[input.source]));
+    const key = JSON.stringify(fileShape(shape, input, source));
     if (!layouts.has(key)) layouts.set(key, layouts.size);
-    whole.push({ ...input, ...position, layout: layouts.get(key) ?? 0 });
+    const keepsTime = (shape !== read && fileVariablesIn(mappingsOf(source, read)).includes('fileTime')) || undefined;
+    whole.push({ ...input, ...position, keepsTime, layout: layouts.get(key) ?? 0 });
   }
   if (problems.length > 0) throw new ConfigError(firstFew(problems));
 
@@ -69,7 +78,11 @@ export async function prepare(context: TaskContext<'prepare'>): Promise<Results[
     files: await pMap(whole, limited, { concurrency: IO_CONCURRENCY }),
     shapes,
     chunkBytes: settings.chunkBytes ?? host.limits.chunkBytes,
-    warnings: [...request.warnings, ...firstFew(warnings)],
+    warnings: [
+      ...request.warnings,
+      ...(spec.listing ? (await readJson<Listing>(store, spec.listing)).notes : []),
+      ...firstFew(warnings),
+    ],
   };
   await writeJson(store, outputKey, survey);
   return { output: outputKey, groups: groupFiles(survey) };

@@ -2,6 +2,7 @@ import { ConfigError } from '../config/config-error.ts';
 import { serverTimeoutOf } from '../job/late-writes.ts';
 import type { JobState } from '../job/state.ts';
 import { isClosing, type Results, type Task, type TaskKind } from '../job/task.ts';
+import { loadUserCode } from '../mapping/user-code.ts';
 import { GraphError } from '../nebula/graph-error.ts';
 import { SourceChangedError } from '../sources/object-store.ts';
 import { HAND_OVER, JobFailure, PassingFailure, type TaskContext } from './context.ts';
@@ -103,6 +104,7 @@ async function attempt<K extends TaskKind>(
   };
 
   try {
+    await loadUserCode(watch.state.options.module);
     const result = await RUNNERS[kind](context);
     if (result !== HAND_OVER)
       return { ...progress(result), status: 'done', error: undefined, unavailableAt: undefined };

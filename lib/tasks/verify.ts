@@ -48,7 +48,7 @@ export async function verify(context: TaskContext<'verify'>): Promise<Results['v
     }
   });
   await writeJson(store, outputKey, found);
-  return { output: outputKey };
+  return { output: outputKey, mismatched: found.mismatched };
 }
 
 async function* sample(context: TaskContext<'verify'>, plan: Plan): AsyncGenerator<[CompiledMapping, Expectation[]]> {
@@ -61,12 +61,13 @@ async function* sample(context: TaskContext<'verify'>, plan: Plan): AsyncGenerat
   for (const range of await readRanges(context, plan, spec.chunk, checksums)) {
     for (const scanner = scanRange(range); scanner.next(); row++) {
       if (Math.ceil((row + 1) * share) === Math.ceil(row * share) || verdicts.isBad(row)) continue;
-      for (const { mapping } of range.checker.writes) {
-        const verdict = verdicts.of(row, mapping.slot);
-        if (fateOf(verdict) !== Fate.send || verdict & VerdictFlag.followed || !mapping.applies(scanner)) continue;
+      range.checker.select(scanner);
+      for (const { mapping, slot, applies, row: made } of range.checker.rowWrites) {
+        const verdict = verdicts.of(row, slot);
+        if (fateOf(verdict) !== Fate.send || verdict & VerdictFlag.followed || !applies) continue;
         const own = pending.get(mapping) ?? [];
         pending.set(mapping, own);
-        if (own.push(expectationOf(mapping, scanner, plan.files[range.file].name)) < READ_BACK_BATCH) continue;
+        if (own.push(expectationOf(mapping, made ?? scanner, plan.files[range.file].name)) < READ_BACK_BATCH) continue;
         pending.delete(mapping);
         yield [mapping, own];
       }

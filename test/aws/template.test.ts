@@ -120,7 +120,7 @@ test('the app takes settings from context and environment, and deploys a CA cert
     // biome-ignore lint/suspicious/noTemplateCurlyInString: the config's own syntax
     b: peopleConfig('b', { client: { password: '${NEBULA_PASSWORD}', user: '${GRAPH_USER}' } }),
   });
-  writeFileSync(join(files.a, '../ca.pem'), 'the authority');
+  writeFileSync(join(files.a, '../ca.pem'), rootCertificates[0]);
   const app = newApp({ imports: `${files.a}, second=${files.b}`, address: 'graphd.internal' });
   const env = { GRAPHDROP_SECRET: secret, GRAPH_USER: 'loader', NEBULA_PASSWORD: 'hunter2-in-env' };
   const stack = new GraphDropStack(app, env);

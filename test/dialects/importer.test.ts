@@ -236,7 +236,7 @@ describe.skipIf(!examples)("nebula-importer's own example", () => {
       'choose 0>47@0': { grade: '4' },
       'choose -514>-2102@0': { grade: '6' },
       [`choose ${hash('ID1')}>${hash('ID2')}@0`]: { grade: '4' },
-      [`course ${hash('c1101c2Math3')}`]: { name: 'Math', credits: '3' },
+      [`course ${hash('c1101c2Math2')}`]: { name: 'Math', credits: '3' },
     });
   });
 

@@ -6,10 +6,12 @@ import { stringify } from 'yaml';
 import { loadConfig } from '../../lib/config/load.ts';
 import { driveJob } from '../../lib/hosts/local/drive-job.ts';
 import { FileLedger } from '../../lib/hosts/local/file-ledger.ts';
-import { FileStore } from '../../lib/hosts/local/file-store.ts';
+import { localHost } from '../../lib/hosts/local/host.ts';
 import { listRepairFiles, listSourceFiles } from '../../lib/hosts/local/list-files.ts';
 import { LocalQueue } from '../../lib/hosts/local/local-queue.ts';
 import { localLimits } from '../../lib/hosts/local/run-job.ts';
+import { localLedger } from '../../lib/hosts/local/state-folder.ts';
+import { withParameters } from '../../lib/job/parameters.ts';
 import { startSandbox } from '../../lib/sandbox/index.ts';
 import { createJob } from '../../lib/tasks/create-job.ts';
 import { runTask } from '../../lib/tasks/run-task.ts';
@@ -58,22 +60,21 @@ export async function runJob(
 ) {
   const loaded = loadConfig(join(folder, 'import.yaml'), {});
   const config = {
-    ...loaded.import,
+    ...withParameters(loaded.import, more.parameters ?? {}),
     client: { ...loaded.import.client, addresses: more.addresses ?? [sandbox.address], retryInitialMs: 2 },
     settings: { ...loaded.import.settings, ...settings },
   };
   const objects = more.repair ? listRepairFiles(config, folder, more.repair) : listSourceFiles(config, folder);
   const out = scratchFolder();
-  const host = {
-    sources: new FileStore(folder),
-    output: () => new FileStore(out),
-    queue: new LocalQueue(),
-    ledger: new FileLedger(join(out, 'ledger.jsonl')),
-    limits: { ...localLimits(workers), ...limits },
-    password: async () => loaded.password ?? 'nebula',
-    secret: async (name) => loaded.secrets[name],
-    now: Date.now,
+  const spaceFolder = join(folder, '.graphdrop');
+  const setup = {
+    ...{ sourceFolder: folder, outFolder: out, spaceFolder, limits: { ...localLimits(workers), ...limits } },
+    ...{ password: loaded.password ?? 'nebula', secrets: loaded.secrets },
   };
+  const remembers = config.policy !== undefined || config.sources.some(({ remote }) => remote?.kind === 'kafka');
+  const ledger = localLedger(new FileLedger(join(out, 'ledger.jsonl')), spaceFolder, remembers);
+  const host = { ...localHost(setup), queue: new LocalQueue(), ledger, now: more.now ?? Date.now };
+  more.onHost?.(host);
   await createJob(host, {
     id: 'job',
     import: config,

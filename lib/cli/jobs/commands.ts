@@ -2,7 +2,9 @@ import { type Command, Option } from 'commander';
 import { ConfigError } from '../../config/config-error.ts';
 import { parseByteSize } from '../../config/units.ts';
 import type { PaceChange } from '../../job/pace.ts';
-import { parameter, parser } from '../flag-types.ts';
+import { parser } from '../flag-types.ts';
+import type { ParameterFlags } from '../parameter-flags.ts';
+import { addParameterFlags, parametersOf } from '../parameter-flags.ts';
 import { type PlaceFlags, placeOf } from './place.ts';
 import { describePace, type StatusFlags, showStatus, statusTable } from './status.ts';
 
@@ -63,19 +65,14 @@ export function addJobCommands(program: Command): void {
       console.log(describePace(await (await placeOf(job, flags)).tune(change)));
     });
 
-  program
+  const start = program
     .command('start')
     .description('start a job of a deployed import, and print its id')
     .argument('<import>', "the import's name")
-    .requiredOption('--stack <name>', 'a deployed stack, reached with your AWS credentials')
-    .option('-p, --parameter <name=value>', 'overrides a parameter or a macro; may be repeated', parameter)
-    .option('--from <time>', "the start of the window to load, in place of the import's")
-    .option('--to <time>', 'its end, which is left out')
-    .action(async (name: string, flags: { stack: string; parameter?: object; from?: string; to?: string }) => {
-      const { stack, from, to } = flags;
-      const parameters = { ...flags.parameter, ...(from && { from }), ...(to && { to }) };
-      console.log(await (await import('./stack-place.ts')).startImport(stack, name, parameters));
-    });
+    .requiredOption('--stack <name>', 'a deployed stack, reached with your AWS credentials');
+  addParameterFlags(start).action(async (name: string, flags: ParameterFlags & { stack: string }) => {
+    console.log(await (await import('./stack-place.ts')).startImport(flags.stack, name, parametersOf(flags)));
+  });
 }
 
 function paceChangeOf(flags: TuneFlags): PaceChange {

@@ -56,7 +56,7 @@ export function folderPlace(out: string | undefined): JobPlace {
     },
     async outputs() {
       if (existsSync(join(folder, OUTPUT.report))) return new FileStore(folder);
-      readRunRecord(folder);
+      if (!existsSync(ledgerPath(folder))) throw new ConfigError([`${folder} holds no job; give --out a job's folder`]);
       throw new Error(`the job in ${folder} has no report yet: it is still running, or its process was killed`);
     },
   };

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import type { Findings } from '../findings.ts';
 import { flag, name, oneOf, own, text } from '../key-types.ts';
 import { ACTIONS, type AutoMapping, FORMS } from '../model.ts';
+import type { Translation } from '../translation.ts';
 import { idKeys, toId } from './id.ts';
 import { expireSeconds } from './mapping-keys.ts';
 
@@ -21,7 +21,8 @@ interface AutoSourceKeys {
   readonly edges: readonly unknown[];
 }
 
-export function toAuto(source: AutoSourceKeys, findings: Findings): AutoMapping | undefined {
+export function toAuto(source: AutoSourceKeys, translation: Translation): AutoMapping | undefined {
+  const { findings } = translation;
   const listed = source.tags.length + source.edges.length;
   if (!source.auto) {
     if (listed > 0) return undefined;
@@ -41,5 +42,5 @@ export function toAuto(source: AutoSourceKeys, findings: Findings): AutoMapping 
   } else if (source.edges.length > 0 && listed > 1) {
     findings.mistake(line, 'a typed header describes tags or one edge; give each edge a source of its own');
   }
-  return { ...rest, action: mode, id: id && toId(id, findings) };
+  return { ...rest, action: mode, id: id && toId(id, translation) };
 }

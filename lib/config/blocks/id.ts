@@ -2,16 +2,9 @@ import { z } from 'zod';
 import type { Findings } from '../findings.ts';
 import { name, oneOf, own, text } from '../key-types.ts';
 import type { EdgeMapping, IdMapping, Part, Transform } from '../model.ts';
-import {
-  columnKeys,
-  namesColumn,
-  position,
-  refuseRivals,
-  templateKey,
-  toColumn,
-  toTransforms,
-  transformKey,
-} from './value.ts';
+import type { Translation } from '../translation.ts';
+import { exportTransformKey, toTransforms, transformKey } from './transform.ts';
+import { columnKeys, namesColumn, position, refuseRivals, templateKey, toColumn } from './value.ts';
 
 export const GENERATED: Readonly<Record<'row' | 'line', readonly Part[]>> = {
   row: [{ variable: 'row' }],
@@ -31,7 +24,14 @@ export const idKeys = z.object({
     .array(z.union([position, text, z.strictObject({ column: own(name.describe('A name in the header.')) })]))
     .default([])
     .describe('Parts to join: a number is a column, and anything else is text.'),
+  columns: own(
+    z
+      .array(name)
+      .default([])
+      .describe('A composite key: these cells, joined by colons. A colon or a backslash in one is escaped.'),
+  ),
   template: templateKey,
+  exportTransform: exportTransformKey,
   generate,
   transform: transformKey,
   prefix: own(text.optional().describe('Text to put before the id, and before it is hashed.')),
@@ -51,14 +51,20 @@ export type IdKeys = z.output<typeof idKeys>;
 
 export function idNamesColumn(keys: IdKeys): boolean {
   return (
-    keys.column !== undefined || keys.concatItems.some((item) => typeof item === 'object') || namesColumn(keys.template)
+    keys.column !== undefined ||
+    keys.columns.length > 0 ||
+    keys.concatItems.some((item) => typeof item === 'object') ||
+    namesColumn(keys.template)
   );
 }
 
-export function toId(keys: IdKeys, findings: Findings): IdMapping {
+export function toId(keys: IdKeys, translation: Translation): IdMapping {
+  const { findings } = translation;
   const picked = pickedParts(keys, findings);
-  const transforms = toTransforms(keys.transform, findings);
+  const transforms = toTransforms(keys.transform, translation);
   const { prefix, generate } = keys;
+  const isComposite = keys.columns.length > 0;
+  const backwards = toTransforms(keys.exportTransform, translation);
   const common = {
     type: keys.type && (keys.type === 'STRING' ? ('string' as const) : ('int' as const)),
     hash: keys.function === 'hash',
@@ -67,14 +73,21 @@ export function toId(keys: IdKeys, findings: Findings): IdMapping {
     keepAs: keys.keepAs,
   };
   const plain = picked.filter((part) => !('variable' in part)) as IdMapping['parts'];
-  if (plain.length === picked.length && transforms.length === 0 && !generate && !keys.template) {
+  if (plain.length === picked.length && transforms.length === 0 && !generate && !keys.template && !isComposite) {
     return { ...common, parts: plain };
   }
   const generated = generate && GENERATED[generate];
   return {
     ...common,
     parts: [],
-    computed: { parts: picked, needsEveryCell: keys.template && true, generated, transforms },
+    computed: {
+      parts: picked,
+      joinAs: isComposite ? 'key' : undefined,
+      needsEveryCell: isComposite || (keys.template && true),
+      generated,
+      transforms,
+      backwards: backwards.length > 0 ? backwards : undefined,
+    },
   };
 }
 
@@ -82,8 +95,9 @@ function pickedParts(keys: IdKeys, findings: Findings): Part[] {
   const column = toColumn(keys, findings);
   // nebula-importer lets concatItems override an index.
   const picker = keys.concatItems.length > 0 ? ['column', 'concatItems'] : [keys.column ? 'column' : 'index'];
-  refuseRivals(keys, [...picker, 'template'], 'the id', findings);
+  refuseRivals(keys, [...picker, 'template', 'columns'], 'the id', findings);
   if (keys.template) return keys.template;
+  if (keys.columns.length > 0) return keys.columns.map((column) => ({ column }));
   if (keys.concatItems.length === 0) return column === undefined && keys.generate ? [] : [{ column: column ?? 0 }];
   return keys.concatItems.map((item) => {
     if (typeof item === 'object') return { column: item.column };

@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import { flag, formatKeys, name, oneOf, own, parsed, text, wholeNumber } from '../key-types.ts';
 import { ACTIONS } from '../model.ts';
+import { PATTERN_MEANING, timePattern } from '../time-pattern.ts';
 import { idKeys as id, rankKeys } from './id.ts';
-import { columnKeys, position, templateKey, transformKey } from './value.ts';
+import { exportTransformKey, transformKey } from './transform.ts';
+import { columnKeys, position, templateKey } from './value.ts';
 
 const PROPERTY_TYPE =
   /^(bool|int(8|16|32|64)?|float|double|string|fixed_string\(\d+\)|date|time|datetime|timestamp|duration|geography(\((point|linestring|polygon)\))?)$/;
@@ -43,9 +45,11 @@ const property = z.object({
     .describe("The property's type. The schema decides."),
   ...columnKeys,
   value: own(text.optional().describe('A constant, in place of a column.')),
+  columns: own(z.array(name).default([]).describe('Several columns, whose filled cells make a JSON array.')),
   template: templateKey,
   generate: own(oneOf(['jobStart']).optional().describe('The time at which the job started, in place of a column.')),
   transform: transformKey,
+  exportTransform: exportTransformKey,
   nullable: flag.default(false).describe('Turns on nullValue, the alternatives and defaultValue.'),
   nullValue: text.optional().describe('The cell text that means NULL. By default an empty cell.'),
   alternativeIndices: z.array(position).default([]).describe('Columns to try in order while the value is NULL.'),
@@ -53,7 +57,7 @@ const property = z.object({
   defaultValue: text.nullable().optional().describe('Read in place of a cell that is still NULL.'),
   omitEmpty,
   ...formatKeys,
-  pattern: own(name.optional().describe("How dates and times are spelt, in Java's letters, such as dd/MM/yyyy.")),
+  pattern: own(timePattern.optional().describe(PATTERN_MEANING)),
   unit: own(oneOf(['s', 'ms', 'us', 'ns']).optional().describe('What a number in a timestamp or datetime counts.')),
 });
 
@@ -79,6 +83,25 @@ const mappingKeys = {
     .object({ expr: text.optional().describe('A condition on the cells, such as Record[1] == "a".') })
     .optional()
     .describe('Keeps only some rows for this mapping.'),
+  each: own(
+    z
+      .strictObject({
+        ...columnKeys,
+        separator: own(
+          z
+            .string()
+            .min(1, 'some text')
+            .optional()
+            .describe('What separates the items. With none, the cell is one item.'),
+        ),
+        json: own(flag.optional().describe('The cell is a JSON array.')),
+      })
+      .optional()
+      .describe('Runs the mapping once for each item of a cell, and not at all for an empty one.'),
+  ),
+  function: own(
+    name.optional().describe("One of the module's functions. The mapping reads the records that it returns."),
+  ),
   props: z.array(property).optional().describe('The properties to write. By default those that the header names.'),
   omitEmpty,
   expireSeconds,

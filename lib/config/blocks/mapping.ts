@@ -4,14 +4,16 @@ import { parseFilter } from '../filter.ts';
 import type { Findings } from '../findings.ts';
 import type { Action, Column, Mapping, NameFrom, NullSettings, Part, PropertyMapping, ValueFormat } from '../model.ts';
 import { quote } from '../quote.ts';
+import type { Translation } from '../translation.ts';
 import { idNamesColumn, toId, toRank } from './id.ts';
 import type { EdgeKeys, PropertyKeys, TagKeys } from './mapping-keys.ts';
-import { namesColumn, refuseRivals, toColumn, toTransforms } from './value.ts';
+import { toCodeRef, toTransforms } from './transform.ts';
+import { namesColumn, refuseRivals, toColumn } from './value.ts';
 
 type MappingKeys = TagKeys | EdgeKeys;
 
-export interface SourceContext {
-  readonly findings: Findings;
+export interface SourceContext extends Translation {
+  readonly time?: PropertyMapping;
   readonly withHeader: boolean;
   readonly format: ValueFormat;
 }
@@ -23,15 +25,18 @@ export function omitsEmptyByDefault(action: Action): boolean {
 
 /** Whether a mapping picks some column by its name, and so needs a header. */
 export function namesColumns(keys: MappingKeys): boolean {
+  if (keys.function) return false;
   const ids = 'id' in keys ? [keys.id] : [keys.src.id, keys.dst.id];
   const props = keys.props ?? [];
   const names = [keys, ...props].map(({ nameFrom }) => nameFrom);
-  const pickers = [...names, ...props, keys.label, 'rank' in keys ? keys.rank : undefined];
+  const pickers = [...names, ...props, keys.label, keys.each, 'rank' in keys ? keys.rank : undefined];
   const filter = tryFilter(keys);
   return (
     pickers.some((picker) => picker?.column !== undefined) ||
     ids.some(idNamesColumn) ||
-    props.some((property) => property.alternativeColumns.length > 0 || namesColumn(property.template)) ||
+    props.some(
+      (property) => property.alternativeColumns.length + property.columns.length > 0 || namesColumn(property.template),
+    ) ||
     filter.columns.some((column) => typeof column === 'string')
   );
 }
@@ -54,17 +59,24 @@ export function toMapping(keys: MappingKeys, source: SourceContext): Mapping {
     label: keys.label && { column: toColumn(keys.label, findings) ?? 0, minus: keys.label.minus },
     filter: keys.filter?.expr || undefined,
     props: toProperties(keys, source),
+    time: isDelete(keys.mode) ? undefined : source.time,
+    each: keys.each && {
+      column: toColumn(keys.each, findings) ?? 0,
+      separator: keys.each.separator,
+      json: keys.each.json,
+    },
+    function: keys.function ? toCodeRef(keys.function, findings.lineOf(keys, 'function'), source) : undefined,
     ignoreExistedIndex: keys.ignoreExistedIndex,
     expireSeconds: keys.expireSeconds,
   };
   const mapping: Mapping =
     'id' in keys
-      ? { kind: 'vertex', ...common, id: toId(keys.id, findings) }
+      ? { kind: 'vertex', ...common, id: toId(keys.id, source) }
       : {
           kind: 'edge',
           ...common,
-          src: toId(keys.src.id, findings),
-          dst: toId(keys.dst.id, findings),
+          src: toId(keys.src.id, source),
+          dst: toId(keys.dst.id, source),
           ...toRank(keys.rank, findings),
         };
   findings.place(mapping, findings.lineOf(keys, keys.label ? 'label' : 'mode'));
@@ -89,6 +101,16 @@ function checkMapping(keys: MappingKeys, { findings, withHeader }: SourceContext
   }
   if (label && !findings.isWritten(label, 'index') && !findings.isWritten(label, 'column')) {
     refuse(keys, 'label', 'the label names no column; add index or column');
+  }
+  if (keys.each && keys.each.index === undefined && keys.each.column === undefined)
+    refuse(keys, 'each', 'each names no column; add index or column');
+  if (keys.each) refuseRivals(keys.each, ['separator', 'json'], 'the items', findings);
+  if (keys.function && (keys.each ?? filter ?? label ?? keys.nameFrom)) {
+    refuse(
+      keys,
+      'function',
+      'a function decides what a row gives, so it cannot go with each, filter, label or nameFrom',
+    );
   }
   if (label && isDelete(mode)) refuse(keys, 'mode', `with a label, mode says what + writes, so it cannot be ${mode}`);
   if ('id' in keys) return;
@@ -117,15 +139,27 @@ function toName(keys: MappingKeys | PropertyKeys, findings: Findings): { name: s
 function toValue(
   keys: PropertyKeys,
   fallback: Column,
-  findings: Findings,
+  source: Translation,
 ): Pick<PropertyMapping, 'column' | 'computed'> {
+  const { findings } = source;
   const column = toColumn(keys, findings) ?? fallback;
-  refuseRivals(keys, [keys.column ? 'column' : 'index', 'value', 'template', 'generate'], 'the value', findings);
-  const transforms = toTransforms(keys.transform, findings);
+  refuseRivals(
+    keys,
+    [keys.column ? 'column' : 'index', 'value', 'template', 'generate', 'columns'],
+    'the value',
+    findings,
+  );
+  const transforms = [...toTransforms(keys.transform, source), ...(keys.pattern?.transforms ?? [])];
+  const backwards = keys.exportTransform.length > 0 ? toTransforms(keys.exportTransform, source) : undefined;
+  const listed = keys.columns.length > 0 ? keys.columns.map((column) => ({ column })) : undefined;
   const constant = keys.value === undefined ? undefined : [{ text: keys.value }];
-  const parts: Part[] | undefined = keys.generate ? [{ variable: keys.generate }] : (constant ?? keys.template);
-  if (!parts) return { column, computed: transforms.length > 0 ? { parts: [{ column }], transforms } : undefined };
-  return { column: parts.find((part) => 'column' in part)?.column ?? 0, computed: { parts, transforms } };
+  const picked: Part[] | undefined = keys.generate
+    ? [{ variable: keys.generate }]
+    : (constant ?? keys.template ?? listed);
+  if (!picked && transforms.length === 0 && !backwards) return { column };
+  const parts = picked ?? [{ column }];
+  const computed = { parts, joinAs: listed && ('list' as const), transforms, backwards };
+  return { column: parts.find((part) => 'column' in part)?.column ?? 0, computed };
 }
 
 function toProperties(keys: MappingKeys, source: SourceContext): PropertyMapping[] | undefined {
@@ -144,13 +178,13 @@ function toProperties(keys: MappingKeys, source: SourceContext): PropertyMapping
       name,
       nameFrom,
       type: property.type || undefined,
-      ...toValue(property, source.withHeader && !nameFrom ? name : 0, findings),
+      ...toValue(property, source.withHeader && !nameFrom ? name : 0, source),
       nulls: toNulls(property, findings),
       omitEmpty: property.omitEmpty ?? keys.omitEmpty ?? omitsEmptyByDefault(keys.mode),
       format: {
         decimal: property.decimal ?? format.decimal,
         timeZone: property.timeZone ?? format.timeZone,
-        pattern: property.pattern,
+        pattern: property.pattern?.pattern,
         unit: property.unit,
       },
     };

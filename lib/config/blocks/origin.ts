@@ -1,15 +1,16 @@
 import { z } from 'zod';
 import { name, own, secret, text } from '../key-types.ts';
 import type { Origin } from '../model.ts';
-import { macroMistakes, unknownMacros } from '../path-macros.ts';
+import { macroMistakes, macrosIn, unknownMacros } from '../path-macros.ts';
 import type { Translation } from '../translation.ts';
 import { gcsKeys, s3Keys, toGcs, toS3 } from './remote/buckets.ts';
 import { isSheetLink, sheetKeys, toSheet } from './remote/google.ts';
 import { httpKeys, toHttp } from './remote/http.ts';
 import { kafkaKeys, toKafka } from './remote/kafka.ts';
 import { type Location, ownSecret, SourcePlace } from './remote/place.ts';
+import { toCodeRef } from './transform.ts';
 
-const KINDS = ['http', 's3', 'oss', 'gcs', 'gsheet', 'kafka', 'ftp', 'sftp', 'hdfs'] as const;
+const KINDS = ['http', 's3', 'oss', 'gcs', 'gsheet', 'kafka', 'connector', 'ftp', 'sftp', 'hdfs'] as const;
 const KIND_OF_SCHEME = new Map([
   ['https', 'http'],
   ['s3a', 's3'],
@@ -27,6 +28,16 @@ export const originKeys = z.object({
   gcs: secret(gcsKeys.optional().describe('Objects in Google Cloud Storage.')),
   gsheet: ownSecret(sheetKeys.optional().describe('A sheet in Google Sheets.')),
   kafka: ownSecret(kafkaKeys.optional().describe('The messages of a Kafka topic.')),
+  connector: ownSecret(
+    z
+      .strictObject({
+        name: own(name.describe("One of the module's connectors.")),
+        options: own(z.record(z.string(), text).default({}).describe('What it is given. Jobs store these.')),
+        secrets: own(z.record(z.string(), text).default({}).describe('What it is given besides, and no job stores.')),
+      })
+      .optional()
+      .describe('Objects that your own code lists and reads.'),
+  ),
   ftp: refused,
   sftp: refused,
   hdfs: refused,
@@ -37,13 +48,17 @@ type OriginKeys = z.output<typeof originKeys>;
 /** `position` is the source's, counted from 0. */
 export function toOrigin(keys: OriginKeys, position: number, translation: Translation): Origin {
   const place = new SourcePlace(position, translation);
-  const { path, remote, template = path } = locate(keys, place);
+  const { path, remote, template = path } = locate(keys, place, position, translation);
   if (path === '') return { path };
 
-  const entries = Object.entries(keys.macros ?? {}).map(([name, values]) => [name.toLowerCase(), [...new Set(values)]]);
-  const macros = keys.macros && Object.fromEntries(entries);
+  const parameters = Object.entries(translation.parameters).map(([name, value]): [string, string[]] => [name, [value]]);
+  const used = macrosIn({ path: template, macros: Object.fromEntries(parameters) });
+  const entries = [...Object.entries(keys.macros ?? {}), ...parameters.filter(([name]) => used.includes(name))].map(
+    ([name, values]) => [name.toLowerCase(), [...new Set(values)]],
+  );
+  const macros = entries.length > 0 ? Object.fromEntries(entries) : undefined;
   if (macros && Object.keys(macros).length < entries.length) {
-    place.refuse(keys, 'macros', 'two macros have one name, as letter case does not count; rename one');
+    place.refuse(keys, 'macros', 'two macros or parameters have one name, as letter case does not count; rename one');
   }
   for (const mistake of macroMistakes({ path: template, macros })) place.refuse(keys, 'path', mistake);
   const { findings } = translation;
@@ -53,7 +68,7 @@ export function toOrigin(keys: OriginKeys, position: number, translation: Transl
   return { path, macros, remote };
 }
 
-function locate(keys: OriginKeys, place: SourcePlace): Location {
+function locate(keys: OriginKeys, place: SourcePlace, position: number, translation: Translation): Location {
   const refuse = (key: string, message: string): Location => {
     place.refuse(keys, key, message);
     return { path: '' };
@@ -70,6 +85,7 @@ function locate(keys: OriginKeys, place: SourcePlace): Location {
   if (kind === 's3' || kind === 'oss') return toS3(keys, kind, place);
   if (kind === 'gcs') return toGcs(keys, place);
   if (kind === 'gsheet') return toSheet(keys, place);
+  if (keys.connector) return toCustom(keys.connector, position, translation);
   if (kind === 'kafka') {
     return keys.kafka && !keys.path
       ? toKafka(keys.kafka, place)
@@ -77,6 +93,16 @@ function locate(keys: OriginKeys, place: SourcePlace): Location {
   }
   const advice = 'copy the files here and give their path, or put them in a bucket or behind an http(s) URL';
   return refuse(blocks[0] ?? 'path', `graphdrop does not read ${kind} sources; ${advice}`);
+}
+
+function toCustom(keys: NonNullable<OriginKeys['connector']>, position: number, translation: Translation): Location {
+  const secrets: Record<string, string> = {};
+  for (const [key, value] of Object.entries(keys.secrets)) {
+    secrets[key] = `sources.${position + 1}.connector.${key}`;
+    translation.secrets[secrets[key]] = value;
+  }
+  const code = toCodeRef(keys.name, translation.findings.lineOf(keys, 'name'), translation);
+  return { path: `connector://${keys.name}`, remote: { kind: 'custom', code, options: keys.options, secrets } };
 }
 
 function kindOfPath(path: string): string {

@@ -7,6 +7,7 @@ import { inputKeys, toInput } from './input.ts';
 import { namesColumns, toMapping } from './mapping.ts';
 import { edgeKeys, tagKeys } from './mapping-keys.ts';
 import { originKeys, toOrigin } from './origin.ts';
+import { timeKeys, toTime } from './time.ts';
 
 const MAX_MAPPINGS = 1000;
 
@@ -17,6 +18,7 @@ export const sourceKeys = z.object({
   tags: z.array(tagKeys).default([]).describe('The tags that each row gives.'),
   edges: z.array(edgeKeys).default([]).describe('The edges that each row gives.'),
   auto: own(autoKeys.optional().describe('How files map themselves, as they do where no tag or edge is listed.')),
+  time: own(timeKeys.optional().describe('A time that every tag and edge of the source gets.')),
   skipNoData: own(
     flag.optional().describe('Skips READMEs, configs and the like. On where a whole folder maps itself.'),
   ),
@@ -36,6 +38,7 @@ export function everyFile(): SourceKeys {
 /** What a source takes from the rest of the config, unless it says otherwise. */
 export interface SourceDefaults extends Pick<ValueFormat, 'decimal' | 'timeZone'> {
   readonly batchRows: number;
+  readonly maxHours?: number;
 }
 
 export function toSource(
@@ -48,28 +51,32 @@ export function toSource(
   const origin = toOrigin(keys, position, translation);
   const mappings = [...keys.tags, ...keys.edges];
   const line = findings.lineOf(keys);
-  const auto = toAuto(keys, findings);
+  const auto = toAuto(keys, translation);
   if (mappings.length > MAX_MAPPINGS) {
     findings.mistake(line, `this source has ${mappings.length} mappings, and the most is ${MAX_MAPPINGS}; split it`);
   }
   if (auto && keys.csv.withHeader === false) {
     findings.mistake(line, 'with no header, this source maps nothing; list its tags or edges');
   }
+  const wantsHeader = auto !== undefined || mappings.some((mapping) => mapping.function);
   const input = toInput(
     keys,
-    (auto !== undefined && keys.csv.withHeader !== false) || mappings.some(namesColumns),
+    (wantsHeader && keys.csv.withHeader !== false) || keys.time?.column !== undefined || mappings.some(namesColumns),
     translation,
   );
   const format = { decimal: keys.csv.decimal ?? defaults.decimal, timeZone: keys.csv.timeZone ?? defaults.timeZone };
+  const time = keys.time && toTime(keys.time, origin, { ...defaults, ...format }, findings);
   return {
     ...origin,
     ...input,
     batchRows: keys.batch || defaults.batchRows,
     format,
-    auto,
+    auto: auto && { ...auto, time },
     skipNoData: keys.skipNoData ?? (auto && !auto.form && /(^|\/)(\*\*?)?$/.test(origin.path) ? true : undefined),
     columnCount: keys.columnCount,
     failDataPath: keys.failDataPath,
-    mappings: mappings.map((mapping) => toMapping(mapping, { findings, withHeader: input.csv.withHeader, format })),
+    mappings: mappings.map((mapping) =>
+      toMapping(mapping, { ...translation, withHeader: input.csv.withHeader || !!mapping.function, format, time }),
+    ),
   };
 }

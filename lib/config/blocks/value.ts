@@ -1,7 +1,7 @@
-import { z } from 'zod';
 import type { Findings } from '../findings.ts';
-import { flag, name, oneOf, own, parsed, wholeNumber } from '../key-types.ts';
-import { type Column, ITEM_TYPES, type Part, type Transform, VARIABLES } from '../model.ts';
+import { name, own, parsed, wholeNumber } from '../key-types.ts';
+import type { Variable } from '../model.ts';
+import { type Column, type Part, VARIABLES } from '../model.ts';
 
 export const position = wholeNumber(0, 999_999);
 
@@ -10,30 +10,11 @@ export const columnKeys = {
   column: own(name.optional().describe('The column, by its name in the header.')),
 };
 
-const prefix = z.string().min(1, 'some text');
-
-const transform = z.union([
-  oneOf(['hex', 'json', 'geojson', 'lonLat']),
-  z.strictObject({
-    removePrefix: own(prefix.optional().describe('Strips this text where the value starts with it.')),
-    addPrefix: own(prefix.optional().describe('Puts this text before the value.')),
-    list: own(
-      z
-        .strictObject({
-          separator: own(prefix.default(';').describe('What separates the items. A backslash escapes it.')),
-          of: own(oneOf(ITEM_TYPES).default('string').describe("The items' type.")),
-          unique: own(flag.default(false).describe('Drops repeated items.')),
-        })
-        .optional()
-        .describe('Splits the value, checks each item, and gives a JSON array.'),
-    ),
-  }),
-]);
-
-export const transformKey = own(z.array(transform).default([]).describe('Steps that the value takes, in order.'));
-
 export const templateKey = own(
-  parsed(parseTemplate, `text with {column}, {0} or one of ${VARIABLES.map((each) => `{@${each}}`).join(', ')} in it`)
+  parsed(
+    parseTemplate,
+    `text with {column}, {0}, {$name} or one of ${VARIABLES.map((each) => `{@${each}}`).join(', ')} in it`,
+  )
     .optional()
     .describe('Text with cells in it, such as {country}-{code}. {{ and }} are braces.'),
 );
@@ -41,27 +22,15 @@ export const templateKey = own(
 export function parseTemplate(template: string): Part[] | undefined {
   const parts: Part[] = [];
   for (const [token, inside] of template.matchAll(/(?:\{\{|\}\}|[^{}])+|\{([^{}]+)\}|./gs)) {
-    const variable = VARIABLES.find((each) => inside === `@${each}`);
+    const variable = /^\$\w+$/.test(inside ?? '')
+      ? (inside.toLowerCase() as Variable)
+      : VARIABLES.find((each) => inside === `@${each}`);
     if (token === '{' || token === '}' || (inside?.startsWith('@') && !variable)) return undefined;
     if (variable) parts.push({ variable });
     else if (inside === undefined) parts.push({ text: token.replace(/([{}])\1/g, '$1') });
     else parts.push({ column: /^\d{1,6}$/.test(inside) ? Number(inside) : inside });
   }
   return parts.length > 0 ? parts : undefined;
-}
-
-export function toTransforms(items: z.output<typeof transformKey>, findings: Findings): Transform[] {
-  return items.flatMap((item): Transform[] => {
-    if (typeof item === 'string') return [{ name: item }];
-    const { removePrefix, addPrefix, list } = item;
-    const steps: Transform[] = [];
-    if (removePrefix) steps.push({ name: 'removePrefix', prefix: removePrefix });
-    if (addPrefix) steps.push({ name: 'addPrefix', prefix: addPrefix });
-    if (list) steps.push({ name: 'list', ...list });
-    if (steps.length > 1)
-      findings.mistake(findings.lineOf(item), 'an item of transform is one step; give each its own');
-    return steps;
-  });
 }
 
 export function toColumn(keys: { index?: number; column?: string }, findings: Findings): Column | undefined {

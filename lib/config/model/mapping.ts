@@ -1,4 +1,4 @@
-import type { Column, Computed } from './value.ts';
+import type { CodeRef, Column, Computed } from './value.ts';
 
 export type ElementKind = 'vertex' | 'edge';
 
@@ -29,9 +29,25 @@ interface MappingBase<C> {
   readonly filter?: string;
   /** Absent: every property of the schema that the header names. */
   readonly props?: readonly PropertyMapping<C>[];
+  /** Written beside the others, however those are chosen. */
+  readonly time?: PropertyMapping<C>;
+  /** The mapping runs once for each item of this cell, with the item in the cell's place. */
+  readonly each?: { readonly column: C; readonly separator?: string; readonly json?: boolean };
+  /** The mapping runs once for each record that this returns, and its columns are the record's. */
+  readonly function?: RowFunctionRef;
   readonly ignoreExistedIndex: boolean;
   /** How long a row lives, through the element's TTL: -1 is for ever, and 0 is the schema's duration. */
   readonly expireSeconds?: number;
+}
+
+export interface RowFunctionRef extends CodeRef {
+  /** These are set once the file is known. */
+  readonly file?: string;
+  readonly parameters?: Readonly<Record<string, string>>;
+  /** The keys of a record, by the position at which the mapping reads them. */
+  readonly columns?: readonly string[];
+  /** Whether a key that is not among those is a fault. */
+  readonly isStrict?: boolean;
 }
 
 /** The cell that names a tag, an edge type or a property. */
@@ -87,6 +103,8 @@ export interface PropertyMapping<C = Column> {
   readonly nulls?: NullSettings<C>;
   /** An empty cell leaves the property out of the write, so a merge keeps what is stored. */
   readonly omitEmpty?: boolean;
+  /** The TTL that a created schema gives this property, in seconds. */
+  readonly lifetime?: number;
   /** The property's own settings over its source's and the import's. */
   readonly format: ValueFormat;
 }

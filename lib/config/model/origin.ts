@@ -1,3 +1,4 @@
+import type { CodeRef } from './value.ts';
 /** Where a source's bytes come from. */
 export interface Origin {
   /** A file or wildcard as the config gives it, or a URL without its credentials and query. Safe to show. */
@@ -8,7 +9,14 @@ export interface Origin {
   readonly remote?: Remote;
 }
 
-export type Remote = HttpRemote | S3Remote | GcsRemote | SheetRemote | KafkaRemote;
+export type Remote = HttpRemote | S3Remote | GcsRemote | SheetRemote | KafkaRemote | CustomRemote;
+
+export interface CustomRemote {
+  readonly kind: 'custom';
+  readonly code: CodeRef;
+  readonly options: Readonly<Record<string, string>>;
+  readonly secrets: Readonly<Record<string, SecretName>>;
+}
 
 /** The name under which the host keeps a credential. */
 export type SecretName = string;
@@ -89,3 +97,6 @@ export interface KafkaRemote {
     readonly insecureSkipVerify: boolean;
   };
 }
+
+/** The column that holds a Kafka message's own time, where a mapping reads it. */
+export const MESSAGE_TIME = '@time';

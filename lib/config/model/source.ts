@@ -1,5 +1,5 @@
 import type { Input } from './input.ts';
-import type { Action, IdMapping, Mapping, ValueFormat } from './mapping.ts';
+import type { Action, IdMapping, Mapping, PropertyMapping, ValueFormat } from './mapping.ts';
 import type { Origin } from './origin.ts';
 
 export interface Source extends Origin, Input {
@@ -35,4 +35,5 @@ export interface AutoMapping {
   readonly nullValue?: string;
   readonly keepEdgeIdAs?: string;
   readonly expireSeconds?: number;
+  readonly time?: PropertyMapping;
 }

@@ -2,17 +2,45 @@
 export type Column = number | string;
 
 /** `row` is all of a row's cells, and `line` the physical line on which it starts. */
-export const VARIABLES = ['file', 'line', 'row', 'jobStart'] as const;
-export type Variable = (typeof VARIABLES)[number];
+export const VARIABLES = ['file', 'line', 'row', 'jobStart', 'fileTime', 'pathTime'] as const;
+/** One that starts with `$` names a parameter, a macro or a `name=value` folder. */
+export type Variable = (typeof VARIABLES)[number] | `$${string}`;
 
 export type Part<C = Column> = { readonly column: C } | { readonly text: string } | { readonly variable: Variable };
 
 export const ITEM_TYPES = ['string', 'bool', 'int32', 'int64', 'double', 'datetime'] as const;
 export type ItemType = (typeof ITEM_TYPES)[number];
 
+export const PLAIN_TRANSFORMS = [
+  'trim',
+  'lower',
+  'upper',
+  'emptyAsNull',
+  'hex',
+  'base64',
+  'toHex',
+  'toBase64',
+  'json',
+  'geojson',
+  'lonLat',
+] as const;
+
+/** Something that the user's module exports. */
+export interface CodeRef {
+  /** An absolute path. */
+  readonly module: string;
+  readonly name: string;
+}
+
 /** One step from a picked value to the text that is converted like a cell. */
 export type Transform =
-  | { readonly name: 'hex' | 'json' | 'geojson' | 'lonLat' | 'hash' | 'uuid' }
+  | { readonly name: (typeof PLAIN_TRANSFORMS)[number] | 'hash' | 'uuid' | 'serialNumber' }
+  | { readonly name: 'default'; readonly text: string }
+  | { readonly name: 'join'; readonly separator: string }
+  | { readonly name: 'extract' | 'test' | 'findAll'; readonly regex: string }
+  | { readonly name: 'map'; readonly values: readonly (readonly [string, string])[]; readonly keepsOthers: boolean }
+  | { readonly name: 'epoch'; readonly digits: number }
+  | { readonly name: 'use'; readonly code: CodeRef }
   | { readonly name: 'removePrefix' | 'addPrefix'; readonly prefix: string }
   | { readonly name: 'list'; readonly separator: string; readonly of: ItemType; readonly unique: boolean };
 
@@ -20,10 +48,14 @@ export type Transform =
 export interface Computed<C = Column> {
   /** Joined in order. If they hold columns and all of those are empty, so is the value. */
   readonly parts: readonly Part<C>[];
+  /** How the parts are joined, if not end to end: as a JSON list of the filled ones, or as a composite key. */
+  readonly joinAs?: 'list' | 'key';
   /** One empty cell is enough to make the value empty. */
   readonly needsEveryCell?: boolean;
   /** Where the value is empty, the 64-bit hash of these stands in for it. */
   readonly generated?: readonly Part<C>[];
-  /** Applied in order, to a value that is not empty. */
+  /** Applied in order. An empty value passes all but `default` and `emptyAsNull`. */
   readonly transforms: readonly Transform[];
+  /** What export applies, in place of their inverses. */
+  readonly backwards?: readonly Transform[];
 }

@@ -1,17 +1,34 @@
 import type { Transform } from '../../config/model.ts';
+import { compileTransform } from '../../mapping/transforms/index.ts';
+import { isFault } from '../../mapping/values/faults.ts';
 
 /** Gives a value that the transform turns into this one, or undefined if there is none. */
 export type Inverse = (value: Buffer) => Buffer | undefined;
 
 const SHAPES: Readonly<Record<string, string>> = { POINT: 'Point', LINESTRING: 'LineString', POLYGON: 'Polygon' };
-/** Not JSON.parse of the whole, which would round long integers. */
-const LIST_ITEM = /"(?:[^"\\]|\\.)*"|[^\s,[\]"]+/gs;
 
 /** Undefined for a transform that has none, as a hash. Every result is checked by running it forwards again. */
 export function inverseOf(transform: Transform): Inverse | undefined {
   switch (transform.name) {
     case 'hex':
-      return (value) => Buffer.from(value.toString('hex'));
+    case 'base64':
+      return asInverse({ name: transform.name === 'hex' ? 'toHex' : 'toBase64' });
+    case 'toHex':
+    case 'toBase64':
+      return asInverse({ name: transform.name === 'toHex' ? 'hex' : 'base64' });
+    case 'map':
+      return asInverse({ ...transform, values: transform.values.map(([from, to]) => [to, from] as const).reverse() });
+    case 'join':
+      return asInverse({ name: 'list', separator: transform.separator, of: 'string', unique: false });
+    case 'epoch':
+      return onText((iso) => toEpoch(iso, transform.digits));
+    case 'serialNumber':
+      return onText((iso) => String(Date.parse(`${iso.slice(0, 23)}Z`) / 86_400_000 + 25_569));
+    case 'trim':
+    case 'lower':
+    case 'upper':
+    case 'default':
+    case 'emptyAsNull':
     case 'json':
       return (value) => value;
     case 'geojson':
@@ -25,7 +42,7 @@ export function inverseOf(transform: Transform): Inverse | undefined {
       return (value) => (value.indexOf(prefix) === 0 ? value.subarray(prefix.length) : undefined);
     }
     case 'list':
-      return onText((json) => joinList(json, transform.separator));
+      return asInverse({ name: 'join', separator: transform.separator });
     default:
       return undefined;
   }
@@ -49,13 +66,18 @@ function toGeoJson(wkt: string): string | undefined {
   return `{"type":"${SHAPES[shape]}","coordinates":${coordinates}}`;
 }
 
-function joinList(json: string, separator: string): string | undefined {
-  try {
-    if (!Array.isArray(JSON.parse(json))) return undefined;
-  } catch {
-    return undefined;
-  }
-  const text = (item: string): string => (item.startsWith('"') ? JSON.parse(item) : item === 'null' ? '' : item);
-  const escaped = (item: string): string => text(item).split(separator).join(`\\${separator}`);
-  return (json.match(LIST_ITEM) ?? []).map(escaped).join(separator);
+/** The same step, as a way back. */
+export function asInverse(transform: Transform): Inverse {
+  const step = compileTransform(transform);
+  return (value) => {
+    const result = step(value);
+    return isFault(result) ? undefined : result;
+  };
+}
+
+function toEpoch(iso: string, digits: number): string | undefined {
+  const [, whole, fraction = '', zone] = /^([^.]{19})(?:\.(\d+))?(.*)$/.exec(iso) ?? [];
+  const ms = Date.parse(whole + zone);
+  if (Number.isNaN(ms)) return undefined;
+  return String(BigInt(ms / 1000) * 10n ** BigInt(digits) + BigInt(fraction.padEnd(digits, '0').slice(0, digits)));
 }

@@ -27,6 +27,8 @@ export function elementOf(mapping: Mapping, elements: readonly ElementDefinition
   if (mapping.nameFrom || mapping.props?.some(({ nameFrom }) => nameFrom)) {
     throw refuse('takes a name from a cell, which has no inverse; give each name a mapping of its own');
   }
+  if (mapping.each ?? mapping.function)
+    throw refuse('makes several elements of a row, which has no inverse; leave it out');
   if (mapping.action.startsWith('DELETE')) throw refuse('deletes, which has no inverse; leave it out');
   if (mapping.filter !== undefined)
     throw refuse('has a filter, which has no inverse; export with a config that has none');

@@ -1,12 +1,14 @@
 import type { Computed, Part } from '../../config/model.ts';
 import { partColumns } from '../../mapping/columns.ts';
-import { compileTransform } from '../../mapping/transforms/index.ts';
+import { joinCells, splitCells } from '../../mapping/transforms/composite.ts';
+import { compileTransform, givesBytes } from '../../mapping/transforms/index.ts';
 import type { Step } from '../../mapping/transforms/step.ts';
+import { NO_VALUE } from '../../mapping/transforms/step.ts';
 import type { CellFault, CellWriter } from '../../mapping/values/cell-writer.ts';
 import { isFault } from '../../mapping/values/faults.ts';
 import { ByteWriter } from '../../nebula/byte-writer.ts';
 import { bytesOf, type Cell, NOTHING } from '../formats/row-format.ts';
-import { type Inverse, inverseOf } from './inverses.ts';
+import { asInverse, type Inverse, inverseOf } from './inverses.ts';
 
 /** `ambiguous` has filled the cells in one of several ways. */
 export type Undone = 'done' | 'ambiguous' | 'impossible';
@@ -25,20 +27,29 @@ export class ValuePath {
   readonly #pieces: readonly Piece[];
   readonly #steps: readonly Step[];
   readonly #inverses: readonly (Inverse | undefined)[];
+  readonly #joinAs: Computed['joinAs'];
   readonly #givesAnyBytes: boolean;
 
   /** Its parts hold no variable. `isHashed` says that the text is hashed after its transforms. */
-  constructor({ parts, transforms }: Computed<number>, isHashed = false) {
+  constructor({ parts, joinAs, transforms, backwards }: Computed<number>, isHashed = false) {
     this.columns = partColumns(parts);
     this.#pieces = parts.flatMap(pieceOf);
     this.#steps = transforms.map(compileTransform);
-    this.#inverses = transforms.map(inverseOf).reverse();
-    this.#givesAnyBytes = transforms.some(({ name }) => name === 'hex');
-    this.isDirect = !isHashed && transforms.length === 0 && this.#pieces.length === 1 && this.columns.length === 1;
-    const oneWay = isHashed ? 'hash' : transforms.find((transform) => !inverseOf(transform))?.name;
+    this.#inverses = backwards?.map(asInverse) ?? transforms.map(inverseOf).reverse();
+    this.#joinAs = joinAs;
+    this.#givesAnyBytes = transforms.some(givesBytes);
+    this.isDirect =
+      !isHashed &&
+      !joinAs &&
+      !backwards &&
+      transforms.length === 0 &&
+      this.#pieces.length === 1 &&
+      this.columns.length === 1;
+    const oneWay = isHashed ? 'hash' : transforms.find((transform) => !backwards && !inverseOf(transform))?.name;
     const touches = this.#pieces.some((piece, at, all) => typeof piece === 'number' && typeof all[at + 1] === 'number');
-    if (oneWay) this.obstacle = `is made by ${oneWay}, which has no inverse`;
-    else if (touches) this.obstacle = 'joins columns with nothing between them, so they cannot be told apart';
+    if (oneWay) this.obstacle = `is made by ${oneWay}, which has no inverse (see exportTransform)`;
+    else if (touches && !joinAs)
+      this.obstacle = 'joins columns with nothing between them, so they cannot be told apart';
   }
 
   /** Fills those of its cells that are not filled yet. This is the one place where inverses are applied. */
@@ -51,6 +62,7 @@ export class ValuePath {
     let value: Buffer | undefined = this.obstacle ? undefined : bytesOf(text);
     for (const inverse of this.#inverses) if (value?.length) value = inverse?.(value);
     if (value === undefined) return 'impossible';
+    if (this.#joinAs && value.length > 0) return this.#undoJoin(splitCells(value, this.#joinAs), cells);
     const [first, second] = value.length === 0 ? [this.#empty(cells)] : splits(this.#pieces, value, cells);
     if (first) Object.assign(cells, first);
     return second ? 'ambiguous' : first ? 'done' : 'impossible';
@@ -60,9 +72,16 @@ export class ValuePath {
   redo(cells: readonly Cell[], write: CellWriter, holdsAnyBytes: boolean): Buffer | CellFault {
     const isEmpty = this.columns.length > 0 && this.columns.every((column) => !cells[column]?.length);
     const pieces = this.#pieces.map((piece) => (typeof piece === 'number' ? bytesOf(cells[piece]) : piece));
-    let value: Buffer | CellFault = isEmpty ? NOTHING : pieces.length === 1 ? pieces[0] : Buffer.concat(pieces);
-    for (const step of this.#steps) if (!isFault(value) && value.length > 0) value = step(value);
+    let value = isEmpty ? NOTHING : this.#joinAs ? joinCells(pieces, this.#joinAs) : Buffer.concat(pieces);
+    for (const step of this.#steps) if (!isFault(value)) value = step(value);
+    if (value === NO_VALUE) return Buffer.from('NULL');
     return isFault(value) ? value : literalOf(value, write, (holdsAnyBytes && this.isDirect) || this.#givesAnyBytes);
+  }
+
+  #undoJoin(parts: readonly Buffer[] | undefined, cells: Cell[]): Undone {
+    if (parts === undefined || parts.length > this.columns.length) return 'impossible';
+    for (const [at, column] of this.columns.entries()) cells[column] ??= parts[at] ?? NOTHING;
+    return 'done';
   }
 
   #empty(cells: readonly Cell[]): Cell[] {

@@ -34,6 +34,7 @@ export async function announceEnding(
     formatVersion: EVENT_FORMAT_VERSION,
     ...about,
     errors: report?.errors,
+    deleted: report?.deleted,
     dryRun: report?.dryRun,
     startedAt: new Date(startedAt),
     endedAt: new Date(endedAt),

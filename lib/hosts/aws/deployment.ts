@@ -43,6 +43,9 @@ export const EXPIRY_ATTRIBUTE = 'expiresAt';
 /** Holds the `DeployedImport`s, beside the handlers: Lambda's environment is too small for them. */
 export const IMPORTS_FILE = 'imports.json';
 
+/** Stands in that file for the handlers' folder, where users' modules are. */
+export const BUNDLE_FOLDER = '/{bundle}';
+
 export interface DeployedImport {
   readonly name: string;
   /** Its folder of the drop bucket, with no slash at either end. */
@@ -58,6 +61,8 @@ export const OUTPUT_FOLDERS = {
   manifests: 'manifests/',
   notLoaded: 'not-loaded/',
   skipped: 'skipped/',
+  memory: 'memory/',
+  backup: 'backup/',
 } as const;
 
 /** The field of a secret that holds one of an import's credentials. */
@@ -91,5 +96,6 @@ export const LAMBDA_LIMITS: HostLimits = {
   outageMs: 6 * 60 * MINUTE_MS,
   waitForFirstContact: true,
   maxJoinedBytes: 1024 * MIB,
+  maxJobBytes: MAX_JOB_BYTES,
   staging: { compressedBytes: 4e9, inflatedBytes: 40e9 },
 };

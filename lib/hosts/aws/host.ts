@@ -12,8 +12,17 @@ import type { ClientSettings } from '../../config/model.ts';
 import type { Role } from '../../job/task.ts';
 import type { Host } from '../../tasks/host.ts';
 import { CLIENT_OPTIONS, namingEndpoint } from './clients.ts';
-import { credentialField, type DeployedImport, ENV, IMPORTS_FILE, type StackResources } from './deployment.ts';
+import {
+  BUNDLE_FOLDER,
+  credentialField,
+  type DeployedImport,
+  ENV,
+  IMPORTS_FILE,
+  OUTPUT_FOLDERS,
+  type StackResources,
+} from './deployment.ts';
 import { DropBucket } from './drop-bucket.ts';
+import { folderOf, storeAt } from './folder-store.ts';
 import { importOf } from './job-ids.ts';
 import { S3Store } from './s3-store.ts';
 import { StoredSecret } from './secrets.ts';
@@ -21,7 +30,7 @@ import { type Signals, stackSignals } from './signals.ts';
 import { type StackStorage, stackStorage } from './storage.ts';
 
 /** The pipeline's host, and what turning uploads and firings into jobs needs besides. */
-export interface AwsHost extends StackStorage, Pick<Host, 'sources' | 'password' | 'secret'> {
+export interface AwsHost extends StackStorage, Pick<Host, 'sources' | 'memory' | 'archive' | 'password' | 'secret'> {
   readonly drop: DropBucket;
   readonly dropIsShared: boolean;
   readonly imports: readonly DeployedImport[];
@@ -56,6 +65,9 @@ export function createAwsHost(role: Role, env: Environment): AwsHost {
   const host: AwsHost = {
     ...storage,
     sources: new S3Store(s3, resources.dropBucket),
+    memory: folderOf(storage.outputBucket, OUTPUT_FOLDERS.memory),
+    archive: async (target) =>
+      /^s3:/i.test(target) ? storeAt(target) : folderOf(storage.outputBucket, OUTPUT_FOLDERS.backup + target),
     password: () => password?.password() ?? refuse("the graph's password"),
     secret: (field) => credentials?.field(field) ?? refuse(`the credential ${field}`),
     forJob: (job) => ({
@@ -90,6 +102,10 @@ function readImports(folder: string, graphAddress: string | undefined): Deployed
     ...client,
     addresses: override ?? addresses,
   });
-  const shipped: DeployedImport[] = JSON.parse(readFileSync(join(folder, IMPORTS_FILE), 'utf8'));
+  const shipped: DeployedImport[] = JSON.parse(readFileSync(join(folder, IMPORTS_FILE), 'utf8'), (key, value) =>
+    key === 'module' && String(value).startsWith(BUNDLE_FOLDER)
+      ? join(folder, value.slice(BUNDLE_FOLDER.length))
+      : value,
+  );
   return shipped.map((entry) => ({ ...entry, config: { ...entry.config, client: locate(entry.config.client) } }));
 }

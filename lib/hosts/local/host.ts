@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { ConfigError } from '../../config/config-error.ts';
 import type { Host } from '../../tasks/host.ts';
 import { FileStore } from './file-store.ts';
@@ -9,6 +10,11 @@ export function localHost(setup: WorkerSetup): Omit<Host, 'queue' | 'ledger'> {
   return {
     sources: new FileStore(setup.sourceFolder),
     output: () => output,
+    memory: new FileStore(setup.spaceFolder),
+    archive: async (target) =>
+      /^s3:/i.test(target)
+        ? (await import('../aws/folder-store.ts')).storeAt(target)
+        : new FileStore(resolve(setup.sourceFolder, target)),
     limits: setup.limits,
     password: async () => setup.password,
     secret: async (name) => {

@@ -32,7 +32,8 @@ export function listSourceFiles(config: Import, folder: string, notes: string[] 
       if (isSkipped) skip(match);
       return isFile && !isSkipped;
     });
-    if (files.length === 0) problems.push(whyNoFile(source, folder, matches));
+    // Nothing may have come yet for a window.
+    if (files.length === 0 && config.policy?.loader !== 'roll') problems.push(whyNoFile(source, folder, matches));
     return files.map((file) => pin(file, position, folder, problems));
   });
   if (problems.length > 0) throw new ConfigError(problems);
@@ -119,7 +120,14 @@ function pin(file: string, source: number, folder: string, problems: string[]): 
     problems.push(`${name}: permission to read it is denied`);
   }
   const stats = statSync(file, { bigint: true });
-  return { source, name, key: name, size: Number(stats.size), version: versionOf(stats) };
+  return {
+    source,
+    name,
+    key: name,
+    size: Number(stats.size),
+    version: versionOf(stats),
+    modifiedAt: Number(stats.mtimeMs),
+  };
 }
 
 function slashed(path: string): string {

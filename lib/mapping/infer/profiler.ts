@@ -5,8 +5,18 @@ import { Mark } from '../../formats/escaped.ts';
 import type { Scanner } from '../../formats/scanner.ts';
 import type { ElementSchema } from '../../nebula/schema.ts';
 import { addedProps, idsOf, spelledOut } from '../added-props.ts';
-import { filterColumns, findName, keyColumns, mappedColumns, pickedColumns, positionsOf } from '../columns.ts';
+import { dialectOf } from '../bind.ts';
+import {
+  filterColumns,
+  findName,
+  keyColumns,
+  mappedColumns,
+  pickedColumns,
+  positionsOf,
+  recordColumns,
+} from '../columns.ts';
 import { compileComputed, type ValueReader } from '../computed.ts';
+import { expanderOf } from '../expand.ts';
 import { cellEquals } from '../fields.ts';
 import { describe } from '../fit.ts';
 import type { Shape } from '../head.ts';
@@ -49,8 +59,22 @@ export function profilerOf(
     const props = exists ? [] : (mapping.props ?? propsOfHeader(mapping, source, shape, listed.length, column));
     const added = exists ? [] : addedProps(mapping);
     const own = props.filter((prop) => !prop.optional && !added.some((each) => each.name === prop.name));
-    const bound = rewriteMapping({ ...mapping, name, props: [...own, ...added] }, rewrite);
-    return mappingProfiler(bound, filterColumns(mapping).map(column), shape, profile);
+    const listing = { ...mapping, name, props: [...own, ...added], time: undefined };
+    const columns = mapping.function && recordColumns(listing);
+    const inRecord = (wanted: Column): number => Math.max(0, columns?.indexOf(String(wanted)) ?? 0);
+    const bound = rewriteMapping(listing, columns ? { ...rewrite, column: inRecord } : rewrite);
+    const add = mappingProfiler(
+      bound,
+      filterColumns(mapping).map(column),
+      columns ? { delimiter: ',' } : shape,
+      profile,
+    );
+    const code = mapping.function && { ...mapping.function, columns };
+    const expand = expanderOf({ ...bound, function: code }, dialectOf(source, shape), header);
+    return (row: Scanner): void => {
+      const rows = row.cellCount > (bound.each?.column ?? 0) ? (expand?.(row) ?? [row]) : [];
+      if (!isFault(rows)) for (const each of rows) add(each);
+    };
   });
   const headerCells = header?.map((cell) => Buffer.from(cell));
   return (row) => {
@@ -70,8 +94,8 @@ function propsOfHeader(
 ): PropertyMapping[] {
   const taken = mappedColumns([{ ...mapping, filter: undefined }]).map(column);
   const free = [...header.keys()].filter((at) => header[at].trim() !== '' && !taken.includes(at));
-  if (mappingCount > 1 && free.length > 0) {
-    const advice = 'as the source has several mappings; list its props, or write "props: []" for none';
+  if (mapping.function || (mappingCount > 1 && free.length > 0)) {
+    const advice = 'so list its props, or write "props: []" for none';
     throw new ConfigError([`${source.path}: nothing says which columns belong to ${describe(mapping)}, ${advice}`]);
   }
   return free.map((at) => ({ name: header[at].trim(), column: at, format: source.format }));
@@ -96,6 +120,8 @@ function mappingProfiler(
     elements.set(spelling, element);
     // Where a cell names the element, it gets only the properties that its own rows fill.
     if (!nameFrom) for (const { declareIn } of props) declareIn(element);
+    const aging = mapping.props?.find(({ lifetime }) => lifetime);
+    if (aging?.lifetime) element.ttl ??= { property: aging.name, seconds: aging.lifetime };
     if (expireSeconds > 0) {
       element.ttl ??= { property: TTL_PROPERTY, seconds: expireSeconds };
       declare(propertyIn(element, TTL_PROPERTY), 'int64');
@@ -170,5 +196,5 @@ function propertyProfiler(
 function typeOfComputed({ computed }: PropertyMapping<number>): string | undefined {
   const last = computed?.transforms.at(-1)?.name;
   if (last === 'geojson' || last === 'lonLat') return 'geography';
-  return last === 'hex' || last === 'json' || last === 'list' ? 'string' : undefined;
+  return last === 'hex' || last === 'base64' || last === 'json' || last === 'list' ? 'string' : undefined;
 }

@@ -1,5 +1,5 @@
-import { type Column, FORMS, type Form, type Import, type Mapping, type Source } from '../../config/model.ts';
-import { rewriteMapping } from '../rewrite.ts';
+import { FORMS, type Form, type Import, type Mapping, type Source } from '../../config/model.ts';
+import { pickedColumns, positionsOf } from '../columns.ts';
 import type { AutoSource, Description, HeaderForm } from './description.ts';
 import { gremlin } from './gremlin.ts';
 import { named } from './named.ts';
@@ -25,18 +25,13 @@ export function formOf(cells: readonly string[], { auto }: Source): Form | undef
 
 /** Works out a file's mappings, with no schema. Returns what is wrong with its header, if anything is. */
 export function derive(source: Source, fileName: string, header: readonly string[] | undefined): Derived | string {
-  let derived: Derived = {};
-  if (source.auto && header) {
-    const form = source.auto.form ?? formOf(header, source) ?? 'named';
-    const description = HEADER_FORMS[form].describe(header, source as AutoSource, fileName);
-    if (typeof description === 'string') return description;
-    derived = { ...description, form };
-  }
-  const mappings = derived.mappings ?? source.mappings;
-  // Only then does a file need mappings of its own, and other files share theirs.
-  if (!JSON.stringify(mappings).includes('{"variable":"file"}')) return derived;
-  const rewrite = { column: (column: Column): Column => column, variables: { file: fileName } };
-  return { ...derived, mappings: mappings.map((mapping) => rewriteMapping(mapping, rewrite)) };
+  if (!source.auto || !header) return {};
+  const form = source.auto.form ?? formOf(header, source) ?? 'named';
+  const description = HEADER_FORMS[form].describe(header, source as AutoSource, fileName);
+  if (typeof description === 'string') return description;
+  const wanted = source.auto.time ? pickedColumns(source.auto.time) : [];
+  const missing = wanted.find((column) => typeof column === 'string' && positionsOf(column, header).length === 0);
+  return missing === undefined ? { ...description, form } : `the header has no column "${missing}" for the time`;
 }
 
 export function mappingsOf(source: Source, shape: Derived): readonly Mapping[] {

@@ -19,8 +19,10 @@ export interface HeaderForm {
 }
 
 /** What every mapping of a source that maps itself has in common. */
-export function commonTo({ auto }: AutoSource): Pick<Mapping, 'action' | 'ignoreExistedIndex' | 'expireSeconds'> {
-  return { action: auto.action, ignoreExistedIndex: false, expireSeconds: auto.expireSeconds };
+export function commonTo({
+  auto,
+}: AutoSource): Pick<Mapping, 'action' | 'ignoreExistedIndex' | 'expireSeconds' | 'time'> {
+  return { action: auto.action, ignoreExistedIndex: false, expireSeconds: auto.expireSeconds, time: auto.time };
 }
 
 export function idAt(column: number, base: IdMapping = { parts: [], hash: false }): IdMapping {

@@ -4,6 +4,7 @@ import type { CellFault } from '../values/cell-writer.ts';
 import { fault, isFault } from '../values/faults.ts';
 import { compileValue } from '../values/index.ts';
 import { parseInteger } from '../values/integers.ts';
+import { parseJson } from './json.ts';
 import { onText, type Step } from './step.ts';
 
 /** NebulaGraph has no list property, so a list is a JSON array in a string. */
@@ -52,4 +53,23 @@ function itemReader(type: ItemType): (item: string) => string | CellFault {
       ? String(number)
       : fault('not-a-number', item, 'cannot stand in a JSON list; remove it');
   };
+}
+
+/** Not JSON.parse of the whole, which would round long integers. */
+const JSON_ITEM = /"(?:[^"\\]|\\.)*"|[^\s,[\]"]+|[[\]]/gs;
+
+/** The items of a flat JSON array, as text. Null is empty. */
+export function itemsOfJson(json: string): string[] | CellFault {
+  const items = Array.isArray(parseJson(json)) ? json.match(JSON_ITEM)?.slice(1, -1) : undefined;
+  if (!items || items.some((item) => /^[[{]/.test(item))) {
+    return fault('not-a-list', json, 'is not a JSON array of plain values, such as ["a", "b"]');
+  }
+  return items.map((item) => (item.startsWith('"') ? JSON.parse(item) : item === 'null' ? '' : item));
+}
+
+export function join(separator: string): Step {
+  return onText((json) => {
+    const items = itemsOfJson(json);
+    return isFault(items) ? items : items.map((item) => item.split(separator).join(`\\${separator}`)).join(separator);
+  });
 }

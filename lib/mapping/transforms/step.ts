@@ -2,7 +2,10 @@ import type { CellFault } from '../values/cell-writer.ts';
 import { isFault } from '../values/faults.ts';
 import { checkUtf8 } from '../values/strings.ts';
 
-/** A compiled transform. It is given no empty value, and must not change the bytes that it is given. */
+/** NULL, known by identity. Like any empty value, it passes most transforms by. */
+export const NO_VALUE = Buffer.alloc(0);
+
+/** A compiled transform. It must not change the bytes that it is given. */
 export type Step = (value: Buffer) => Buffer | CellFault;
 
 export function onText(change: (text: string) => string | CellFault): Step {

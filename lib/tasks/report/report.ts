@@ -81,6 +81,7 @@ export async function report(context: Context): Promise<Results['report']> {
     orphanPolicy: orphanPolicyOf(config.settings),
     budgets: config.settings.budgets,
     ...counts,
+    deleted: spec.stale === undefined || config.settings.dryRun ? spec.stale : sumOf(tasks, deletedBy),
     expiredOnArrival: gathered.expired,
     files,
     mappings,
@@ -89,7 +90,7 @@ export async function report(context: Context): Promise<Results['report']> {
       examples: group.examples.map((specimen) => exampleOf(specimen, plan)),
     })),
     likelyCauses: plan ? likelyCauses(gathered.symptoms, plan, files, mappings) : [],
-    warnings: survey?.warnings ?? warnings,
+    warnings: [...(survey?.warnings ?? warnings), ...(spec.notes ?? [])],
     topDuplicates: topOf(duplicates),
     topMissingVertices: topOf(missing),
     createdSchema: plan && (config.settings.dryRun || tasks.some(isCreation)) ? statementsOf(plan) : undefined,
@@ -105,6 +106,10 @@ export async function report(context: Context): Promise<Results['report']> {
   await store.write(OUTPUT.page, [Buffer.from(renderPage(result))]);
   await store.write(OUTPUT.report, [Buffer.from(`${JSON.stringify(result, undefined, 2)}\n`)]);
   return { ending };
+}
+
+function deletedBy(task: Task): number {
+  return task.kind === 'sweep' ? ((task as Task<'sweep'>).result?.deleted ?? 0) : 0;
 }
 
 function isCreation({ kind, attempt }: Task): boolean {

@@ -1,15 +1,21 @@
 import { BOM } from '../../formats/bytes.ts';
 import { formatByName, recoderFor, withoutCompression } from '../../formats/registry.ts';
+import { TIME_FOLDER } from '../../job/file-values.ts';
 import type { InputFile, JobFile } from '../../job/plan.ts';
 import { type InputPlace, readInput } from '../input-bytes.ts';
 
 /** The path that a file's fail data has. Its extension says what a repair will find in it. */
-export function failDataName({ name, staged }: InputFile): string {
+export function failDataName(file: InputFile): string {
+  const { name, staged } = file;
   const path = name.replace(/^\w+:\/\/(.*)/s, (_, place: string) => place.replace(/[:*?"<>|\\]/g, '_'));
-  const plain = withoutCompression(path);
+  const plain = timeFolderOf(file) + withoutCompression(path);
   const isJsonLines = formatByName(plain) === 'jsonl';
   if (staged?.records) return isJsonLines ? plain : `${plain}.jsonl`;
   return (formatByName(plain) ?? 'csv') === 'csv' ? plain : `${plain}.csv`;
+}
+
+export function timeFolderOf({ name, keepsTime, modifiedAt }: InputFile): string {
+  return keepsTime && !name.includes(`${TIME_FOLDER}=`) ? `${TIME_FOLDER}=${modifiedAt}/` : '';
 }
 
 /** Rejected rows and what stands before them, in the file's own encoding. */

@@ -86,33 +86,40 @@ export class RangeSettler {
 
   #settleGoodRow(row: number): Rejection | undefined {
     const { verdicts, assumeWritten } = this.#settlement;
-    const { writes } = this.#range.checker;
+    const { checker } = this.#range;
+    checker.select(this.#scanner);
+    const writes = checker.rowWrites;
     let rowOutcome: Outcome = Outcome.filtered;
     let isOrphan = false;
     let isPartlyWritten = false;
-    for (let slot = 0; slot < writes.length; slot++) {
-      const { mapping } = writes[slot];
-      const counts = this.tally.slots[slot];
-      const verdict = verdicts.of(row, slot);
-      let outcome: Outcome;
-      if (!mapping.applies(this.#scanner)) outcome = Outcome.filtered;
-      else if (isRejection(verdict)) outcome = Outcome.rejected;
-      else if (fateOf(verdict) === Fate.superseded) outcome = Outcome.superseded;
-      else if (assumeWritten || verdicts.isConfirmed(row, slot, mapping.definition.kind)) outcome = Outcome.written;
-      else outcome = Outcome.unconfirmed;
-
-      counts[outcome]++;
-      if (outcome < rowOutcome) rowOutcome = outcome;
-      isPartlyWritten ||= outcome === Outcome.written;
-      if (outcome === Outcome.rejected && fateOf(verdict) !== Fate.orphan) counts[ErrorKind.badEntry]++;
-      if (verdict & ORPHAN_FLAGS) {
-        counts[ErrorKind.orphan]++;
-        isOrphan = true;
+    for (let at = 0; at < writes.length; ) {
+      const { mapping } = writes[at];
+      const counts = this.tally.slots[mapping.slot];
+      let mappingOutcome: Outcome = Outcome.filtered;
+      let [hasOrphan, hasRejectedOrphan] = [false, false];
+      for (; at < writes.length && writes[at].mapping === mapping; at++) {
+        const { slot, applies } = writes[at];
+        const verdict = verdicts.of(row, slot);
+        let outcome: Outcome;
+        if (!applies) outcome = Outcome.filtered;
+        else if (isRejection(verdict)) outcome = Outcome.rejected;
+        else if (fateOf(verdict) === Fate.superseded) outcome = Outcome.superseded;
+        else if (assumeWritten || verdicts.isConfirmed(row, slot, mapping.definition.kind)) outcome = Outcome.written;
+        else outcome = Outcome.unconfirmed;
+        if (outcome < mappingOutcome) mappingOutcome = outcome;
+        isPartlyWritten ||= outcome === Outcome.written;
+        hasOrphan ||= (verdict & ORPHAN_FLAGS) !== 0;
+        hasRejectedOrphan ||= fateOf(verdict) === Fate.orphan;
+        if (verdict & VerdictFlag.duplicate) {
+          counts[ErrorKind.duplicate]++;
+          this.tally.rows[ErrorKind.duplicate]++;
+        }
       }
-      if (verdict & VerdictFlag.duplicate) {
-        counts[ErrorKind.duplicate]++;
-        this.tally.rows[ErrorKind.duplicate]++;
-      }
+      counts[mappingOutcome]++;
+      if (mappingOutcome < rowOutcome) rowOutcome = mappingOutcome;
+      if (mappingOutcome === Outcome.rejected && !hasRejectedOrphan) counts[ErrorKind.badEntry]++;
+      if (hasOrphan) counts[ErrorKind.orphan]++;
+      isOrphan ||= hasOrphan;
     }
     if (isOrphan) this.tally.rows[ErrorKind.orphan]++;
     if (rowOutcome === Outcome.rejected) return this.#refusalOf(row, isPartlyWritten);
@@ -124,9 +131,9 @@ export class RangeSettler {
     const { verdicts } = this.#settlement;
     const { checker } = this.#range;
     checker.check(this.#scanner);
-    const faults = checker.writes.flatMap((write, slot) => {
-      const verdict = verdicts.of(row, slot);
-      return isRejection(verdict) ? [refusalFault(write, verdict, verdicts.serverMessage(row, slot))] : [];
+    const faults = checker.rowWrites.flatMap((write) => {
+      const verdict = verdicts.of(row, write.slot);
+      return isRejection(verdict) ? [refusalFault(write, verdict, verdicts.serverMessage(row, write.slot))] : [];
     });
     const reasons = [
       ...faults.map(({ message }) => message),

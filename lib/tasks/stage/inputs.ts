@@ -16,6 +16,7 @@ export function remoteSources({ import: { sources }, repair }: JobRequest): numb
 /** Whether the config and the names already show it. The bytes may show it too. */
 export function needsStaging(request: JobRequest): boolean {
   return (
+    request.import.policy !== undefined ||
     remoteSources(request).length > 0 ||
     request.objects.some((object) => {
       const source = request.import.sources[object.source];

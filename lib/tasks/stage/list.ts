@@ -1,12 +1,17 @@
+import pMap from 'p-map';
+import type { Source } from '../../config/model.ts';
 import { withoutCompression } from '../../formats/registry.ts';
 import type { JobRequest } from '../../job/plan.ts';
 import { type ListedObject, type Listing, stagingLimits } from '../../job/staging.ts';
 import { sumOf } from '../../job/steps.ts';
 import type { Results } from '../../job/task.ts';
+import { inWindow, windowOf } from '../../job/window.ts';
+import type { TimeWindow } from '../../sources/connector.ts';
 import { connectorFor } from '../../sources/connectors.ts';
 import { JobFailure, type TaskContext } from '../context.ts';
+import { digestOf, ImportMemory } from '../memory/import-memory.ts';
 import { runsOf } from '../runs.ts';
-import { REQUEST_KEY, readJson, writeJson } from '../work-files.ts';
+import { IO_CONCURRENCY, REQUEST_KEY, readJson, writeJson } from '../work-files.ts';
 import { remoteSources } from './inputs.ts';
 import { tooLargeToStage } from './segment-writer.ts';
 
@@ -15,21 +20,57 @@ const TASK_BYTES = 32 * 1024 * 1024;
 const OBJECT_BYTES = TASK_BYTES / 256;
 const MAX_TASKS = 2000;
 
-/** Freezes what the job loads: the host's own objects, and those that each remote source has now. */
-export async function list({ host, store, outputKey }: TaskContext<'list'>): Promise<Results['list']> {
+/** Freezes what the job loads: of the host's own objects and each remote source's, those that its policy takes. */
+export async function list(context: TaskContext<'list'>): Promise<Results['list']> {
+  const { host, store, outputKey } = context;
   const request = await readJson<JobRequest>(store, REQUEST_KEY);
-  let objects: ListedObject[] = [...request.objects];
-  for (const source of remoteSources(request)) {
-    const connector = await connectorFor(request.import.sources[source], (name) => host.secret(name));
-    objects = objects.concat((await connector.list()).map((object) => ({ ...object, source, isRemote: true })));
-  }
-  objects.sort((a, b) => a.source - b.source);
-
+  const listing: Listing = request.repair ? { objects: request.objects, notes: [] } : await choose(context, request);
+  const { objects } = listing;
   const most = stagingLimits(host.limits).compressedBytes;
   const huge = objects.find(({ name, size = 0 }) => size > most && withoutCompression(name) !== name);
   if (huge) throw new JobFailure(`${huge.name}: ${tooLargeToStage(most, 'compressed')}`);
-
-  await writeJson(store, outputKey, { objects } satisfies Listing);
+  const { maxJobBytes = Infinity } = host.limits;
+  if (sumOf(objects, ({ size = 0 }) => size) > maxJobBytes) {
+    throw new JobFailure(
+      `the objects hold over ${maxJobBytes / 1e12} TB, the most for one job; load them as several jobs`,
+    );
+  }
+  await writeJson(store, outputKey, listing);
   const weights = objects.map(({ size }) => (size ?? TASK_BYTES) + OBJECT_BYTES);
-  return { output: outputKey, groups: runsOf(weights, Math.max(TASK_BYTES, sumOf(weights, Number) / MAX_TASKS)) };
+  const groups = runsOf(weights, Math.max(TASK_BYTES, sumOf(weights, Number) / MAX_TASKS));
+  return { output: outputKey, groups, notes: objects.length === 0 ? listing.notes : undefined };
+}
+
+async function choose({ host, state }: TaskContext<'list'>, request: JobRequest): Promise<Listing> {
+  const { sources, policy = {} } = request.import;
+  const memory = new ImportMemory(host.ledger, request);
+  const now = request.firing?.firedAt ?? state().startedAt;
+  const window = windowOf(policy, now);
+  let all: ListedObject[] = [...request.objects];
+  for (const source of remoteSources(request)) {
+    const connector = await connectorFor(startingAt(window, sources[source]), (name) => host.secret(name));
+    const loadedOffsets = sources[source].remote?.kind === 'kafka' ? await memory.offsets(source) : undefined;
+    all = all.concat(
+      (await connector.list({ window, loadedOffsets })).map((object) => ({ ...object, source, isRemote: true })),
+    );
+  }
+  all.sort((a, b) => a.source - b.source);
+  if (policy.loader === 'swap') {
+    // With no version to go by, an object may have changed.
+    const pins = all.map(({ source, name, version }) => [source, name, version ?? request.id]);
+    const digest = digestOf([sources, request.import.parameters, request.import.settings.only, pins]);
+    return { objects: (await memory.snapshot())?.digest === digest ? [] : all, notes: [], digest };
+  }
+  const { objects, notes } = inWindow(all, request.import, now);
+  if (policy.loader !== 'roll') return { objects, notes };
+  const loaded = await pMap(objects, (object) => memory.hasLoaded(object), { concurrency: IO_CONCURRENCY });
+  return { objects: objects.filter((_, at) => !loaded[at]), notes };
+}
+
+/** A topic that has never been loaded is read from the window's start. */
+function startingAt(window: TimeWindow | undefined, source: Source): Source {
+  const { remote } = source;
+  return remote?.kind === 'kafka'
+    ? { ...source, remote: { ...remote, startTime: remote.startTime ?? window?.from } }
+    : source;
 }

@@ -1,4 +1,5 @@
 import type { FormatName, Source } from '../../config/model.ts';
+import { MESSAGE_TIME } from '../../config/model.ts';
 import { BOM } from '../../formats/bytes.ts';
 import { csvMessageReader } from '../../formats/csv-message.ts';
 import { FormatError, type JsonRow, MisfitError, type StreamFormat, type TableFormat } from '../../formats/format.ts';
@@ -111,9 +112,11 @@ export class ObjectStager {
     if (read === undefined) throw new MisfitError(`messages cannot be ${name}; set format to json, csv or thrift`);
     const { encoding } = this.#source;
     const recoder = encoding === undefined || name === 'thrift' ? undefined : await recoderFor(encoding);
-    const rowOf = ({ offset, value }: StreamMessage): JsonRow => {
+    const hasTime = wanted.names.includes(MESSAGE_TIME);
+    const rowOf = ({ offset, value, timestamp }: StreamMessage): JsonRow => {
       this.#bytesRead += value?.length ?? 0;
-      return { ...(value ? read(recoder?.decode(value) ?? value, wanted) : TOMBSTONE), line: Number(offset) };
+      const row = value ? read(recoder?.decode(value) ?? value, wanted) : TOMBSTONE;
+      return { ...row, json: hasTime ? withTime(row.json, timestamp) : row.json, line: Number(offset) };
     };
     async function* rows(): AsyncGenerator<JsonRow[]> {
       for await (const message of messages) yield [rowOf(message)];
@@ -171,4 +174,12 @@ export class ObjectStager {
       yield piece;
     }
   }
+}
+
+/** The time goes into the row itself, so that its fail data has it too. */
+function withTime(json: Buffer, timestamp: number): Buffer {
+  const [opening, isEmpty] = /^\s*\{(?=(\s*\})?)/.exec(json.toString('latin1', 0, 256)) ?? [];
+  if (opening === undefined || timestamp < 0) return json;
+  const member = `{"${MESSAGE_TIME}":"${new Date(timestamp).toISOString()}"${isEmpty ? '' : ','}`;
+  return Buffer.concat([Buffer.from(member), json.subarray(opening.length)]);
 }

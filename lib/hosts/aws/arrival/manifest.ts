@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { narrowRequest } from '../../../job/options.ts';
+import { importIdOf } from '../../../job/parameters.ts';
 import type { JobRequest } from '../../../job/plan.ts';
 import { sumOf } from '../../../job/steps.ts';
 import { isRemote } from '../../../sources/connectors.ts';
@@ -54,6 +55,7 @@ export async function writeManifest(
     id: firing?.job ?? jobId(route.import.name, createdAt, token),
     import: route.import.config,
     objects: selection.objects,
+    importId: importIdOf(route.import.name, firing?.parameters ?? {}),
     repair: route.kind === 'repair',
     warnings: [...route.import.warnings, ...selection.warnings],
     firing: firing && { firedAt: firing.firedAt, parameters: firing.parameters },
@@ -65,7 +67,7 @@ export async function writeManifest(
     uploads: uploads.map(({ key, version }) => ({ key, version })),
     firing,
     notLoaded: selection.notLoaded,
-    refusal: refusalOf(narrowRequest(request), route),
+    refusal: route.refusal ?? refusalOf(narrowRequest(request), route),
   };
   const key = `${OUTPUT_FOLDERS.manifests}${request.id}${firing ? `.${token}` : ''}.json`;
   await writeJson(host.outputBucket, key, manifest);
@@ -92,11 +94,11 @@ export async function applyManifest(host: AwsHost, key: string): Promise<void> {
 
 function refusalOf({ import: config, objects, firing }: JobRequest, { base }: JobRoute): string | undefined {
   const bytes = sumOf(objects, ({ size }) => size);
-  if (bytes > MAX_JOB_BYTES) {
+  if (bytes > MAX_JOB_BYTES && config.policy?.loader !== 'roll') {
     return `the files hold ${(bytes / 1e12).toFixed(2)} TB, and a job takes at most 1 TB; load them as several jobs`;
   }
   // Uploads load what has arrived. A firing must not run its hooks, or clear the space, for a part of its data.
-  if (!firing) return undefined;
+  if (!firing || config.policy?.loader === 'roll') return undefined;
   const found = new Set(objects.map(({ source }) => source));
   const missing = config.sources.filter(
     (source, at) => !found.has(at) && !isRemote(source) && source.mappings.length > 0,

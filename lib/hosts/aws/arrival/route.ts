@@ -1,4 +1,6 @@
+import { ConfigError } from '../../../config/config-error.ts';
 import type { Trigger } from '../../../config/model.ts';
+import { withParameters } from '../../../job/parameters.ts';
 import type { DeployedImport } from '../deployment.ts';
 
 export const SUCCESS_MARKER = '_SUCCESS';
@@ -12,6 +14,8 @@ export interface JobRoute {
   readonly import: DeployedImport;
   /** The start of the key that source paths are relative to. It ends in a slash. */
   readonly base: string;
+  /** Why its parameters will not do. */
+  readonly refusal?: string;
 }
 
 export function routeOf(imports: readonly DeployedImport[], key: string): Route {
@@ -27,8 +31,14 @@ export function routeOf(imports: readonly DeployedImport[], key: string): Route 
 }
 
 /** A firing reads the import's folder or, by the parameter `folder`, one inside it. */
-export function firingRoute(owner: DeployedImport, { folder = '' }: Readonly<Record<string, string>>): JobRoute {
-  return { kind: 'firing', import: owner, base: `${[owner.prefix, ...folder.split('/').filter(Boolean)].join('/')}/` };
+export function firingRoute(owner: DeployedImport, parameters: Readonly<Record<string, string>>): JobRoute {
+  const base = `${[owner.prefix, ...(parameters.folder ?? '').split('/').filter(Boolean)].join('/')}/`;
+  try {
+    return { kind: 'firing', import: { ...owner, config: withParameters(owner.config, parameters) }, base };
+  } catch (error) {
+    if (!(error instanceof ConfigError)) throw error;
+    return { kind: 'firing', import: owner, base, refusal: error.message };
+  }
 }
 
 export function ownerOf(imports: readonly DeployedImport[], key: string): DeployedImport | undefined {

@@ -23,10 +23,10 @@ export async function selectObjects(drop: DropBucket, { route, uploads }: Batch)
       : { files: uploads, laterKeys: [] };
   const objects: SourceObject[] = [];
   const notLoaded: NotLoaded[] = [];
-  for (const { key, version, size } of files) {
+  for (const { key, version, size, modifiedAt } of files) {
     const sources = sourcesOf(route, key);
     const name = key.slice(route.import.prefix.length + 1);
-    for (const source of sources) objects.push({ source, name, key, size, version });
+    for (const source of sources) objects.push({ source, name, key, size, version, modifiedAt });
     if (sources.length === 0) notLoaded.push({ key, version, reason: whyUnmatched(route, key) });
   }
   if (route.kind === 'marker' && objects.length === 0) {

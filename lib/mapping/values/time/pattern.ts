@@ -100,7 +100,7 @@ function toRegExp(token: string, touchesNumber: boolean): string {
 }
 
 function fieldRegExp(field: string, token: string, touchesNumber: boolean): string {
-  if (field === 'year') return token.length === 2 ? '\\d\\d' : '\\d{4}';
+  if (field === 'year') return token.length !== 2 ? '\\d{4}' : touchesNumber ? '\\d\\d' : '\\d\\d(?:\\d\\d)?';
   if (field === 'month' && token.length > 2) return MONTH_NAMES;
   if (field === 'weekday') return WEEKDAY_NAMES;
   if (field === 'half') return '[ap]\\.?m\\.?';

@@ -1,0 +1,66 @@
+import type { Planning } from './planning.ts';
+import type { Ending, JobOptions } from './state.ts';
+import { byChunk, resultsOf, runAll, runStep, type Script, sumOf } from './steps.ts';
+import type { Partition } from './task.ts';
+import { formatCount } from './wording.ts';
+
+/** An import's stored keys are spread over this many files, so it must never change. */
+export const SNAPSHOT_SHARDS = 64;
+const ROWS_PER_TASK = 2_000_000;
+
+/** A snapshot, set against all that its import has written. */
+export interface Comparison {
+  readonly parts: readonly { readonly compared: string; readonly shards: Partition }[];
+  /** How many keys are to be deleted. */
+  readonly stale: number;
+  /** Why nothing may be deleted. */
+  readonly obstacle?: string;
+  readonly excess?: Ending;
+}
+
+export function* compareSnapshot(planning: Planning, swap: NonNullable<JobOptions['swap']>): Script<Comparison> {
+  const { name, chunks, evidence } = planning;
+  const snapshots = `${name}/snapshot`;
+  const specs = byChunk(chunks.map(({ ref }) => ({ ...ref, evidence })));
+  const listed = resultsOf(yield* runStep({ name: snapshots, kind: 'snapshot', specs }));
+  const count = Math.min(SNAPSHOT_SHARDS, Math.ceil((1 + sumOf(chunks, ({ result }) => result.rows)) / ROWS_PER_TASK));
+  const edge = (at: number): number => Math.floor((at * SNAPSHOT_SHARDS) / count);
+  const runs = Array.from({ length: count }, (_, at) => ({ from: edge(at), to: edge(at + 1) }));
+  const results = yield* runAll(
+    `${name}/compare`,
+    'compare',
+    runs.map((shards) => ({ snapshots, shards })),
+  );
+  const parts = results.map(({ output }, at) => ({ compared: output, shards: runs[at] }));
+  const [known, stale] = [sumOf(results, (each) => each.known), sumOf(results, (each) => each.stale)];
+  const unreadable = listed.find((each) => each.unreadable)?.unreadable;
+  const why =
+    swap.isPartial ?? (unreadable && `the key of the row at ${unreadable} cannot be read, so any key could be its`);
+  if (why) return { parts, stale: 0, obstacle: `nothing is deleted, as ${why}` };
+  if (stale * 100 <= known * swap.maxDeletePercent) return { parts, stale };
+  const message =
+    `the snapshot lacks ${formatCount(stale)} of the ${formatCount(known)} keys that the import has written, and at most ` +
+    `${swap.maxDeletePercent}% may be deleted; check that it is whole, and if so raise maxDeletePercent`;
+  return { parts, stale: 0, excess: { status: 'over-budget', message } };
+}
+
+/** Comes before the first write, so that the keys of a job that then fails are known too. */
+export function* beginSwap({ parts }: Comparison): Script<void> {
+  yield* runAll(
+    'swap/keep',
+    'memorize',
+    parts.map((part) => ({ ...part, withStale: true })),
+  );
+  yield* runAll('swap/begin', 'remember', [{}]);
+}
+
+export function* finishSwap({ parts, stale }: Comparison, plan: string): Script<void> {
+  if (stale === 0) return;
+  // One at a time, as each may use the job's whole cap.
+  for (const [at, part] of parts.entries()) yield* runAll(`swap/sweep-${at}`, 'sweep', [{ ...part, plan }]);
+  yield* runAll(
+    'swap/forget',
+    'memorize',
+    parts.map((part) => ({ ...part, withStale: false })),
+  );
+}

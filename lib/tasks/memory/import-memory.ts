@@ -1,0 +1,94 @@
+import { createHash } from 'node:crypto';
+import type { JobRequest } from '../../job/plan.ts';
+import type { ListedObject } from '../../job/staging.ts';
+import { LEDGER_FORMAT_VERSION } from '../../job/state.ts';
+import type { Ledger } from '../host.ts';
+import { readable } from '../job-ledger.ts';
+
+interface Stored {
+  readonly formatVersion: number;
+}
+
+interface Snapshot {
+  /** Of the last snapshot, if the graph holds that and nothing since. */
+  readonly digest?: string;
+}
+
+type Offsets = Readonly<Record<number, string>>;
+
+export function digestOf(value: unknown): string {
+  return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 32);
+}
+
+/** What an import has loaded, across jobs. Only the job that holds the space changes it. */
+export class ImportMemory {
+  /** Names its items in the ledger, and its files in the host's memory. */
+  readonly id: string;
+  readonly #ledger: Ledger;
+  readonly #request: Pick<JobRequest, 'import'>;
+
+  constructor(ledger: Ledger, request: Pick<JobRequest, 'import' | 'importId'>) {
+    this.id = digestOf([request.import.space, request.importId]);
+    this.#ledger = ledger;
+    this.#request = request;
+  }
+
+  /** An object that has been rewritten since has not. */
+  async hasLoaded(object: ListedObject): Promise<boolean> {
+    return (await this.#get<{ version: string }>(this.#objectId(object)))?.version === (object.version ?? '');
+  }
+
+  noteLoaded(object: ListedObject): Promise<void> {
+    return this.#update(this.#objectId(object), () => ({ name: object.name, version: object.version ?? '' }));
+  }
+
+  async offsets(source: number): Promise<Offsets> {
+    return (await this.#get<{ offsets: Offsets }>(this.#offsetsId(source)))?.offsets ?? {};
+  }
+
+  /** Offsets never go back, so a late repeat of this call does no harm. */
+  advanceOffsets(source: number, ends: Offsets): Promise<void> {
+    return this.#update<{ offsets: Offsets }>(this.#offsetsId(source), (old) => {
+      const later = Object.entries(ends).filter(
+        ([partition, end]) => BigInt(end) > BigInt(old?.offsets[Number(partition)] ?? -1),
+      );
+      return { offsets: { ...old?.offsets, ...Object.fromEntries(later) } };
+    });
+  }
+
+  /** Undefined until the import's keys have been stored. */
+  snapshot(): Promise<Snapshot | undefined> {
+    return this.#get('snapshot');
+  }
+
+  noteSnapshot(digest: string | undefined): Promise<void> {
+    return this.#update('snapshot', () => ({ digest }));
+  }
+
+  #objectId({ source, name }: ListedObject): string {
+    return `object/${digestOf([this.#sourceId(source), name])}`;
+  }
+
+  #offsetsId(source: number): string {
+    return `offsets/${digestOf(this.#sourceId(source))}`;
+  }
+
+  /** Not its position, so that adding a source forgets nothing. Sources of one path are told apart by their order. */
+  #sourceId(source: number): [string, number] {
+    const paths = this.#request.import.sources.map(({ path }) => path);
+    return [paths[source], paths.slice(0, source).filter((path) => path === paths[source]).length];
+  }
+
+  async #get<T>(id: string): Promise<T | undefined> {
+    return readable(await this.#ledger.get<T & Stored>(`memory/${this.id}`, id))?.value;
+  }
+
+  async #update<T>(id: string, change: (old: T | undefined) => T): Promise<void> {
+    const group = `memory/${this.id}`;
+    for (;;) {
+      const item = readable(await this.#ledger.get<T & Stored>(group, id));
+      const value = { formatVersion: LEDGER_FORMAT_VERSION, ...change(item?.value) };
+      if (await this.#ledger.put(group, id, value, item?.version ?? 0)) return;
+    }
+  }
+}
