@@ -5,7 +5,7 @@ import type { Import } from '../lib/config/model.ts';
 import { startsOnUpload } from '../lib/hosts/aws/arrival/route.ts';
 import type { DeployedImport } from '../lib/hosts/aws/deployment.ts';
 import { splitStatements } from '../lib/nebula/script.ts';
-import { isRemote } from '../lib/sources/connectors.ts';
+import { isRemote } from '../lib/sources/match.ts';
 import { type Credential, loadWithoutCredentials } from './credentials.ts';
 
 export interface Translation {

@@ -1,34 +1,65 @@
+import { execFileSync } from 'node:child_process';
 import { chmod, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { build } from 'esbuild';
+import { type BuildOptions, build } from 'esbuild';
+import { REQUIRE_BANNER } from '../infra/banner.ts';
+import { noticesFor } from './notices.ts';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
-const outdir = join(root, 'dist/cli');
+const dist = join(root, 'dist');
 
-// Chunk names carry a hash, so old ones would pile up.
-await rm(outdir, { recursive: true, force: true });
-await build({
+const common = {
   absWorkingDir: root,
-  entryPoints: { graphdrop: 'lib/cli/main.ts', worker: 'lib/hosts/local/worker.ts' },
-  outdir,
   bundle: true,
   platform: 'node',
   target: 'node20.19',
   format: 'esm',
-  // Dynamic imports stay lazy. All chunks share one folder, so each finds worker.js beside itself.
+  // Dynamic imports stay lazy. The chunks of one build share a folder, so each finds worker.js beside itself.
   splitting: true,
   chunkNames: '[name]-[hash]',
-  banner: {
-    js: [
-      // The Thrift stubs are CommonJS, and require Node's own modules.
-      "import { createRequire as createBundleRequire } from 'node:module';",
-      'const require = createBundleRequire(import.meta.url);',
-    ].join('\n'),
-  },
+  banner: { js: REQUIRE_BANNER },
+  // The AWS SDK is bundled, so that what was tested is what runs. Its ES modules shake out far smaller.
+  mainFields: ['module', 'main'],
+  // Names stay, for stack traces and for the errors that are known by theirs.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
+  metafile: true,
   logLevel: 'warning',
-});
+} satisfies BuildOptions;
 
-const command = join(outdir, 'graphdrop.js');
-await writeFile(command, (await readFile(command, 'utf8')).replace(/^(#!.*\n)?/, '#!/usr/bin/env node\n'));
+// Chunk names carry a hash, so old ones would pile up.
+await rm(dist, { recursive: true, force: true });
+const results = await Promise.all([
+  build({
+    ...common,
+    entryPoints: { graphdrop: 'lib/cli/main.ts', worker: 'lib/hosts/local/worker.ts', api: 'lib/api.ts' },
+    outdir: join(dist, 'cli'),
+  }),
+  build({
+    ...common,
+    entryPoints: ['functions/splitter.ts', 'functions/loader.ts', 'functions/aggregator.ts'],
+    outdir: join(dist, 'functions'),
+    outExtension: { '.js': '.mjs' },
+  }),
+  build({
+    ...common,
+    entryPoints: { cdk: 'infra/graph-drop.ts' },
+    outdir: dist,
+    external: ['aws-cdk-lib', 'constructs'],
+  }),
+]);
+
+const notices = noticesFor(
+  root,
+  results.flatMap(({ metafile }) => Object.keys(metafile.inputs)),
+);
+for (const folder of ['.', 'functions']) await writeFile(join(dist, folder, 'THIRD-PARTY-NOTICES.txt'), notices);
+
+const command = join(dist, 'cli/graphdrop.js');
+await writeFile(command, `#!/usr/bin/env node\n${await readFile(command, 'utf8')}`);
 await chmod(command, 0o755);
+
+if (process.argv.includes('--types'))
+  execFileSync('tsc', ['-p', 'tsconfig.types.json'], { cwd: root, stdio: 'inherit', shell: true });

@@ -5,7 +5,7 @@ import { addErrorsCommand } from './errors/command.ts';
 import { EXIT } from './exit-codes.ts';
 import { addExportCommand } from './export-command.ts';
 import { respellFlags } from './flag-spellings.ts';
-import { addInitCommand } from './init-command.ts';
+import { addInitCommand } from './init/command.ts';
 import { addJobCommands } from './jobs/commands.ts';
 import { addQueryCommand } from './query.ts';
 import { addRunCommand } from './run-command.ts';

@@ -1,25 +1,23 @@
 import type { Command } from 'commander';
+import { passwordOf } from '../config/environment.ts';
 import { printable } from '../config/printable.ts';
 import { formatValue } from '../nebula/format-value.ts';
 import { type GraphValue, isTagged, type ResultSet } from '../nebula/value-types.ts';
+import type { ConnectionFlags } from './connection-flags.ts';
+import { addConnectionFlags, clientOf } from './connection-flags.ts';
 import { formatTable } from './table.ts';
 
 const TIMEOUT_MS = 10 * 60_000;
 
-interface QueryOptions {
-  readonly address: string;
-  readonly user: string;
+interface QueryOptions extends ConnectionFlags {
   readonly space?: string;
   readonly json?: boolean;
 }
 
 export function addQueryCommand(program: Command): void {
-  program
-    .command('query')
-    .description('run nGQL and print the result as a table; the password comes from NEBULA_PASSWORD')
+  addConnectionFlags(program.command('query'))
+    .description('run nGQL and print the result as a table')
     .argument('<ngql>', 'one or more statements; the result of the last is printed')
-    .option('--address <host:port>', 'graphd addresses, separated by commas', '127.0.0.1:9669')
-    .option('--user <name>', 'the user to log in as', 'root')
     .option('--space <name>', 'the space to use')
     .option('--json', 'print {columns, rows} as JSON')
     .action(query);
@@ -27,10 +25,9 @@ export function addQueryCommand(program: Command): void {
 
 async function query(ngql: string, options: QueryOptions): Promise<void> {
   const { Graph } = await import('../nebula/graph.ts');
-  const addresses = options.address.split(',').map((address) => address.trim());
   const graph = new Graph({
-    client: { addresses, user: options.user, connectionsPerAddress: 1, retryInitialMs: 0 },
-    password: process.env.NEBULA_PASSWORD ?? 'nebula',
+    client: clientOf(options),
+    password: passwordOf(),
     space: options.space,
     connections: 1,
     retryMs: 0,

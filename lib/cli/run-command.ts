@@ -1,19 +1,17 @@
 import { type Command, Option } from 'commander';
-import { addresses, count, duration, percent, size } from './flag-types.ts';
+import { addConnectionFlags } from './connection-flags.ts';
+import { count, duration, percent, size } from './flag-types.ts';
 import { addInvocationFlags } from './invocation-flags.ts';
 import { addParameterFlags } from './parameter-flags.ts';
 import type { RunFlags } from './run-flags.ts';
 
 export function addRunCommand(program: Command): void {
-  const command = program
-    .command('run', { isDefault: true })
+  const command = addConnectionFlags(program.command('run', { isDefault: true }))
     .description('run one job on this machine; NEBULA_PASSWORD overrides the password in the config')
     .argument('[paths...]', "files and folders that map themselves, or the data of asloader's config")
     .option('-c, --config <file>', "the import: graphdrop's, nebula-importer's (v1, v2 or v4) or asloader's")
     .addOption(new Option('--port <n>').hideHelp())
     .addOption(new Option('--callback <url>').hideHelp())
-    .option('--address <host:port>', 'graphd addresses, joined by commas, in place of those in the config', addresses)
-    .option('--user <name>', 'the user to log in as')
     .option('--out <dir>', 'where the report and the fail data go (default: a new folder under graphdrop-out/)')
     .option('--state <dir>', 'what outlives a job, such as the lock on each space', '.graphdrop')
     .option('--repair <dir>', "load an earlier job's fixed fail data, and nothing else")

@@ -1,16 +1,16 @@
 import { ConfigError } from '../config/config-error.ts';
 import { settingsProblems } from '../config/cross-checks.ts';
 import type { Import, OrphanPolicy } from '../config/model.ts';
+import type { ConnectionFlags } from './connection-flags.ts';
+import { clientOf } from './connection-flags.ts';
 import type { InvocationFlags } from './invocation-flags.ts';
 import type { ParameterFlags } from './parameter-flags.ts';
 
-export interface RunFlags extends InvocationFlags, ParameterFlags {
+export interface RunFlags extends ConnectionFlags, InvocationFlags, ParameterFlags {
   readonly config?: string;
   /** nebula-importer's server mode, which is refused. */
   readonly port?: string;
   readonly callback?: string;
-  readonly address?: string[];
-  readonly user?: string;
   readonly out?: string;
   readonly state: string;
   readonly repair?: string;
@@ -40,7 +40,7 @@ export function withFlags(config: Import, flags: RunFlags): Import {
   const { budgets } = settings;
   const result: Import = {
     ...config,
-    client: { ...client, addresses: flags.address ?? client.addresses, user: flags.user ?? client.user },
+    client: clientOf(flags, client),
     settings: {
       ...settings,
       budgets: {

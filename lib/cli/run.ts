@@ -1,23 +1,16 @@
 import { rmSync } from 'node:fs';
-import { join, relative, resolve, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ConfigError } from '../config/config-error.ts';
 import { configForPaths, type LoadedConfig, loadConfig } from '../config/load.ts';
 import type { Import } from '../config/model.ts';
-import { printable } from '../config/printable.ts';
-import { copyFailData } from '../hosts/local/fail-data-copies.ts';
-import { listRepairFiles, listSourceFiles } from '../hosts/local/list-files.ts';
-import { JOBS_FOLDER, timeStamp } from '../hosts/local/out-folder.ts';
-import { importIdOf, withParameters } from '../job/parameters.ts';
-import { OUTPUT } from '../job/report.ts';
+import { newLocalJob } from '../hosts/local/local-job.ts';
+import { withParameters } from '../job/parameters.ts';
 import type { JobState } from '../job/state.ts';
-import { sumOf } from '../job/steps.ts';
-import { createJob } from '../tasks/create-job.ts';
 import { EXIT } from './exit-codes.ts';
 import { invocationOf } from './invocation-flags.ts';
 import { parametersOf } from './parameter-flags.ts';
 import { type RunFlags, withFlags } from './run-flags.ts';
-import { type HereJob, runHere } from './run-here.ts';
+import { runHere } from './run-here.ts';
 import { cancelSignal } from './signals.ts';
 
 const FOLLOW_MS = 5000;
@@ -57,41 +50,18 @@ async function runOnce(
   loaded: LoadedConfig,
   config: Import,
 ): Promise<{ state: JobState; outFolder: string }> {
-  const { folder } = loaded;
-  const warnings = [...loaded.warnings];
-  const id = `${timeStamp(new Date())}-${process.pid}`;
-  const outFolder = flags.out === undefined || flags.follow ? join(flags.out ?? JOBS_FOLDER, id) : flags.out;
-  const objects =
-    flags.repair === undefined
-      ? listSourceFiles(config, folder, warnings)
-      : listRepairFiles(config, folder, flags.repair);
-  const earlierFailData = resolve(outFolder, OUTPUT.failData) + sep;
-  if (objects.some(({ key }) => resolve(folder, key).startsWith(earlierFailData))) {
-    throw new ConfigError(['a repair cannot report into the folder that it reads; give --out another folder']);
-  }
-  // The same config may feed a test cluster and a real one, and neither has what the other was given.
-  const name = `${relative(flags.state, flags.config ?? '.')} ${config.client.addresses.toSorted()}`;
-  const importId = importIdOf(name, parametersOf(flags));
-  const request = { id, importId, import: config, objects, repair: flags.repair !== undefined, warnings };
   const { paths: _paths, ...invocation } = invocationOf(paths, flags);
-  const here: HereJob = {
-    job: id,
-    import: config,
-    outFolder,
-    stateFolder: resolve(flags.state),
-    sourceFolder: folder,
-    configPath: flags.config && resolve(flags.config),
+  const folders = flags.follow ? { outParent: flags.out } : { out: flags.out };
+  const { config: configPath, state, repair } = flags;
+  const job = newLocalJob(config, loaded, {
+    configPath,
     invocation,
-    sourceBytes: sumOf(objects, ({ size }) => size),
-    warnings,
-    isNew: true,
-    verbose: flags.verbose,
-    isQuietIfIdle: flags.follow !== undefined,
-    begin: (host) => createJob(host, request),
-  };
-  const state = await runHere(here, loaded);
-  for (const warning of copyFailData(request, folder, outFolder)) console.error(`warning: ${printable(warning)}`);
-  return { state, outFolder };
+    state,
+    repair,
+    parameters: parametersOf(flags),
+    ...folders,
+  });
+  return { state: await runHere(job, loaded, flags), outFolder: job.outFolder };
 }
 
 function load(paths: readonly string[], flags: RunFlags): LoadedConfig {

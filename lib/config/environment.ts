@@ -21,3 +21,8 @@ export function expand(text: string, env: Environment, isSecret: boolean): { tex
   });
   return { text: expanded, mistakes };
 }
+
+/** The graph's password: the environment's, else the config's, else the one that NebulaGraph ships with. */
+export function passwordOf(config: { readonly password?: string } = {}): string {
+  return process.env.NEBULA_PASSWORD ?? config.password ?? 'nebula';
+}

@@ -23,10 +23,11 @@ const LOOK_UP_KEYS = 200;
 
 /** Writes a space to files, going on with an unfinished export of the same. Returns what export.json then holds. */
 export async function exportSpace(request: ExportRequest): Promise<Manifest> {
-  const { client, password, space, to, retryMs = RETRY_MS, signal } = request;
+  const { client, clientKey, password, space, to, retryMs = RETRY_MS, signal } = request;
   const destination = await openDestination(to);
   const graph = new Graph({
     client,
+    clientKey,
     password,
     space,
     connections: 1,
@@ -50,8 +51,8 @@ async function openDestination(to: string): Promise<Destination> {
 }
 
 /** With no retries, so that a wrong address fails at once. */
-async function requireSpace({ client, password, space }: ExportRequest): Promise<void> {
-  const graph = new Graph({ client, password, connections: 1, retryMs: 0 });
+async function requireSpace({ client, clientKey, password, space }: ExportRequest): Promise<void> {
+  const graph = new Graph({ client, clientKey, password, connections: 1, retryMs: 0 });
   const spaces = await listSpaces(graph).finally(() => graph.close());
   if (spaces.includes(space)) return;
   throw new ConfigError([`there is no space ${space}${spaces.length > 0 ? `; there are ${spaces.join(', ')}` : ''}`]);

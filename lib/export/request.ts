@@ -1,4 +1,5 @@
 import type { ClientSettings, Source } from '../config/model.ts';
+import type { ClientKey } from '../nebula/tls.ts';
 import type { ExportFormat } from './formats/names.ts';
 import type { TextLayout } from './formats/text.ts';
 import type { Caps } from './throttle.ts';
@@ -6,6 +7,7 @@ import type { Caps } from './throttle.ts';
 export interface ExportRequest {
   readonly client: ClientSettings;
   readonly password: string;
+  readonly clientKey?: ClientKey;
   readonly space: string;
   /** A folder, or `s3://bucket/folder`. */
   readonly to: string;

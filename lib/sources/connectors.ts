@@ -1,10 +1,5 @@
-import type { Origin, Source } from '../config/model.ts';
+import type { Source } from '../config/model.ts';
 import type { Connector, SecretReader } from './connector.ts';
-
-/** False for the host's own files, which the host lists. */
-export function isRemote(origin: Origin): boolean {
-  return origin.remote !== undefined;
-}
 
 /** Loads only the module that this source needs. */
 export async function connectorFor(source: Source, secret: SecretReader): Promise<Connector> {

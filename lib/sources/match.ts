@@ -39,3 +39,8 @@ export function inJobOrder(objects: readonly SourceObject[]): SourceObject[] {
     .sort((a, b) => a.object.source - b.object.source || a.name.compare(b.name))
     .map(({ object }) => object);
 }
+
+/** False for the host's own files, which the host lists. */
+export function isRemote(origin: Origin): boolean {
+  return origin.remote !== undefined;
+}

@@ -6,6 +6,11 @@ import { rootCertificates } from 'node:tls';
 import { App, CfnParameter, Stack } from 'aws-cdk-lib';
 import { Annotations, Match, Template } from 'aws-cdk-lib/assertions';
 import { Vpc } from 'aws-cdk-lib/aws-ec2';
+import { Key } from 'aws-cdk-lib/aws-kms';
+import { Bucket } from 'aws-cdk-lib/aws-s3';
+import { Secret } from 'aws-cdk-lib/aws-secretsmanager';
+import { Topic } from 'aws-cdk-lib/aws-sns';
+import { AwsSolutionsChecks } from 'cdk-nag';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { GraphDrop } from '../../infra/graph-drop.ts';
 import { translateImports } from '../../infra/imports.ts';
@@ -205,5 +210,56 @@ describe('imports', () => {
     expect(translate(configs)).toThrow(
       /bad name: its name.*outside the import's folder.*maxErors.*c.pem cannot be read/s,
     );
+  });
+});
+
+describe('cdk-nag', () => {
+  const violationsIn = (app) =>
+    new AwsSolutionsChecks(app)
+      .validateScope(app)
+      .violations.map(
+        ({ ruleName, violatingResources: [first] }) => `${ruleName} ${first.constructPath ?? first.resourceLogicalId}`,
+      );
+
+  test('passes with three props, and finds a bucket that is added with none', () => {
+    const stack = new Stack(newApp(), 'Mine');
+    const password = Secret.fromSecretNameV2(stack, 'Password', 'nebula');
+    new GraphDrop(stack, 'Drop', {
+      imports: configFiles({ a: peopleConfig('a') }),
+      graphAddress: 'graphd:9669',
+      password,
+    });
+    expect(violationsIn(stack.node.root)).toEqual([]);
+    new Bucket(stack, 'Bare');
+    expect(violationsIn(stack.node.root).join()).toContain('AwsSolutions-S10');
+  });
+
+  test('passes with a VPC, a key, a topic, a bucket from elsewhere and every kind of import', () => {
+    const stack = new Stack(newApp(), 'Mine');
+    const imports = configFiles({
+      a: peopleConfig('a', { loader: 'swap', backup: 's3://vault/a', trigger: { schedule: { rate: '1h' } } }),
+      b: {
+        manager: { spaceName: 'b' },
+        backup: 'b',
+        sources: [{ path: 's3://lake/b/' }, { path: 'https://x.test/a.csv', http: { token: 't' } }],
+      },
+    });
+    const network = { availabilityZones: ['a'], privateSubnetIds: ['subnet-1'], privateSubnetRouteTableIds: ['rtb-1'] };
+    new GraphDrop(stack, 'Drop', {
+      imports,
+      graphAddress: 'graphd:9669',
+      network: {
+        vpc: Vpc.fromVpcAttributes(stack, 'Vpc', { vpcId: 'vpc-1', vpcCidrBlock: '10.0.0.0/16', ...network }),
+      },
+      dropBucket: Bucket.fromBucketName(stack, 'Drops', 'drops'),
+      encryptionKey: new Key(stack, 'Key', { enableKeyRotation: true }),
+      alarmTopic: new Topic(stack, 'Topic', { enforceSSL: true }),
+    });
+    expect(violationsIn(stack.node.root)).toEqual([]);
+    const rules = propertiesOf(Template.fromStack(stack), 'AWS::S3::Bucket').flatMap(
+      (each) => each.LifecycleConfiguration.Rules,
+    );
+    const expiring = rules.filter((rule) => rule.ExpirationInDays).map(({ Prefix }) => Prefix);
+    expect(expiring.sort()).toEqual(['jobs/', 'manifests/', 'not-loaded/', 'skipped/', 'work/']);
   });
 });

@@ -1,40 +1,28 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { describe, expect, it } from 'vitest';
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { z } from 'zod';
 import { listKeys } from '../../lib/config/key-types.ts';
 import { configKeys } from '../../lib/config/keys.ts';
-import { ACTIONS } from '../../lib/config/model.ts';
-import { load } from './support.ts';
+import { generatedFiles } from '../../scripts/reference.ts';
 
-const docs = new URL('../../docs/', import.meta.url);
-const manual = readdirSync(docs)
-  .filter((name) => name.endsWith('.md'))
-  .map((name) => readFileSync(new URL(name, docs), 'utf8'))
-  .join('\n');
-const page = readFileSync(new URL('../../docs/configuration.md', import.meta.url), 'utf8');
+const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), 'utf8');
 
-describe('docs/configuration.md', () => {
-  it('names every key and mode', () => {
-    const named = new Set([...manual.matchAll(/`(?:\w+\.)*(\w+)`/g)].map((match) => match[1]));
-    const names = [...listKeys(configKeys).map(({ name }) => name), ...ACTIONS];
-    expect(names).toContain('alternativeColumns');
-    expect(names.filter((name) => !named.has(name))).toEqual([]);
-  });
-
-  it('opens with an example that loads', () => {
-    const config = load(/```yaml\n(.*?)```/s.exec(page)[1], { NEBULA_PASSWORD: 'p' });
-    expect(config).toMatchObject({ warnings: [], import: { space: 'library' } });
-  });
+test.each(Object.entries(generatedFiles()))('%s is as "npm run generate" writes it', (path, text) => {
+  expect(read(path) === text).toBe(true);
 });
 
-describe('the definition of the keys', () => {
-  it('describes every key', () => {
-    expect(listKeys(configKeys).filter(({ schema }) => !schema.description)).toEqual([]);
-  });
+test('every key is described, and is in the reference', () => {
+  const page = read('docs/reference.md');
+  expect(
+    listKeys(configKeys).filter(({ name, schema }) => !schema.description || !page.includes(`| \`${name}\``)),
+  ).toEqual([]);
+});
 
-  it('converts to a JSON Schema with its defaults', () => {
-    const schema = z.toJSONSchema(configKeys, { io: 'input' });
-    expect(schema.required).toEqual(['manager', 'sources']);
-    expect(schema.properties.manager.properties.batch.default).toBe(128);
-  });
+test('the JSON Schema takes what the reader does, and refuses a mistyped budget', () => {
+  const schema = z.fromJSONSchema(JSON.parse(read('config.schema.json')));
+  const config = parse(read('examples/import.yaml'));
+  const takes = (settings) => schema.safeParse({ ...config, settings }).success;
+  expect([{}, { orphanEdges: 'Reject' }, { maxErrors: `$\{BUDGET}` }].map(takes)).toEqual([true, true, true]);
+  expect([{ maxErors: 1 }, { orphanEdges: 'drop' }, { maxErrors: -1 }].map(takes)).toEqual([false, false, false]);
 });

@@ -133,7 +133,7 @@ describe("the job's start", () => {
 it.each([
   [withTag('props: [{ name: a, index: 1, value: x }]'), 'index and value both give the value'],
   [withTag('props: [{ name: a, template: "{a" }]'), 'template must be text with {column}'],
-  [withTag('props: [{ name: a, transform: [rot13] }]'), 'must be one of hex'],
+  [withTag('props: [{ name: a, transform: [rot13] }]'), 'must be one of trim'],
   [withTag('props: [{ name: a, transform: [{ addPrefix: a, removePrefix: b }] }]'), 'is one step'],
   [withTag('nameFrom: { index: 1 }'), 'name and nameFrom both'],
   [withTag('props: [{ index: 1 }]'), 'name is missing'],

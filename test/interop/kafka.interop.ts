@@ -1,5 +1,6 @@
 import kafkajs from 'kafkajs';
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
+import { feed, TAG } from '../policies/support.ts';
 import { connect, failureOf } from '../sources/support.ts';
 import { startBroker } from './kafka/broker.ts';
 
@@ -131,5 +132,37 @@ describe('Kafka', () => {
     it('suggests TLS to a client that has none', async () => {
       await expect((await secure({}, { enable: false })).list()).rejects.toThrow('need ssl or sasl');
     });
+  });
+});
+
+describe('a job', () => {
+  it('loads each message once, reports a bad one, and moves its offsets only when it has succeeded', async () => {
+    const topic = await topicOf('people', [['{"id":"a","v":1}', '{"id":"b","v":"x"}'], ['{"id":"c","v":3}']]);
+    const source = {
+      kafka: { brokers: broker.plain, topic },
+      tags: [TAG],
+      time: { property: 'seen', type: 'provided' },
+    };
+    const { run } = await feed({ sources: [source] });
+    const onHost = ({ ledger }) => {
+      const { put } = ledger;
+      ledger.put = (group, ...rest) =>
+        group.startsWith('memory/') ? Promise.reject(new Error('crash')) : put(group, ...rest);
+    };
+    expect(await run({ onHost })).toMatchObject({ report: { status: 'failed' }, keys: ['t a', 't c'] });
+    const { report, stored, reasons, read } = await run();
+    expect([report.rows.read, stored['t c'], reasons]).toEqual([
+      3,
+      { v: '3', seen: '1' },
+      [expect.stringContaining('1: t.v')],
+    ]);
+    expect(JSON.parse(read(report.files[0].failData[0]))).toEqual({
+      '@time': '1970-01-01T00:00:02.000Z',
+      id: 'b',
+      v: 'x',
+    });
+    expect((await run()).report.rows.read).toBe(0);
+    await producer.send({ topic, messages: [{ partition: 1, value: '{"id":"a","v":5}' }] });
+    expect(await run()).toMatchObject({ report: { rows: { read: 1 } }, stored: { 't a': { v: '5' } } });
   });
 });

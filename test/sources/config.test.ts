@@ -72,7 +72,7 @@ describe('a source', () => {
     [{ path: 'a', macros: { zone: ['a'] } }, 'is not in the path'],
     [{ path: '{zone}', macros: { zone: [] } }, 'has no values'],
     [{ path: '{zone}', macros: { zone: ['..'] } }, 'part of one name'],
-    [{ path: '{zone}', macros: { zone: ['a'], ZONE: ['b'] } }, 'two macros have one name'],
+    [{ path: '{zone}', macros: { zone: ['a'], ZONE: ['b'] } }, 'have one name'],
   ])('%j is refused: %s', (keys, expected) => {
     const problems = problemsOf(() => configOf(keys));
     expect(problems).toEqual([expect.stringContaining(expected)]);

@@ -119,8 +119,5 @@ async function takeUp(
     await reclaimTasks(host, job, host.now());
   };
   const { sourceBytes } = state;
-  await runHere(
-    { ...record, import: request.import, outFolder: folder, sourceBytes, warnings: [], isNew: false, begin },
-    loaded,
-  );
+  await runHere({ ...record, import: request.import, outFolder: folder, sourceBytes, begin }, loaded);
 }

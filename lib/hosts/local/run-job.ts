@@ -1,25 +1,23 @@
 import { availableParallelism } from 'node:os';
-import type { Import } from '../../config/model.ts';
+import { resolve } from 'node:path';
+import { ConfigError } from '../../config/config-error.ts';
 import type { HostLimits, JobState } from '../../job/state.ts';
 import { cancelJob, tuneJob } from '../../tasks/control-job.ts';
-import type { Host } from '../../tasks/host.ts';
 import { type DriveOptions, driveJob } from './drive-job.ts';
+import { copyFailData } from './fail-data-copies.ts';
 import { FileLedger } from './file-ledger.ts';
 import { localHost } from './host.ts';
+import type { LocalJob } from './local-job.ts';
 import { LocalQueue } from './local-queue.ts';
-import { ledgerPath, removeWorkFiles } from './out-folder.ts';
-import { carryOutOrders } from './run-record.ts';
+import { lockHolder, takeLock } from './lock.ts';
+import { ledgerPath, prepareOutFolder, removeWorkFiles } from './out-folder.ts';
+import { carryOutOrders, runLockPath, writeRunRecord } from './run-record.ts';
 import { localLedger, spacePath } from './state-folder.ts';
 import type { Listener } from './task-thread.ts';
 import { TaskThread } from './task-thread.ts';
 import type { Services } from './worker-protocol.ts';
 
 export interface LocalRun extends DriveOptions, Listener {
-  /** What the objects' keys are relative to. */
-  readonly sourceFolder: string;
-  /** Made ready by `prepareOutFolder`. */
-  readonly outFolder: string;
-  readonly stateFolder: string;
   readonly password: string;
   readonly secrets: Readonly<Record<string, string>>;
 }
@@ -44,14 +42,33 @@ export function localLimits(threads: number): HostLimits {
   };
 }
 
-/** Runs a job on this machine's threads, to its end. `begin` creates the job, or takes it up again. */
-export async function runLocalJob(
-  job: string,
-  config: Import,
-  begin: (host: Host) => Promise<unknown>,
-  run: LocalRun,
-): Promise<JobState> {
-  const { sourceFolder, outFolder, stateFolder, password, secrets } = run;
+/** Runs a job to its end, under the lock of its space and that of its folder. */
+export async function runLocalJob(local: LocalJob, run: LocalRun): Promise<JobState> {
+  const { job, import: config, outFolder, stateFolder, sourceFolder, configPath, invocation, request } = local;
+  const onWait = (pid: number, ticket: string): void =>
+    run.onWarning?.(`waiting for process ${pid}, which is loading space ${config.space} (its lock is ${ticket})`);
+  const releases: (() => void)[] = [];
+  const lock = async (folder: string): Promise<void> => void releases.push(await takeLock(folder, { ...run, onWait }));
+  try {
+    if (!config.settings.dryRun) await lock(spacePath(stateFolder, 'locks', config.space));
+    const holder = lockHolder(runLockPath(outFolder));
+    if (holder) throw new ConfigError([`process ${holder} is running the job in ${outFolder}`]);
+    if (request) {
+      prepareOutFolder(outFolder);
+      writeRunRecord(outFolder, { job, stateFolder, sourceFolder, configPath, invocation });
+    }
+    await lock(runLockPath(outFolder));
+    const state = await runOnThreads({ ...local, outFolder: resolve(outFolder) }, run);
+    for (const warning of request ? copyFailData(request, sourceFolder, outFolder) : []) run.onWarning?.(warning);
+    return state;
+  } finally {
+    for (const release of releases) release();
+  }
+}
+
+async function runOnThreads(local: LocalJob, run: LocalRun): Promise<JobState> {
+  const { job, import: config, sourceFolder, outFolder, stateFolder, begin } = local;
+  const { password, secrets } = run;
   const { addresses, connectionsPerAddress } = config.client;
   const threadCount = Math.min(availableParallelism(), MAX_THREADS);
   const limits = {

@@ -3,7 +3,7 @@ import { formatOf, withoutCompression } from '../../formats/registry.ts';
 import type { InputFile, JobRequest } from '../../job/plan.ts';
 import { type Listing, type PieceOutput, STAGING_STEPS, type Staged, type StageOutput } from '../../job/staging.ts';
 import { sumOf } from '../../job/steps.ts';
-import { isRemote } from '../../sources/connectors.ts';
+import { isRemote } from '../../sources/match.ts';
 import type { Workplace } from '../context.ts';
 import { IO_CONCURRENCY, readJson } from '../work-files.ts';
 

@@ -3,7 +3,7 @@ import { narrowRequest } from '../../../job/options.ts';
 import { importIdOf } from '../../../job/parameters.ts';
 import type { JobRequest } from '../../../job/plan.ts';
 import { sumOf } from '../../../job/steps.ts';
-import { isRemote } from '../../../sources/connectors.ts';
+import { isRemote } from '../../../sources/match.ts';
 import { createJob } from '../../../tasks/create-job.ts';
 import { JobLedger } from '../../../tasks/job-ledger.ts';
 import { readJson, writeJson } from '../../../tasks/work-files.ts';

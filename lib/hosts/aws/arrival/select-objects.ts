@@ -1,5 +1,4 @@
-import { isRemote } from '../../../sources/connectors.ts';
-import { inJobOrder, matchSources } from '../../../sources/match.ts';
+import { inJobOrder, isRemote, matchSources } from '../../../sources/match.ts';
 import type { SourceObject } from '../../../sources/object-store.ts';
 import type { DropBucket, ObjectVersion } from '../drop-bucket.ts';
 import type { Batch } from './batches.ts';

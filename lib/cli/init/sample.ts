@@ -1,0 +1,117 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { ConfigError } from '../../config/config-error.ts';
+import { configForPaths } from '../../config/load.ts';
+import type { Source } from '../../config/model.ts';
+import { Scanner } from '../../formats/scanner.ts';
+import { FileStore } from '../../hosts/local/file-store.ts';
+import { listSourceFiles } from '../../hosts/local/list-files.ts';
+import { localLimits } from '../../hosts/local/run-job.ts';
+import type { JobRequest } from '../../job/plan.ts';
+import type { Staged } from '../../job/staging.ts';
+import { dialectOf } from '../../mapping/bind.ts';
+import { readHead } from '../../mapping/head.ts';
+import { type Candidates, ValueProfiler } from '../../mapping/infer/value-profile.ts';
+import { sourceOfShape } from '../../mapping/record-source.ts';
+import { derive, formOf } from '../../mapping/self/describe.ts';
+import type { Description } from '../../mapping/self/description.ts';
+import type { SourceObject } from '../../sources/object-store.ts';
+import type { Workplace } from '../../tasks/context.ts';
+import type { Host } from '../../tasks/host.ts';
+import { readInput } from '../../tasks/input-bytes.ts';
+import { objectOpener } from '../../tasks/stage/object-bytes.ts';
+import { ObjectStager } from '../../tasks/stage/stage-object.ts';
+
+export interface SampledColumn {
+  readonly name: string;
+  readonly type: string;
+  /** Every sampled row has a value of its own. */
+  readonly isUnique: boolean;
+}
+
+export interface Sample {
+  /** From the current folder. */
+  readonly path: string;
+  readonly columns: readonly SampledColumn[];
+  /** Set if its header says how it maps. */
+  readonly described?: Description;
+}
+
+const SAMPLE_ROWS = 10_000;
+const SAMPLE_BYTES = 4 * 1024 * 1024;
+
+/** Reads the start of each data file, whatever its format, as a job would. */
+export async function sampleFiles(paths: readonly string[], note: (text: string) => void): Promise<Sample[]> {
+  const { import: listed, folder } = configForPaths({ paths, space: 'any' });
+  const config = { ...listed, sources: listed.sources.map((source) => ({ ...source, limit: SAMPLE_ROWS })) };
+  if (config.sources.some(({ remote }) => remote))
+    throw new ConfigError(['init reads local files only; download one to start from']);
+  const notes: string[] = [];
+  const objects = listSourceFiles(config, folder, notes);
+  notes.forEach(note);
+  const scratch = mkdtempSync(join(tmpdir(), 'graphdrop-init-'));
+  const host = { sources: new FileStore(folder), limits: localLimits(1) } as Partial<Host> as Host;
+  const place = {
+    host,
+    store: new FileStore(scratch),
+    outputKey: 'staged',
+    shouldStop: () => false,
+  } as Partial<Workplace> as Workplace;
+  const request: JobRequest = { id: 'init', import: config, objects, repair: false, warnings: [] };
+  try {
+    const samples: Sample[] = [];
+    for (const object of objects) {
+      const stager = new ObjectStager(place, request, object, 0);
+      const staged = await stager.stage(await objectOpener(host, config.sources)(object)).catch((error: Error) => {
+        throw new ConfigError([`${object.name}: ${error.message}`]);
+      });
+      const bytes = await readInput(place, { ...object, staged: staged ?? undefined }, { start: 0, end: SAMPLE_BYTES });
+      samples.push(sampleOf(object, config.sources[object.source], staged, bytes));
+    }
+    return samples;
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+function sampleOf({ name: path }: SourceObject, auto: Source, staged: Staged | null, bytes: Buffer): Sample {
+  const records = staged?.records;
+  const source = sourceOfShape(auto, { records });
+  const isWhole = bytes.length < SAMPLE_BYTES;
+  const described = records ? '' : readHead(bytes, isWhole, source, path);
+  const head =
+    typeof described !== 'string' || records
+      ? described
+      : readHead(bytes, isWhole, { ...source, auto: undefined }, path);
+  if (typeof head === 'string' && !records) throw new ConfigError([`${path}: ${head}`]);
+  const { shape, dataStart } =
+    typeof head === 'string' ? { shape: { delimiter: ',', header: records?.header }, dataStart: 0 } : head;
+  const header = shape.header ?? [];
+  const profiler = new ValueProfiler({ utcOffsetSeconds: 0, commaDelimited: shape.delimiter === ',' });
+  const columns = header.map(() => ({ candidates: undefined as Candidates, values: new Set<string>() }));
+  const row = new Scanner(dialectOf(source, shape)).reset(bytes.subarray(dataStart), 1, isWhole);
+  let rows = 0;
+  while (rows < SAMPLE_ROWS && row.next()) {
+    if (row.fault || row.cellCount < header.length) continue;
+    rows++;
+    for (const [at, column] of columns.entries()) {
+      column.candidates = profiler.narrow(column.candidates, row.bytes.subarray(row.starts[at], row.ends[at]));
+      if (row.ends[at] > row.starts[at]) column.values.add(row.text(at));
+    }
+  }
+  const form = formOf(header, source);
+  const description = form && form !== 'named' ? derive(source, path, header) : undefined;
+  if (typeof description === 'string') throw new ConfigError([`${path}: ${description}`]);
+  return {
+    path,
+    described: description as Description | undefined,
+    columns: columns
+      .map(({ candidates, values }, at) => ({
+        name: header[at].trim(),
+        type: records?.types?.[at] ?? candidates?.[0] ?? 'string',
+        isUnique: values.size === rows,
+      }))
+      .filter(({ name }) => name !== ''),
+  };
+}

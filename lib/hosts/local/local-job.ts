@@ -1,0 +1,82 @@
+import { join, relative, resolve, sep } from 'node:path';
+import { ConfigError } from '../../config/config-error.ts';
+import type { Invocation } from '../../config/dialects/invocation.ts';
+import type { LoadedConfig } from '../../config/load.ts';
+import type { Import } from '../../config/model.ts';
+import { importIdOf } from '../../job/parameters.ts';
+import type { JobRequest } from '../../job/plan.ts';
+import { OUTPUT } from '../../job/report.ts';
+import { sumOf } from '../../job/steps.ts';
+import { createJob } from '../../tasks/create-job.ts';
+import type { Host } from '../../tasks/host.ts';
+import { listRepairFiles, listSourceFiles } from './list-files.ts';
+import { JOBS_FOLDER, timeStamp } from './out-folder.ts';
+import type { RunRecord } from './run-record.ts';
+
+export const STATE_FOLDER = '.graphdrop';
+
+/** A job on this machine, new or to be taken up again. */
+export interface LocalJob extends RunRecord {
+  readonly import: Import;
+  readonly outFolder: string;
+  readonly sourceBytes: number;
+  /** Set for a new job. */
+  readonly request?: JobRequest;
+  /** Creates the job, or takes it up again. */
+  begin(host: Host): Promise<unknown>;
+}
+
+export interface JobChoices {
+  readonly configPath?: string;
+  readonly invocation?: Omit<Invocation, 'paths'>;
+  readonly out?: string;
+  /** Holds a new folder for the job, if `out` names none. */
+  readonly outParent?: string;
+  readonly state?: string;
+  readonly repair?: string;
+  readonly parameters?: Readonly<Record<string, string>>;
+}
+
+/** Lists and pins an import's files. Nothing is written yet. */
+export function newLocalJob(
+  config: Import,
+  loaded: Pick<LoadedConfig, 'folder' | 'warnings'>,
+  choices: JobChoices,
+): LocalJob {
+  const {
+    configPath,
+    invocation = {},
+    outParent = JOBS_FOLDER,
+    state = STATE_FOLDER,
+    repair,
+    parameters = {},
+  } = choices;
+  const { folder } = loaded;
+  const warnings = [...loaded.warnings];
+  const id = `${timeStamp(new Date())}-${process.pid}`;
+  const outFolder = choices.out ?? join(outParent, id);
+  const objects =
+    repair === undefined ? listSourceFiles(config, folder, warnings) : listRepairFiles(config, folder, repair);
+  const earlierFailData = resolve(outFolder, OUTPUT.failData) + sep;
+  if (objects.some(({ key }) => resolve(folder, key).startsWith(earlierFailData))) {
+    throw new ConfigError(['a repair cannot report into the folder that it reads; give --out another folder']);
+  }
+  // The same config may feed a test cluster and a real one, and neither has what the other was given.
+  const importId = importIdOf(
+    `${relative(state, configPath ?? '.')} ${config.client.addresses.toSorted()}`,
+    parameters,
+  );
+  const request = { id, importId, import: config, objects, repair: repair !== undefined, warnings };
+  return {
+    job: id,
+    import: config,
+    outFolder,
+    stateFolder: resolve(state),
+    sourceFolder: folder,
+    configPath: configPath && resolve(configPath),
+    invocation,
+    sourceBytes: sumOf(objects, ({ size }) => size),
+    request,
+    begin: (host) => createJob(host, request),
+  };
+}

@@ -1,0 +1,40 @@
+import { readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { afterAll, beforeAll, describe, test } from 'vitest';
+import { filesIn, startAws } from '../support/aws.ts';
+import { expectCase, loadCases } from '../support/cases.ts';
+import { expectNbaGraph, nbaFolder } from '../support/nba.ts';
+
+const cases = loadCases();
+const nba = (name) => fileURLToPath(new URL(`../fixtures/nba/${name}`, import.meta.url));
+
+describe.skipIf(cases.length === 0 || !nbaFolder)('through the bucket', () => {
+  let aws;
+  beforeAll(async () => {
+    aws = await startAws({
+      ...Object.fromEntries(cases.map(({ name, config }) => [name, config])),
+      nba: nba('import.yaml'),
+    });
+  });
+  afterAll(() => aws?.stop());
+
+  test.each(cases)('$name loads', async (own) => {
+    const { stack, sandbox } = aws;
+    sandbox.run(`DROP SPACE IF EXISTS ${/CREATE SPACE (\w+)/.exec(own.schema)[1]}`);
+    sandbox.run(own.schema);
+    stack.upload(filesIn(own.folder, own.name));
+    const { report, read } = await stack.nextJob(own.name);
+    const rejected = String(read('rejected.jsonl'))
+      .split('\n')
+      .filter(Boolean)
+      .map((line) => JSON.parse(line));
+    expectCase(own, { dump: sandbox.dump(), report, rejected });
+  });
+
+  test('the nba data reads back as its files have it', async () => {
+    aws.sandbox.run(readFileSync(nba('schema.ngql'), 'utf8'));
+    aws.stack.upload(filesIn(nbaFolder, 'nba'));
+    await aws.stack.nextJob('nba');
+    expectNbaGraph(aws.sandbox.dump().nba);
+  });
+});

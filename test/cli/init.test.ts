@@ -1,0 +1,68 @@
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import { readable, space } from '../dialects/support.ts';
+import { runCli } from '../support/cli.ts';
+import { runJob, sandboxWith, scratchFolder } from '../support/jobs.ts';
+import { expectNbaGraph, nbaFolder } from '../support/nba.ts';
+
+/** Runs what init prints, as it is. */
+async function initAndRun(sandbox, cwd, ...args) {
+  const { stdout, stderr } = await runCli(['init', '--address', sandbox.address, ...args], { cwd });
+  expect(stdout, stderr).toContain('sources:');
+  writeFileSync(join(cwd, 'import.yaml'), stdout);
+  const guesses = stdout
+    .split('\n')
+    .filter((line) => line.includes('GUESS'))
+    .map((line) => line.trim());
+  return { guesses, ...readable(await runJob(sandbox, { folder: cwd })) };
+}
+
+test('from a space, it lists every property under its own name', async () => {
+  const sandbox = await sandboxWith(space('CREATE TAG t(`a: #b` int NOT NULL, `null` string); CREATE EDGE e()'));
+  const cwd = scratchFolder({ 't.csv': 'id,a: #b,null\nx,1,y\n', 'e.csv': 'src,dst,rank\nx,x,2\n' });
+  const { stored, guesses } = await initAndRun(sandbox, cwd, '--space', 's');
+  expect([stored, guesses]).toEqual([{ 't x': { 'a: #b': '1', null: 'y' }, 'e x>x@2': {} }, []]);
+});
+
+test('from files of any format, it finds likely ids, and the config creates the schema', async () => {
+  const cwd = scratchFolder({
+    'data/people.csv': 'Staff list\nteam;Staff No;pay\nred;007;1,5\nred;008;2\n',
+    'data/shop[1].jsonl.gz': gzipSync('{"id":"s","open":true}\n'),
+    'data/visits.csv': 'person_id,shop_id,day\n007,s,2024-03-31\n007,t,2024-04-01\n',
+    'data/README.md': 'no data',
+  });
+  const { stored, guesses } = await initAndRun(await sandboxWith(), cwd, 'data');
+  expect(stored).toMatchObject({
+    'people 007': { team: 'red', pay: 1.5 },
+    'shop[1] s': { open: true },
+    'visits 007>s@0': { day: '2024-03-31' },
+  });
+  expect(guesses.map((line) => line.split(':')[0])).toEqual(['spaceName', 'id', 'src', 'dst']);
+});
+
+test('from both, it matches columns to properties, and marks each guess', async () => {
+  const sandbox = await sandboxWith(
+    space('CREATE TAG city(name string, population int, mayor string); CREATE EDGE road(km int)'),
+  );
+  const cwd = scratchFolder({ 'cities.csv': 'ID,Name,pop,flag\no,Oslo,7,x\n', 'road.csv': 'a,b,km\no,o,3\n' });
+  const { stored, guesses } = await initAndRun(sandbox, cwd, 'cities.csv', 'road.csv', '--space', 's');
+  expect(stored).toEqual({ 'city o': { name: 'Oslo', population: '7', mayor: null }, 'road o>o@0': { km: '3' } });
+  expect(guesses).toEqual(
+    [/not loaded: flag/, /name: city/, /population, column: pop/, /no column fits mayor/, /src/, /dst/].map((each) =>
+      expect.stringMatching(each),
+    ),
+  );
+});
+
+test.skipIf(!nbaFolder).each([true, false])('the nba data needs no edit; its schema exists: %s', async (exists) => {
+  const sandbox = await sandboxWith(
+    exists && readFileSync(new URL('../fixtures/nba/schema.ngql', import.meta.url), 'utf8'),
+  );
+  const cwd = scratchFolder();
+  cpSync(nbaFolder, join(cwd, 'nba'), { recursive: true });
+  const { graph, guesses } = await initAndRun(sandbox, cwd, 'nba', '--space', 'nba');
+  expect(guesses).toEqual([]);
+  expectNbaGraph(graph);
+});

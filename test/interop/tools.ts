@@ -1,0 +1,43 @@
+import { execFile } from 'node:child_process';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+
+const TOOLS = fileURLToPath(new URL('../../node_modules/.cache/interop', import.meta.url));
+const PYTHON_PACKAGES = [
+  'moto[s3,sqs,dynamodb,events]==5.1.*',
+  'flask',
+  'flask-cors',
+  'cfn-lint==1.*',
+  'nebula3-python==3.8.3',
+];
+
+export const run = (command, args, options) => promisify(execFile)(command, args, { maxBuffer: 1 << 26, ...options });
+
+async function installed(name, install) {
+  const folder = join(TOOLS, name);
+  if (existsSync(join(folder, 'ready'))) return folder;
+  mkdirSync(folder, { recursive: true });
+  await install(folder);
+  writeFileSync(join(folder, 'ready'), '');
+  return folder;
+}
+
+/** The folder with python, moto_server and cfn-lint. */
+export async function pythonTools() {
+  const folder = await installed('python', async (cwd) => {
+    await run('python3', ['-m', 'venv', cwd]);
+    await run(join(cwd, 'bin/pip'), ['install', '-q', '--no-compile', ...PYTHON_PACKAGES]);
+  });
+  return join(folder, 'bin');
+}
+
+/** The Node that Lambda runs. It is installed apart, as its package would put itself first for every npm script. */
+export async function node24() {
+  const name = `node-${process.platform === 'darwin' && process.arch === 'arm64' ? 'bin-' : ''}${process.platform}-${process.arch}`;
+  const folder = await installed('node', (cwd) =>
+    run('npm', ['install', '--silent', '--no-save', '--prefix', cwd, `${name}@24`], { cwd }),
+  );
+  return join(folder, 'node_modules', name, 'bin/node');
+}

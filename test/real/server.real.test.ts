@@ -1,0 +1,100 @@
+import { cpSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { Graph } from '../../lib/nebula/graph.ts';
+import { splitStatements } from '../../lib/nebula/script.ts';
+import { startSandbox } from '../../lib/sandbox/index.ts';
+import { loadCases } from '../support/cases.ts';
+import { runCli } from '../support/cli.ts';
+import { readResults, scratchFolder } from '../support/jobs.ts';
+
+// These need nothing of a server but nGQL. With NEBULA_ADDRESS they run on that one, and DROP spaces of these names.
+
+const real = process.env.NEBULA_ADDRESS;
+const env = { NEBULA_PASSWORD: (real && process.env.NEBULA_PASSWORD) || 'nebula' };
+const SETTLE_MS = real ? 3000 : 0;
+let sandbox;
+let address;
+
+async function execute(statement, space) {
+  const client = { addresses: [address], user: 'root', connectionsPerAddress: 1, retryInitialMs: 500 };
+  const graph = new Graph({
+    client,
+    password: env.NEBULA_PASSWORD,
+    space,
+    connections: 1,
+    retryMs: 60_000,
+    schemaWaitMs: 30_000,
+  });
+  return graph.execute(statement).finally(() => graph.close());
+}
+
+beforeAll(async () => {
+  sandbox = real ? undefined : await startSandbox();
+  address = real ?? sandbox.address;
+  if (!real) return;
+  const hosts = async () => (await execute('SHOW HOSTS')).rows;
+  if ((await hosts()).length === 0) await execute('ADD HOSTS "storaged":9779');
+  await vi.waitUntil(async () => (await hosts()).flat().map(String).includes('ONLINE'), {
+    timeout: 120_000,
+    interval: 1000,
+  });
+});
+afterAll(() => sandbox?.close());
+
+async function createAnew(script) {
+  const [, space] = /CREATE SPACE (?:IF NOT EXISTS )?(\w+)/.exec(script);
+  await execute(`DROP SPACE IF EXISTS ${space}`);
+  for (const statement of splitStatements(script)) {
+    await execute(statement, /^CREATE SPACE/.test(statement) ? undefined : space);
+  }
+  await sleep(SETTLE_MS);
+}
+
+async function load(config, ...flags) {
+  const { cwd, stderr } = await runCli(
+    ['-c', config, '--address', address, '--out', 'out', '--verify', '100', ...flags],
+    { env },
+  );
+  const { report } = readResults(join(cwd, 'out'));
+  expect(report?.verification?.mismatched, stderr).toBe(0);
+  return report;
+}
+
+test('the examples load, and read back as their files have them', async () => {
+  const example = (name) => new URL(`../../examples/${name}`, import.meta.url).pathname;
+  await createAnew(readFileSync(example('schema.ngql'), 'utf8'));
+  expect(await load(example('import.yaml'))).toMatchObject({
+    rows: { written: 17, rejected: 3 },
+    verification: { checked: 21 },
+  });
+});
+
+test.each(loadCases().filter(({ expected }) => !expected.refused))(
+  'the case $name reads back',
+  async ({ schema, folder, expected }) => {
+    await createAnew(schema);
+    const copy = scratchFolder();
+    cpSync(folder, copy, { recursive: true });
+    expect((await load(join(copy, 'import.yaml'))).rows).toMatchObject({
+      rejected: expected.rejected.length,
+      unconfirmed: 0,
+    });
+  },
+);
+
+test('a schema is created from the rows, and written to at once', async () => {
+  await execute('DROP SPACE IF EXISTS graphdrop_created');
+  await sleep(SETTLE_MS);
+  const folder = scratchFolder({
+    'import.yaml': { manager: { spaceName: 'graphdrop_created' }, sources: [{ path: '*.csv' }] },
+    'my tag.csv':
+      'id,n,x,day,at,ok,text\n1,-9223372036854775808,0.1,2024-02-29,2024-02-29T10:00:00.5+01:00,true,"a\\""\n\té"\n',
+    'link.csv': 'src,dst,rank\n1,1,-5\n',
+  });
+  expect(await load(join(folder, 'import.yaml'), '--create-schema')).toMatchObject({
+    status: 'succeeded',
+    verification: { checked: 2 },
+  });
+});
