@@ -26,10 +26,10 @@ export function importConfig(
     stems.push(unusedName(fileStem(element.name), stems));
     const needed = Math.ceil((longestRowBytes[at] ?? 0) / MIB);
     const isCsv = format === 'csv' || !isLossless(format);
-    const csv = { escaped: isCsv || undefined, maxRecordBytes: needed > 1 ? `${needed}MiB` : undefined };
+    const csv = { escaped: true, maxRecordBytes: needed > 1 ? `${needed}MiB` : undefined };
     return {
       path: `${stems[at]}.${EXTENSIONS[isCsv ? 'csv' : format]}`,
-      csv: isCsv || needed > 1 ? csv : undefined,
+      csv,
       [element.kind === 'vertex' ? 'tags' : 'edges']: [mappingOf(element, format)],
     };
   });

@@ -16,6 +16,8 @@ import { cutBlocks } from './streams.ts';
 
 interface Element {
   readonly attributes: Readonly<Record<string, string>>;
+  /** Its text is the hex of some bytes, as export writes what XML cannot hold. */
+  readonly isHex: boolean;
   readonly children: Map<string, Element[]>;
   text: string;
 }
@@ -37,7 +39,7 @@ export const xml: StreamFormat = {
       .replace(/^utf-?16$/i, 'utf-8'),
 
   async *read(stream: AsyncIterable<Buffer>, { input }: Reading): AsyncGenerator<JsonRow[]> {
-    const reader = new RowReader(input.xml ?? ROOTS_CHILDREN);
+    const reader = new RowReader(input.xml ?? ROOTS_CHILDREN, input.csv.escaped);
     const lastAscii = (piece: Buffer, held: number): number => {
       reader.limitRow(held);
       return piece.findLastIndex((byte) => byte < 0x80) + 1;
@@ -50,6 +52,7 @@ export const xml: StreamFormat = {
 class RowReader {
   readonly #parser = new SaxesParser();
   readonly #settings: XmlSettings;
+  readonly #isExport: boolean;
   readonly #rows: JsonRow[] = [];
   /** The names of the open elements, and those of them that are in a row. */
   readonly #path: string[] = [];
@@ -62,7 +65,8 @@ class RowReader {
   #hasRows = false;
   #otherPath: string | undefined;
 
-  constructor(settings: XmlSettings) {
+  constructor(settings: XmlSettings, isExport: boolean) {
+    this.#isExport = isExport;
     this.#settings = settings;
     const parser = this.#parser;
     const addText = (text: string): void => {
@@ -107,7 +111,8 @@ class RowReader {
     if (this.#path.push(name) > MAX_DEPTH) throw new FormatError(`line ${this.#parser.line}: ${TOO_DEEP}`);
     const parent = this.#open.at(-1);
     if (parent === undefined && !this.#isAtRow()) return;
-    const element: Element = { attributes, children: new Map(), text: '' };
+    const isHex = this.#isExport && attributes['xsi:type'] === 'xs:hexBinary';
+    const element: Element = { attributes, isHex, children: new Map(), text: '' };
     this.#open.push(element);
     if (parent && !parent.children.get(name)?.push(element)) parent.children.set(name, [element]);
   }
@@ -152,6 +157,7 @@ function objectOf({ attributes, children, text }: Element, style?: XmlSettings['
 
 function jsonOf(element: Element): string {
   if (['true', '1'].includes(element.attributes[NIL])) return 'null';
+  if (element.isHex) return JSON.stringify({ $hex: element.text });
   const isPlain = element.children.size === 0 && dataAttributes(element.attributes).length === 0;
   return isPlain ? JSON.stringify(element.text) : objectOf(element);
 }

@@ -41,6 +41,6 @@ export function inJobOrder(objects: readonly SourceObject[]): SourceObject[] {
 }
 
 /** False for the host's own files, which the host lists. */
-export function isRemote(origin: Origin): boolean {
+export function isRemote(origin: Source): boolean {
   return origin.remote !== undefined;
 }

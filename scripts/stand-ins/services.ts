@@ -165,7 +165,7 @@ export class Services {
     return serveJson<{ Entries: { Source: string; DetailType: string; Detail: string }[] }>(request, response, {
       PutEvents: ({ Entries: [{ Source, DetailType, Detail }] }) => {
         authorize('events:PutEvents', `arn:aws:events:${REGION}:${ACCOUNT}:event-bus/default`, {
-          'events:source': Source,
+          'events:source': [Source],
         });
         if (this.failsEvent?.()) return { FailedEntryCount: 1, Entries: [{ ErrorCode: 'InternalFailure' }] };
         this.events.push({ source: Source, detailType: DetailType, detail: JSON.parse(Detail) });

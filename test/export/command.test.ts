@@ -45,16 +45,16 @@ test('a config runs backwards, through each inverse or its declared way back', a
     { name: 'day', pattern: '%d/%m/%Y' },
     { name: 'level', transform: [{ map: { low: '1', high: '2' } }] },
     { name: 'blob', transform: ['base64'] },
-    { name: 'tags', transform: [{ split: '|' }] },
+    { name: 'words', transform: [{ split: '|' }] },
     { name: 'at', pattern: 'UNIXTIME_MS' },
     { name: 'kg', transform: [{ extract: '\\d+' }], exportTransform: [{ addPrefix: 'kg ' }] },
   ];
   const sources = [
     { path: 'in.csv', csv: { delimiter: ';' }, tags: [{ name: 't', id: { columns: ['land', 'code'] }, props }] },
   ];
-  const text = 'land;code;day;level;blob;tags;at;kg\nn:o;7;31/03/2024;high;aGk=;a|b;1711880000123;kg 12\n';
+  const text = 'land;code;day;level;blob;words;at;kg\nn:o;7;31/03/2024;high;aGk=;a|b;1711880000123;kg 12\n';
   const sandbox = await sandboxWith(
-    space('CREATE TAG t(day date, level int, blob string, tags string, at datetime, kg int)'),
+    space('CREATE TAG t(day date, level int, blob string, words string, at datetime, kg int)'),
   );
   const { folder: cwd } = await runJob(sandbox, {
     files: { 'import.yaml': { manager: { spaceName: 's' }, sources }, 'in.csv': text },

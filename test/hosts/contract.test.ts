@@ -32,7 +32,7 @@ hostContract('the AWS stand-ins', async () => {
   const bucket = services.s3.bucket('bucket');
   return {
     ...awsParts(services.clientConfig, { bucket: 'bucket', table, queueUrl }),
-    destroy: (key, version) => bucket.destroy(key, version),
+    destroy: (key, version) => bucket.delete(key, version),
     receive: () => services.sqs.receive(services.sqs.queue(queueUrl), 10).map(({ body }) => JSON.parse(body)),
   };
 });

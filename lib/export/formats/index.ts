@@ -14,11 +14,23 @@ export function rowFormat(format: ExportFormat, header: readonly string[], input
     case 'spreadsheet':
       return spreadsheetCsv(header);
     case 'jsonl':
-      return jsonLines(header);
+      return needsEscaped(jsonLines(header), input);
     case 'xml':
-      return xml(header, input.xml);
+      return needsEscaped(xml(header, input.xml), input);
     case 'text':
       if (!text) throw new ConfigError(['the text format needs --template, such as "{id}: {name}"']);
       return templatedText(header, text);
   }
+}
+
+/** Bytes in hex are read as bytes only under `csv.escaped`. */
+function needsEscaped(format: RowFormat, { csv }: Input): RowFormat {
+  if (csv.escaped) return format;
+  const write: RowFormat['write'] = (cells, out) => {
+    const start = out.length;
+    const problem = format.write(cells, out);
+    const hasHex = ['{"$hex":"', 'xsi:type="xs:hexBinary"'].some((mark) => out.view().includes(mark, start));
+    return problem ?? (hasHex ? 'a value is not text, and loads again only with csv.escaped' : undefined);
+  };
+  return { ...format, write };
 }

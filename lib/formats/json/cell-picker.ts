@@ -19,6 +19,8 @@ import {
 const MAX_COLUMNS = 2000;
 /** Past this many, the keys of an object are data, and remembering them would only fill memory. */
 const MAX_REMEMBERED_KEYS = 2000;
+/** How export writes what is not text. */
+const EXACT_BYTES = /^\{"\$hex":"([\da-f]*)"\}$/;
 const LOWER_N = 0x6e;
 const POINT = 0x2e;
 
@@ -179,14 +181,17 @@ export class CellPicker implements Visitor {
     const end = this.#ends[column];
     const first = json[start];
     if (first === LOWER_N) out.ascii(NULL_CELL);
-    else if (first === OPEN_OBJECT || first === OPEN_ARRAY) writeBytes(compact(json, start, end), out);
-    else if (first !== QUOTE) {
+    else if (first === OPEN_OBJECT || first === OPEN_ARRAY) {
+      const text = compact(json, start, end);
+      const digits = this.#reading.input.csv.escaped ? EXACT_BYTES.exec(text.toString())?.[1] : undefined;
+      writeBytes(digits !== undefined && digits.length % 2 === 0 ? Buffer.from(digits, 'hex') : text, out);
+    } else if (first !== QUOTE) {
       this.hasFractions ||= holds(json, start, end, POINT);
       out.copy(json, start, end);
     } else if (holds(json, start, end, BACKSLASH)) {
       const text: string = JSON.parse(json.toString('utf8', start, end));
       if (/\p{Cs}/u.test(text)) throw this.#notText(column);
-      writeBytes(Buffer.from(text), out, this.#reading.input.csv.escaped);
+      writeBytes(Buffer.from(text), out);
     } else if (end - start > 2) {
       // An empty string stays an empty cell, which is no id, and is NULL in a number.
       writeEscapedCell(json, start + 1, end - 1, COMMA, out);
@@ -217,14 +222,6 @@ function holds(bytes: Buffer, start: number, end: number, byte: number): boolean
   return false;
 }
 
-/** Text that `isEscaped` keeps its own escapes and markers. */
-function writeBytes(bytes: Buffer, out: ByteWriter, isEscaped: boolean = false): void {
-  let from = 0;
-  for (let at = isEscaped ? bytes.indexOf(BACKSLASH) : -1; at >= 0; at = bytes.indexOf(BACKSLASH, from)) {
-    if (!(bytes[at + 1] >= SPACE)) throw new BadRow('csv.escaped is set, and a backslash escapes nothing; double it');
-    if (at > from) writeEscapedCell(bytes, from, at, COMMA, out);
-    from = at + 2;
-    out.copy(bytes, at, from);
-  }
-  if (from < bytes.length) writeEscapedCell(bytes, from, bytes.length, COMMA, out);
+function writeBytes(bytes: Buffer, out: ByteWriter): void {
+  writeEscapedCell(bytes, 0, bytes.length, COMMA, out);
 }

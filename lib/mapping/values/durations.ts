@@ -8,6 +8,8 @@ const DURATION = new RegExp(
   `^([+-]?)P(?!$)${part('Y')}${part('M')}${part('W')}${part('D')}(?:T(?!$)${part('H')}${part('M')}${part('S')})?$`,
   'i',
 );
+/** The server carries nothing from microseconds to seconds, so export writes some durations as it holds them. */
+const AS_STORED = /^duration\(\{months:(-?\d{1,10}),seconds:(-?\d{1,19}),microseconds:(-?\d{1,10})\}\)$/;
 const MICROS = 1_000_000n;
 /** In the order of the pattern: two counted in months, then five in microseconds. */
 const SIZES = [12n, 1n, 604_800n * MICROS, 86_400n * MICROS, 3600n * MICROS, 60n * MICROS, MICROS];
@@ -17,6 +19,12 @@ export function durationLiteral({ months, seconds, microseconds }: Omit<Duration
 }
 
 export function writeDuration(text: string, out: ByteWriter): CellFault | undefined {
+  const [, ...stored] = AS_STORED.exec(text) ?? [];
+  if (stored.length > 0 && stored.every((part, at) => BigInt.asIntN(at === 1 ? 64 : 32, BigInt(part)) === BigInt(part))) {
+    const [months, seconds, microseconds] = stored;
+    out.ascii(durationLiteral({ months: Number(months), seconds: BigInt(seconds), microseconds: Number(microseconds) }));
+    return undefined;
+  }
   const match = DURATION.exec(text);
   if (!match) return fault('not-a-duration', text, 'is not a duration; write it in ISO 8601, as in P1DT2H or PT1.5S');
   const sign = match[1] === '-' ? -1n : 1n;
