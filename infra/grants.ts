@@ -49,7 +49,9 @@ export function grantFunctions({ splitter, loader, aggregator }: Functions, part
   allow([splitter, aggregator], ['sqs:SendMessage'], [queues.loader.queueArn]);
   allow([aggregator], ['sqs:SendMessage'], [queues.splitter.queueArn]);
   const bus = Stack.of(parts.scope).formatArn({ service: 'events', resource: 'event-bus', resourceName: 'default' });
-  allow([aggregator], ['events:PutEvents'], [bus], { 'ForAllValues:StringEquals': { 'events:source': ENDING_EVENT.source } });
+  allow([aggregator], ['events:PutEvents'], [bus], {
+    'ForAllValues:StringEquals': { 'events:source': ENDING_EVENT.source },
+  });
 
   parts.password.grantRead(loader);
   parts.loaderSecret?.grantRead(loader);

@@ -23,20 +23,3 @@ export function wholeLines(window: Buffer): Buffer {
   while (end > 0 && window[end - 1] !== LF && window[end - 1] !== CR) end--;
   return window.subarray(0, end);
 }
-
-/** How many lines end before `end`, whether in LF, CRLF or CR. */
-export function countLineEnds(bytes: Buffer, end: number): number {
-  let count = 0;
-  let at = 0;
-  if (!bytes.subarray(0, end).includes(CR)) {
-    // Four bytes at a time: a byte that equals LF is left with its high bit set, and the product adds those up.
-    const view = new DataView(bytes.buffer, bytes.byteOffset, end);
-    for (; at + 4 <= end; at += 4) {
-      const word = view.getInt32(at, true) ^ 0x0a0a0a0a;
-      const found = ~(((word & 0x7f7f7f7f) + 0x7f7f7f7f) | word) & 0x80808080;
-      count += Math.imul(found >>> 7, 0x01010101) >>> 24;
-    }
-  }
-  for (; at < end; at++) if (bytes[at] === LF || (bytes[at] === CR && bytes[at + 1] !== LF)) count++;
-  return count;
-}

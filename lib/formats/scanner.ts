@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { CsvSettings } from '../config/model.ts';
-import { BACKSLASH, CR, countLineEnds, endOfLine, LF, QUOTE, SPACE, startOfNextLine, TAB } from './bytes.ts';
+import { BACKSLASH, CR, endOfLine, LF, QUOTE, SPACE, startOfNextLine, TAB } from './bytes.ts';
 import { Mark, wholeCellMark } from './escaped.ts';
 import { type Backslashes, hasByteEscape, unescapeInPlace } from './unescape.ts';
 
@@ -50,7 +50,6 @@ export class Scanner {
   /** 1 for each byte that may end an unquoted cell. */
   readonly #stops = new Uint8Array(256);
   #isFinal = true;
-  #keepsBytes = false;
   #innerLines = 0;
   /** Cells that need unescaping: the position, times two, plus one if quoted. */
   readonly #escaped: number[] = [];
@@ -86,30 +85,6 @@ export class Scanner {
       else if (!this.#isBlank()) return true;
     }
     return false;
-  }
-
-  /** Moves past every whole record. Only lines with a quote or a backslash can span lines, so only those are read. */
-  skipAll(): void {
-    const bytes = this.bytes;
-    const line = this.nextLine - countLineEnds(bytes, this.position);
-    const searches = [this.#quote, this.#backslashes === 'none' ? -1 : BACKSLASH]
-      .filter((byte) => byte >= 0)
-      .map((byte) => ({ byte, found: -1 }));
-    // Undoing an escape may put a line end where the file has none, so the bytes stay as they are.
-    this.#keepsBytes = true;
-    do {
-      let special = bytes.length;
-      for (const search of searches) {
-        if (search.found < this.position) search.found = bytes.indexOf(search.byte, this.position) >>> 0;
-        special = Math.min(special, search.found);
-      }
-      if (special < bytes.length) {
-        while (special > this.position && bytes[special - 1] !== LF && bytes[special - 1] !== CR) special--;
-      }
-      this.position = special;
-    } while (this.next());
-    this.#keepsBytes = false;
-    this.nextLine = line + countLineEnds(bytes, this.position);
   }
 
   markOf(cell: number): Mark {
@@ -157,7 +132,7 @@ export class Scanner {
     }
 
     if (at - this.start > this.#dialect.maxRecordBytes) return this.#giveUp(TOO_LONG, count - 1);
-    if (this.#escaped.length > 0 && !this.#keepsBytes) this.#unescapeCells();
+    if (this.#escaped.length > 0) this.#unescapeCells();
     this.#accept(at, count, this.#innerLines, this.markOf(0) === Mark.badRow ? 'unreadable-record' : undefined);
     return true;
   }

@@ -37,6 +37,8 @@ export interface LoadResult {
   /** Every write of the round before this one, in its chunk's order of sending, is written or refused. */
   readonly position: number;
   readonly isComplete: boolean;
+  /** Unless it is complete: the work file that lists the writes in that order. */
+  readonly order?: string;
   readonly written: number;
   /** Work files of the writes that the server refused. */
   readonly refusals: readonly string[];

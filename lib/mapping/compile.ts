@@ -55,6 +55,8 @@ export class CompiledMapping {
   readonly checkNames: RowCheck | undefined;
   /** Set where a row stands for any number of rows. */
   readonly expand: Expander | undefined;
+  /** What a row gives that leaves nothing out. */
+  readonly allProperties: PropertySet;
   /** Where `writeKey` last ended an edge's source and destination. */
   sourceEnd = 0;
   destinationEnd = 0;
@@ -102,7 +104,8 @@ export class CompiledMapping {
       return { schema: property, position, write };
     });
     this.#givenTests = props.map((prop) => both(prop.nameFrom && named?.isNamed(prop), filledTest(prop)));
-    this.#fixedSet = this.#givenTests.some(Boolean) ? undefined : this.#setOf(this.#properties);
+    this.allProperties = this.#setOf(this.#properties);
+    this.#fixedSet = this.#givenTests.some(Boolean) ? undefined : this.allProperties;
   }
 
   /** False if the filter leaves this row out, or it names another element. */

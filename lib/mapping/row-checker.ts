@@ -20,7 +20,7 @@ export class CheckedWrite {
   /** Undefined for a delete. */
   properties: PropertySet | undefined = undefined;
   /** Where its nGQL is, in the form that statement.ts describes. The key comes first, and starts with an id. */
-  text: ByteWriter;
+  readonly text: ByteWriter;
   start = 0;
   sourceEnd = 0;
   destinationEnd = 0;
@@ -46,7 +46,7 @@ const RECORD_FAULTS: Readonly<Record<Exclude<RecordFault, 'unreadable-record'>, 
 };
 
 /** The server refuses a request over 4 MiB, and a row cannot be sent in pieces. The rest is room for names. */
-const MAX_ROW_NGQL_BYTES = 4_000_000;
+export const MAX_ROW_NGQL_BYTES = 4_000_000;
 
 /** Judges the rows of one layout. A bad cell is a fault of the row, for every mapping that its filter lets in. */
 export class RowChecker {
@@ -72,18 +72,16 @@ export class RowChecker {
     this.#header = (layout.header ?? []).map((name) => Buffer.from(name));
   }
 
-  /** Judges a row by converting it. A good row's nGQL is appended to `out`, or else lasts until the next check. */
-  check(row: Scanner, out: ByteWriter = this.#scratch): RowFault | undefined {
+  /** Judges a row by converting it. A good row's nGQL lasts until the next check. */
+  check(row: Scanner): RowFault | undefined {
     this.#scratch.length = 0;
-    const start = out.length;
     let fault = this.select(row);
     for (let at = 0; at < this.rowWrites.length && fault === undefined; at++) {
       const write = this.rowWrites[at];
-      if (write.applies) fault = this.#checkWrite(write.row ?? row, write, out);
+      if (write.applies) fault = this.#checkWrite(write.row ?? row, write, this.#scratch);
       // The columns of a function's records are not the file's.
       if (fault !== undefined && write.mapping.definition.function) fault = { ...fault, column: 0 };
     }
-    if (fault !== undefined) out.length = start;
     return fault;
   }
 
@@ -154,7 +152,6 @@ export class RowChecker {
     if (row.cellCount < width) return tooFewCells(row, width);
     const nameFault = mapping.checkNames?.(row);
     if (nameFault !== undefined) return nameFault;
-    write.text = out;
     write.start = out.length;
     const keyFault = mapping.writeKey(row, out);
     if (keyFault !== undefined) return keyFault;

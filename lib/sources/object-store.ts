@@ -2,9 +2,10 @@
 export interface ObjectStore {
   /**
    * Reads an object or a range of it, into memory that nothing else shares. A range may be empty, and stops at the
-   * object's end. With a version that is no longer there it throws `SourceChangedError`.
+   * object's end. With a version that is no longer there it throws `SourceChangedError`. Given `into`, which
+   * is as long as the range, it may fill that and return a view of it.
    */
-  read(key: string, range?: ByteRange, version?: string): Promise<Buffer>;
+  read(key: string, range?: ByteRange, version?: string, into?: Buffer): Promise<Buffer>;
   /** The object appears whole or not at all. */
   write(key: string, body: Iterable<Buffer> | AsyncIterable<Buffer>): Promise<void>;
 }

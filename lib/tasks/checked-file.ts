@@ -2,8 +2,8 @@ import type { ElementKind } from '../config/model.ts';
 import type { RangeTally } from '../job/tally.ts';
 import type { Partition } from '../job/task.ts';
 import type { ObjectStore } from '../sources/object-store.ts';
-import { bytesOf, type WordList, wordsOf } from './keys/word-list.ts';
-import { jsonBytes, readSection, readSections, writeSections } from './work-files.ts';
+import { type WordList, wordsOf } from './keys/word-list.ts';
+import { jsonBytes, readSection, writeJoinedSections, writeSections } from './work-files.ts';
 
 /** A check's work file: a summary, the bad rows, each bucket's vertices and endpoints, then each bucket's edges. */
 const SUMMARY = 0;
@@ -14,11 +14,9 @@ export interface CheckSummary {
   /** Every good row that is not filtered out counts as unconfirmed. */
   readonly ranges: readonly RangeTally[];
   readonly checksums: readonly number[];
-}
-
-export interface BucketKeys {
-  readonly writes: Int32Array;
-  readonly endpoints: Int32Array;
+  readonly writes: Readonly<Record<ElementKind, number>>;
+  /** What the good rows convert to. */
+  readonly textBytes: number;
 }
 
 export function writeChecked(
@@ -26,17 +24,15 @@ export function writeChecked(
   key: string,
   summary: CheckSummary,
   badRows: WordList,
-  keys: Readonly<Record<'vertices' | 'endpoints' | 'edges', readonly WordList[]>>,
+  keys: { readonly bytes: Buffer; readonly sizes: readonly number[] },
 ): Promise<void> {
-  const vertexSide = keys.vertices.flatMap((vertices, bucket) => [vertices, keys.endpoints[bucket]]);
-  const lists = [badRows, ...vertexSide, ...keys.edges];
-  return writeSections(store, key, [jsonBytes(summary), ...lists.map((list) => list.toBuffer())]);
+  const head = [jsonBytes(summary), badRows.toBuffer()];
+  return writeJoinedSections(store, key, [...head.map(({ length }) => length), ...keys.sizes], [...head, keys.bytes]);
 }
 
-/** Edges alone, where `readKeys` finds them. */
-export function writeEdgeKeys(store: ObjectStore, key: string, edges: readonly Int32Array[]): Promise<void> {
-  const skipped: Buffer[] = Array(KEYS + 2 * edges.length).fill(Buffer.alloc(0));
-  return writeSections(store, key, [...skipped, ...edges.map(bytesOf)]);
+/** Edges alone, where `keySections` finds them. */
+export function writeEdgeKeys(store: ObjectStore, key: string, edges: readonly Buffer[]): Promise<void> {
+  return writeSections(store, key, [...Array(KEYS + 2 * edges.length).fill(Buffer.alloc(0)), ...edges]);
 }
 
 export async function readCheckSummary(store: ObjectStore, key: string): Promise<CheckSummary> {
@@ -47,18 +43,11 @@ export async function readBadRows(store: ObjectStore, key: string): Promise<Int3
   return wordsOf(await readSection(store, key, BAD_ROWS));
 }
 
-export async function readKeys(
-  store: ObjectStore,
-  key: string,
+/** The run of sections with a partition's keys: one for each bucket of edges, and two for each of vertices. */
+export function keySections(
   element: ElementKind,
   { from, to }: Partition,
   buckets: number,
-): Promise<BucketKeys[]> {
-  if (element === 'edge') {
-    const sections = await readSections(store, key, KEYS + 2 * buckets + from, KEYS + 2 * buckets + to);
-    const endpoints = new Int32Array(0);
-    return sections.map((section) => ({ writes: wordsOf(section), endpoints }));
-  }
-  const sections = (await readSections(store, key, KEYS + 2 * from, KEYS + 2 * to)).map(wordsOf);
-  return Array.from({ length: to - from }, (_, at) => ({ writes: sections[2 * at], endpoints: sections[2 * at + 1] }));
+): [from: number, to: number] {
+  return element === 'edge' ? [KEYS + 2 * buckets + from, KEYS + 2 * buckets + to] : [KEYS + 2 * from, KEYS + 2 * to];
 }

@@ -2,6 +2,7 @@ import { crc32 } from 'node:zlib';
 import pMap from 'p-map';
 import { Scanner } from '../formats/scanner.ts';
 import type { Plan, Survey } from '../job/plan.ts';
+import type { Kernel } from '../kernel/kernel.ts';
 import type { Layout } from '../mapping/layout.ts';
 import { RowChecker } from '../mapping/row-checker.ts';
 import type { Chunk } from '../sources/chunk.ts';
@@ -13,6 +14,9 @@ import { IO_CONCURRENCY } from './work-files.ts';
 export interface Range {
   readonly file: number;
   readonly bytes: Buffer;
+  /** Where the bytes are, if a kernel has them. */
+  readonly address: number;
+  readonly size: number;
   readonly line: number;
   readonly checksum: number;
   readonly checker: RowChecker;
@@ -20,37 +24,40 @@ export interface Range {
 
 const checkers = new WeakMap<Layout, RowChecker>();
 
-/** Given the checksums that the check found, it makes sure that these are the same rows. */
+export interface ReadOptions {
+  /** Those that the check found, to make sure that these are the same rows. */
+  readonly checksums?: readonly number[];
+  /** Takes the bytes, with a NUL after each range. They are then views, which its next allocation may detach. */
+  readonly kernel?: Kernel;
+}
+
 export function readChunk(
   place: InputPlace,
   plan: Survey,
   chunk: Chunk,
-  checksums?: readonly number[],
+  { checksums, kernel }: ReadOptions = {},
 ): Promise<Omit<Range, 'checker'>[]> {
-  const files = plan.files.slice(chunk.firstFile, chunk.lastFile + 1);
+  const parts = plan.files.slice(chunk.firstFile, chunk.lastFile + 1).map((file, at, all) => {
+    const [start, end] = [at === 0 ? chunk.start : file.dataStart, at === all.length - 1 ? chunk.end : file.size];
+    return { file, start, end, address: kernel?.allocate(end - start) ?? 0 };
+  });
   return pMap(
-    files,
-    async (file, at) => {
-      const { key, size, dataStart, dataLine } = file;
-      const range = { start: at === 0 ? chunk.start : dataStart, end: at === files.length - 1 ? chunk.end : size };
-      const bytes = await readInput(place, file, range);
+    parts,
+    async ({ file, start, end, address }, at) => {
+      kernel?.bytes.writeUInt8(0, address + end - start);
+      const bytes = await readInput(place, file, { start, end }, kernel?.view(address, address + end - start));
       const checksum = crc32(bytes);
-      const isSame = bytes.length === range.end - range.start && checksum === (checksums?.[at] ?? checksum);
-      if (!isSame) throw new SourceChangedError(key);
-      const line = at === 0 ? chunk.line : dataLine;
-      return { file: chunk.firstFile + at, bytes, line, checksum };
+      if (bytes.length !== end - start || checksum !== (checksums?.[at] ?? checksum))
+        throw new SourceChangedError(file.key);
+      const line = at === 0 ? chunk.line : file.dataLine;
+      return { file: chunk.firstFile + at, bytes, address, size: bytes.length, line, checksum };
     },
     { concurrency: IO_CONCURRENCY },
   );
 }
 
-export async function readRanges(
-  place: InputPlace,
-  plan: Plan,
-  chunk: Chunk,
-  checksums?: readonly number[],
-): Promise<Range[]> {
-  const ranges = await readChunk(place, plan, chunk, checksums);
+export async function readRanges(place: InputPlace, plan: Plan, chunk: Chunk, options?: ReadOptions): Promise<Range[]> {
+  const ranges = await readChunk(place, plan, chunk, options);
   return ranges.map((range) => ({ ...range, checker: checkerFor(plan, plan.layouts[plan.files[range.file].layout]) }));
 }
 

@@ -1,14 +1,34 @@
 import type { InputFile } from '../job/plan.ts';
 import type { Segment } from '../job/staging.ts';
+import { sumOf } from '../job/steps.ts';
 import type { ByteRange, ObjectStore } from '../sources/object-store.ts';
 import type { Workplace } from './context.ts';
 
 export type InputPlace = Pick<Workplace, 'host' | 'store'>;
 
-/** Reads a file's CSV, wherever it is, into memory that nothing else shares. */
-export function readInput({ host, store }: InputPlace, file: InputFile, range: ByteRange): Promise<Buffer> {
-  if (file.staged) return readSegments(store, file.staged.segments, range);
-  return host.sources.read(file.key, range, file.version);
+/** Reads a file's CSV, wherever it is, into `into` or else into memory that nothing else shares. */
+export function readInput(
+  { host, store }: InputPlace,
+  file: InputFile,
+  range: ByteRange,
+  into?: Buffer,
+): Promise<Buffer> {
+  if (file.staged) return readSegments(store, file.staged.segments, range, into);
+  return into
+    ? readInto(host.sources, file.key, range, into, file.version)
+    : host.sources.read(file.key, range, file.version);
+}
+
+/** Returns the part of `into` that was filled. */
+export async function readInto(
+  store: ObjectStore,
+  key: string,
+  range: ByteRange,
+  into: Buffer,
+  version?: string,
+): Promise<Buffer> {
+  const bytes = await store.read(key, range, version, into);
+  return bytes.buffer === into.buffer ? bytes : into.subarray(0, bytes.copy(into));
 }
 
 /** Reads segments as if they were one object. */
@@ -16,17 +36,26 @@ export async function readSegments(
   store: ObjectStore,
   segments: readonly Segment[],
   range: ByteRange,
+  into?: Buffer,
 ): Promise<Buffer> {
+  const size = Math.max(
+    0,
+    Math.min(
+      range.end,
+      sumOf(segments, ({ bytes }) => bytes),
+    ) - range.start,
+  );
+  const joined = into ?? Buffer.allocUnsafeSlow(size);
   const reads: Promise<Buffer>[] = [];
   let offset = 0;
   for (const { key, bytes } of segments) {
     const [start, end] = [Math.max(range.start - offset, 0), Math.min(range.end - offset, bytes)];
-    if (start < end) reads.push(store.read(key, { start, end }));
+    const at = offset + start - range.start;
+    if (start < end) reads.push(readInto(store, key, { start, end }, joined.subarray(at, at + end - start)));
     offset += bytes;
   }
-  const pieces = await Promise.all(reads);
-  if (pieces.length === 1) return pieces[0];
-  const joined = Buffer.allocUnsafeSlow(pieces.reduce((length, piece) => length + piece.length, 0));
-  pieces.reduce((at, piece) => at + piece.copy(joined, at), 0);
-  return joined;
+  return joined.subarray(
+    0,
+    sumOf(await Promise.all(reads), ({ length }) => length),
+  );
 }

@@ -1,8 +1,12 @@
 import { wholeLines } from '../formats/bytes.ts';
+import type { Dialect } from '../formats/scanner.ts';
 import { Scanner } from '../formats/scanner.ts';
 import { newTask } from '../job/dispatch.ts';
 import type { ReadableSurvey } from '../job/plan.ts';
 import type { Results } from '../job/task.ts';
+import { type Kernel, withKernel } from '../kernel/kernel.ts';
+import * as L from '../kernel/layout.ts';
+import { dialectProgram } from '../mapping/program.ts';
 import { type Chunk, chunkId } from '../sources/chunk.ts';
 import { sendTasks } from './advance-job.ts';
 import { HAND_OVER, JobFailure, type TaskContext } from './context.ts';
@@ -22,7 +26,9 @@ export async function split(context: TaskContext<'split'>): Promise<Results['spl
   let reached = context.previous ?? { chunks: 0, ...startOf(plan, spec.firstFile) };
   while (reached.file <= spec.lastFile) {
     const isSmall = plan.files[reached.file].size - reached.offset <= plan.chunkBytes;
-    const { chunk, next } = isSmall ? gather(plan, reached, spec.lastFile) : await cut(context, plan, reached);
+    const { chunk, next } = isSmall
+      ? gather(plan, reached, spec.lastFile)
+      : await withKernel((kernel) => cut(context, plan, reached, kernel));
     const id = `${spec.step}/${chunkId(chunk)}`;
     const task = newTask({ id, kind: spec.kind, spec: { plan: spec.plan, chunk } }, host.now());
     if (await ledger.putTask(task, 0)) await sendTasks(host, job, [task]);
@@ -54,16 +60,23 @@ function gather(
 }
 
 /** The whole records within a chunk's size or, if there is none, the least that holds one. */
-async function cut(place: InputPlace, plan: ReadableSurvey, from: Cursor): Promise<{ chunk: Chunk; next: Cursor }> {
+async function cut(
+  place: InputPlace,
+  plan: ReadableSurvey,
+  from: Cursor,
+  kernel: Kernel,
+): Promise<{ chunk: Chunk; next: Cursor }> {
   const { file, offset: start, line } = from;
   const { name, size, layout } = plan.files[file];
   const { dialect } = plan.layouts[layout];
   const scanner = new Scanner(dialect);
   for (let length = plan.chunkBytes; ; length *= 2) {
-    const window = await readInput(place, plan.files[file], { start, end: Math.min(start + length, size) });
+    const address = kernel.allocate(Math.min(length, size - start));
+    const into = kernel.view(address, address + Math.min(length, size - start));
+    const window = await readInput(place, plan.files[file], { start, end: start + into.length }, into);
     const isFinal = start + length >= size;
     scanner.reset(isFinal ? window : wholeLines(window), line, isFinal);
-    scanner.skipAll();
+    skipRecords(kernel, scanner, dialect);
     const end = start + scanner.position;
     if (end > start) {
       const next = end === size ? startOf(plan, file + 1) : { file, offset: end, line: scanner.nextLine };
@@ -73,4 +86,23 @@ async function cut(place: InputPlace, plan: ReadableSurvey, from: Cursor): Promi
       throw new JobFailure(`${name}: line ${line} is longer than 64 MiB, so this is not a CSV file that can be loaded`);
     }
   }
+}
+
+/** Moves past every whole record of the scanner's bytes, which are the kernel's last allocation. */
+export function skipRecords(kernel: Kernel, scanner: Scanner, dialect: Dialect): void {
+  const { byteOffset: address, length } = scanner.bytes;
+  const words = dialectProgram(dialect);
+  const [program, cursor] = [kernel.allocate(L.PROGRAM_WORDS * 4), kernel.allocate(L.CURSOR_WORDS * 4)];
+  scanner.bytes = kernel.view(address, address + length);
+  kernel.bytes[address + length] = 0;
+  kernel.words.set(words ?? [], program >> 2);
+  kernel.setWord(cursor, L.CURSOR_INPUT_END, address + length);
+  do {
+    if (words === undefined) continue;
+    kernel.setWord(cursor, L.CURSOR_INPUT, address + scanner.position);
+    kernel.setWord(cursor, L.CURSOR_LINE, 0);
+    kernel.calls.skipRows(program, cursor);
+    scanner.position = kernel.word(cursor, L.CURSOR_INPUT) - address;
+    scanner.nextLine += kernel.word(cursor, L.CURSOR_LINE);
+  } while (scanner.next());
 }

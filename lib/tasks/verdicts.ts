@@ -10,8 +10,6 @@ import { WordList, wordsOf } from './keys/word-list.ts';
 import { writeKey } from './keys/write-record.ts';
 import { RESOLVED } from './resolve/resolved-file.ts';
 import { IO_CONCURRENCY, readJson, readSection } from './work-files.ts';
-import { Indexed } from './writes/arrange.ts';
-import { readWriteIndex } from './writes/writes-file.ts';
 
 /** A write that the server would not take. */
 export interface Refusal {
@@ -54,9 +52,7 @@ export class Verdicts {
     for (const { name, element, round } of evidence.loads) {
       const result = (await ledger.task<'load'>(taskId(name, index)))?.value.result;
       if (result !== undefined) {
-        verdicts.#confirmed[element][round] = result.isComplete
-          ? 'all'
-          : writesBefore(await readWriteIndex(store, chunk.checked, element), result.position);
+        verdicts.#confirmed[element][round] = result.isComplete ? 'all' : await writesBefore(store, result);
       }
       for (const { row, slot, message } of await readRefusals(store, result)) {
         verdicts.#add(row, (slot << VERDICT_BITS) | Fate.refusedByServer);
@@ -122,12 +118,9 @@ export class Verdicts {
   }
 }
 
-function writesBefore(index: Int32Array, position: number): Set<number> {
-  const writes = new Set<number>();
-  for (let at = 0; at < position * Indexed.size; at += Indexed.size) {
-    writes.add(writeKey(index[at + Indexed.row], index[at + Indexed.slot]));
-  }
-  return writes;
+async function writesBefore(store: ObjectStore, { order, position }: Results['load']): Promise<Set<number>> {
+  const bytes = order === undefined ? Buffer.alloc(0) : await store.read(order, { start: 0, end: position * 8 });
+  return new Set(Array.from({ length: bytes.length / 8 }, (_, at) => bytes.readDoubleLE(at * 8)));
 }
 
 export async function readRefusals(store: ObjectStore, result: Results['load'] | undefined): Promise<Refusal[]> {

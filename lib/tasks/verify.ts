@@ -58,7 +58,7 @@ async function* sample(context: TaskContext<'verify'>, plan: Plan): AsyncGenerat
   const share = plan.import.settings.verifyPercent / 100;
   const pending = new Map<CompiledMapping, Expectation[]>();
   let row = 0;
-  for (const range of await readRanges(context, plan, spec.chunk, checksums)) {
+  for (const range of await readRanges(context, plan, spec.chunk, { checksums })) {
     for (const scanner = scanRange(range); scanner.next(); row++) {
       if (Math.ceil((row + 1) * share) === Math.ceil(row * share) || verdicts.isBad(row)) continue;
       range.checker.select(scanner);

@@ -42,18 +42,35 @@ export async function readPlan<P extends ReadableSurvey = Plan>(
 
 /** One object with a table of offsets in front, so that each reader fetches only its own run of sections. */
 export function writeSections(store: ObjectStore, key: string, sections: readonly Buffer[]): Promise<void> {
-  const table = Buffer.alloc((sections.length + 1) * OFFSET_BYTES);
-  let offset = table.length;
-  for (let at = 0; at <= sections.length; at++) {
-    table.writeDoubleLE(offset, at * OFFSET_BYTES);
-    offset += sections[at]?.length ?? 0;
-  }
-  return store.write(key, [table, ...sections.filter((section) => section.length > 0)]);
+  return writeJoinedSections(
+    store,
+    key,
+    sections.map(({ length }) => length),
+    sections.filter(({ length }) => length > 0),
+  );
+}
+
+/** The same, from pieces that need not end where sections do. */
+export function writeJoinedSections(
+  store: ObjectStore,
+  key: string,
+  sizes: readonly number[],
+  pieces: readonly Buffer[],
+): Promise<void> {
+  const offsets = new Float64Array(sizes.length + 1);
+  offsets[0] = offsets.byteLength;
+  for (let at = 0; at < sizes.length; at++) offsets[at + 1] = offsets[at] + sizes[at];
+  return store.write(key, [Buffer.from(offsets.buffer), ...pieces]);
+}
+
+/** Where each section of a run starts, and where the last ends. */
+export async function readOffsets(store: ObjectStore, key: string, from: number, to: number): Promise<number[]> {
+  const table = await store.read(key, { start: from * OFFSET_BYTES, end: (to + 1) * OFFSET_BYTES });
+  return Array.from({ length: to - from + 1 }, (_, at) => table.readDoubleLE(at * OFFSET_BYTES));
 }
 
 export async function readSections(store: ObjectStore, key: string, from: number, to: number): Promise<Buffer[]> {
-  const table = await store.read(key, { start: from * OFFSET_BYTES, end: (to + 1) * OFFSET_BYTES });
-  const offsets = Array.from({ length: to - from + 1 }, (_, at) => table.readDoubleLE(at * OFFSET_BYTES));
+  const offsets = await readOffsets(store, key, from, to);
   const [start, end] = [offsets[0], offsets[to - from]];
   const bytes = start === end ? Buffer.alloc(0) : await store.read(key, { start, end });
   if (bytes.length !== end - start) throw new Error(`the work file ${key} is cut short`);

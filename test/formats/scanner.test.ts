@@ -3,6 +3,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { wholeLines } from '../../lib/formats/bytes.ts';
 import { Scanner } from '../../lib/formats/scanner.ts';
+import { Kernel } from '../../lib/kernel/kernel.ts';
+import { skipRecords } from '../../lib/tasks/split.ts';
 
 const PLAIN = {
   delimiter: ',',
@@ -56,15 +58,19 @@ test('chunks of any size hold the same records, whatever the quotes and line end
     maxRecordBytes: fc.constantFrom(8, 20, 1024),
   });
   const texts = textOf(['a', 'é', ' ', '"', '"', ',', ',"', '|', '||', '#', '\\', 'n', '\n', ...LINE_ENDS], 60);
+  const kernel = new Kernel();
   const isSame = (text, chosen, size) => {
     const dialect = { ...PLAIN, ...chosen };
     const bytes = Buffer.from(text);
     const records = [];
     for (let start = 0, line = 1, length = size; start < bytes.length; ) {
-      const window = Buffer.from(bytes.subarray(start, start + length));
+      const part = bytes.subarray(start, start + length);
+      kernel.top = kernel.calls.heapStart();
+      const address = kernel.allocate(part.length);
+      const window = kernel.view(address, address + part.copy(kernel.bytes, address));
       const isFinal = start + length >= bytes.length;
       const splitter = new Scanner(dialect).reset(isFinal ? window : wholeLines(window), line, isFinal);
-      splitter.skipAll();
+      skipRecords(kernel, splitter, dialect);
       const chunk = Buffer.from(bytes.subarray(start, start + splitter.position));
       records.push(...readAll(new Scanner(dialect).reset(chunk, line)));
       [start, line, length] = [start + chunk.length, splitter.nextLine, chunk.length > 0 ? size : length * 2];

@@ -14,7 +14,11 @@ const csv = z.object({
   lazyQuotes: flag.default(false).describe('A quote may stand undoubled in a quoted cell.'),
   quotes: own(flag.default(true).describe('False makes every quote plain text.')),
   backslashEscapes: own(flag.default(false).describe('A backslash escapes the next character.')),
-  escaped: own(flag.default(false).describe('The lossless form that export writes, with \\N for NULL. In JSON and XML, its hex bytes.')),
+  escaped: own(
+    flag
+      .default(false)
+      .describe('The lossless form that export writes, with \\N for NULL. In JSON and XML, its hex bytes.'),
+  ),
   trim: own(flag.default(false).describe('Drops the spaces around each cell.')),
   hasMeta: own(flag.default(false).describe('A second header row, such as one of types, is skipped.')),
   normalizeNames: own(flag.default(false).describe('Header names become distinct, in lower case with underscores.')),

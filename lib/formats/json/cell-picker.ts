@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { ByteWriter } from '../../nebula/byte-writer.ts';
-import { BACKSLASH, LF, QUOTE, SPACE } from '../bytes.ts';
+import { BACKSLASH, LF, QUOTE } from '../bytes.ts';
 import { ABSENT_CELL, BAD_ROW_CELL, NULL_CELL, writeEscapedCell } from '../escaped.ts';
 import { FormatError, type JsonRow, type Reading } from '../format.ts';
 import { ColumnPaths, type Target } from './keys.ts';

@@ -87,7 +87,7 @@ export const HAND_OVER_MS = 3 * MINUTE_MS;
 
 export const LAMBDA_LIMITS: HostLimits = {
   chunkBytes: 64 * MIB,
-  partitionBytes: 256 * MIB,
+  partitionBytes: 128 * MIB,
   loadWindow: 8,
   taskWindow: 64,
   leaseMs: FUNCTION_TIMEOUT_MS + MINUTE_MS,

@@ -28,7 +28,7 @@ export class FileStore implements ObjectStore {
     this.#root = root;
   }
 
-  async read(key: string, range?: ByteRange, version?: string): Promise<Buffer> {
+  async read(key: string, range?: ByteRange, version?: string, into?: Buffer): Promise<Buffer> {
     let file: number;
     try {
       file = openSync(resolve(this.#root, key), 'r');
@@ -41,7 +41,8 @@ export class FileStore implements ObjectStore {
       const stats = fstatSync(file, { bigint: true });
       if (version !== undefined && version !== versionOf(stats)) throw new SourceChangedError(key);
       const start = range?.start ?? 0;
-      const bytes = Buffer.allocUnsafeSlow(Math.max(0, Math.min(range?.end ?? Infinity, Number(stats.size)) - start));
+      const size = Math.max(0, Math.min(range?.end ?? Infinity, Number(stats.size)) - start);
+      const bytes = into?.subarray(0, size) ?? Buffer.allocUnsafeSlow(size);
       for (let length = 0; length < bytes.length; ) {
         const read = readSync(file, bytes, length, bytes.length - length, start + length);
         if (read === 0) throw new SourceChangedError(key);
@@ -62,10 +63,11 @@ export class FileStore implements ObjectStore {
       let pieces: Buffer[] = [];
       let bytes = 0;
       for await (const piece of body) {
+        if (piece.length >= WRITE_BYTES && pieces.length > 0) writeFileSync(file, Buffer.concat(pieces.splice(0)));
         pieces.push(piece);
         bytes += piece.length;
         if (bytes < WRITE_BYTES) continue;
-        writeFileSync(file, Buffer.concat(pieces));
+        writeFileSync(file, pieces.length === 1 ? piece : Buffer.concat(pieces));
         [pieces, bytes] = [[], 0];
       }
       writeFileSync(file, Buffer.concat(pieces));

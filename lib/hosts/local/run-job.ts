@@ -30,7 +30,7 @@ const NEVER = Number.MAX_SAFE_INTEGER;
 export function localLimits(threads: number): HostLimits {
   return {
     chunkBytes: 8 * MIB,
-    partitionBytes: 32 * MIB,
+    partitionBytes: 8 * MIB,
     loadWindow: threads,
     taskWindow: 64,
     leaseMs: NEVER,

@@ -20,9 +20,14 @@ export function durationLiteral({ months, seconds, microseconds }: Omit<Duration
 
 export function writeDuration(text: string, out: ByteWriter): CellFault | undefined {
   const [, ...stored] = AS_STORED.exec(text) ?? [];
-  if (stored.length > 0 && stored.every((part, at) => BigInt.asIntN(at === 1 ? 64 : 32, BigInt(part)) === BigInt(part))) {
+  if (
+    stored.length > 0 &&
+    stored.every((part, at) => BigInt.asIntN(at === 1 ? 64 : 32, BigInt(part)) === BigInt(part))
+  ) {
     const [months, seconds, microseconds] = stored;
-    out.ascii(durationLiteral({ months: Number(months), seconds: BigInt(seconds), microseconds: Number(microseconds) }));
+    out.ascii(
+      durationLiteral({ months: Number(months), seconds: BigInt(seconds), microseconds: Number(microseconds) }),
+    );
     return undefined;
   }
   const match = DURATION.exec(text);

@@ -1,63 +1,70 @@
-import { isDelete, isMerge, Op } from '../../mapping/op.ts';
-import type { CheckedWrite } from '../../mapping/row-checker.ts';
-import { bucketOf, KeyPacker, sameKey } from './packed-key.ts';
-import { type WordList, wordLists } from './word-list.ts';
-import { CANNOT_CREATE, COUNTS_AS_DUPLICATE, KEY, ROW, TRAITS, traitsOf } from './write-record.ts';
+import type { Kernel } from '../../kernel/kernel.ts';
+import * as L from '../../kernel/layout.ts';
 
-const RECENT_SLOTS = 1 << 14;
+/** Two of the longest ids, escaped, and a rank. */
+const MAX_KEY_BYTES = 512 * 1024;
+/** A write's record and its two endpoints take less than this, besides twice its key and once its mask. */
+const STAGED_BYTES_PER_WRITE = 64;
+const SECTION_BYTES = L.SECTION_WORDS * 4;
+/** The kernel copies whole vectors. */
+const GAP_BYTES = 16;
 
-/** Sorts a chunk's writes, and the endpoints that its edges name, into buckets by key. */
+/** Sorts a chunk's writes, and the endpoints that its edges name, into buckets by key. It allocates last. */
 export class KeyCollector {
-  readonly vertices: readonly WordList[];
-  readonly endpoints: readonly WordList[];
-  readonly edges: readonly WordList[];
-  readonly #withEndpoints: boolean;
-  readonly #packer = new KeyPacker();
-  /** Where some recent endpoints are, plus one. A repeat is harmless, so this only has to catch the frequent ones. */
-  readonly #recent = new Int32Array(RECENT_SLOTS);
-  readonly #recentHashes = new Int32Array(RECENT_SLOTS);
+  readonly #kernel: Kernel;
+  readonly #buckets: number;
+  readonly #sections: number;
+  readonly #recent: number;
+  readonly #scratch: number;
+  readonly #stage: number;
+  #staged = 0;
 
-  constructor(buckets: number, withEndpoints: boolean) {
-    this.vertices = wordLists(buckets);
-    this.endpoints = wordLists(buckets);
-    this.edges = wordLists(buckets);
-    this.#withEndpoints = withEndpoints;
+  constructor(kernel: Kernel, buckets: number, withEndpoints: boolean) {
+    this.#kernel = kernel;
+    this.#buckets = buckets;
+    this.#sections = kernel.allocateZeros(3 * buckets * SECTION_BYTES);
+    this.#recent = withEndpoints ? kernel.allocateZeros(L.RECENT_ENDPOINTS * 8) : 0;
+    this.#scratch = kernel.allocate(MAX_KEY_BYTES);
+    this.#stage = kernel.allocate(0);
   }
 
-  add(row: number, write: CheckedWrite): void {
-    const { mapping, op, properties } = write;
-    const { bytes } = write.text;
-    const packer = this.#packer;
-    const size = packer.pack(bytes, write.start, write.keyEnd);
-    const lists = mapping.isEdge ? this.edges : this.vertices;
-    const list = lists[bucketOf(packer.words[0], lists.length)];
-    let traits = traitsOf(op, write.slot, mapping.definition.element);
-    if (mapping.countsAsDuplicate(op)) traits |= COUNTS_AS_DUPLICATE;
-    if (op === Op.upsert && properties?.lacking !== undefined) traits |= CANNOT_CREATE;
-
-    const words = list.reserve(KEY + size);
-    words[list.length + ROW] = row;
-    words[list.length + TRAITS] = traits;
-    list.length += KEY;
-    list.append(packer.words, 0, size);
-    if (isMerge(op) && properties !== undefined) list.append(properties.mask, 0, properties.mask.length);
-
-    if (mapping.isEdge && this.#withEndpoints && !isDelete(op)) {
-      this.#addEndpoint(bytes, write.start, write.sourceEnd);
-      this.#addEndpoint(bytes, write.sourceEnd + 2, write.destinationEnd);
-    }
+  add(writes: number, writesEnd: number, textBytes: number): void {
+    const count = (writesEnd - writes) / (L.WRITE_WORDS * 4);
+    this.#kernel.extendTo(this.#stage + this.#staged + 2 * textBytes + count * STAGED_BYTES_PER_WRITE);
+    const { stageKeys } = this.#kernel.calls;
+    this.#staged = stageKeys(
+      writes,
+      writesEnd,
+      this.#stage,
+      this.#staged,
+      this.#sections,
+      this.#buckets,
+      this.#recent,
+      this.#scratch,
+    );
   }
 
-  #addEndpoint(bytes: Buffer, start: number, end: number): void {
-    const size = this.#packer.pack(bytes, start, end);
-    const { words } = this.#packer;
-    const hash = words[0];
-    const list = this.endpoints[bucketOf(hash, this.endpoints.length)];
-    const slot = hash & (RECENT_SLOTS - 1);
-    const seenAt = this.#recent[slot] - 1;
-    if (this.#recentHashes[slot] === hash && seenAt >= 0 && sameKey(words, 0, list.words, seenAt)) return;
-    this.#recentHashes[slot] = hash;
-    this.#recent[slot] = list.length + 1;
-    list.append(words, 0, size);
+  /** Each bucket's vertices and endpoints, then each bucket's edges: end to end in one view, and the size of each. */
+  finish(): { bytes: Buffer; sizes: number[] } {
+    const kernel = this.#kernel;
+    const sectionAt = (section: number): number => this.#sections + section * SECTION_BYTES;
+    const sizes = Array.from({ length: 3 * this.#buckets }, (_, section) =>
+      kernel.word(sectionAt(section), L.SECTION_BYTES),
+    );
+    kernel.extendTo(this.#stage + this.#staged);
+    const start = kernel.allocate(this.#staged + sizes.length * GAP_BYTES);
+    let at = start;
+    sizes.forEach((size, section) => {
+      kernel.setWord(sectionAt(section), L.SECTION_BYTES, at);
+      at += size + GAP_BYTES;
+    });
+    kernel.calls.dealKeys(this.#stage, this.#staged, this.#sections);
+    let end = start;
+    sizes.forEach((size, section) => {
+      const from = end + section * GAP_BYTES;
+      if (size > 0) kernel.bytes.copyWithin(end, from, from + size);
+      end += size;
+    });
+    return { bytes: kernel.view(start, end), sizes };
   }
 }

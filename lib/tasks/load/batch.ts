@@ -1,70 +1,96 @@
+import type { Kernel } from '../../kernel/kernel.ts';
+import * as L from '../../kernel/layout.ts';
+import { MAX_ROW_NGQL_BYTES } from '../../mapping/row-checker.ts';
 import type { StatementForm } from '../../mapping/statement.ts';
 import { ByteWriter } from '../../nebula/byte-writer.ts';
-import { WordList } from '../keys/word-list.ts';
-import { type ArrangedWrites, Indexed } from '../writes/arrange.ts';
+import { slotOf } from '../keys/write-record.ts';
+import type { Arranged } from './arrange.ts';
 
-/** The writes of one request, which share a form. It is reused once the graph has answered. */
-export class Batch {
-  /** The size of the whole request, or a little more. */
-  bytes = 0;
-  #form: StatementForm;
-  readonly #writes: ArrangedWrites;
-  readonly #positions = new WordList();
-  readonly #out = new ByteWriter();
+export interface BatchLimits {
+  /** The most rows in a request, given the most that its source allows. */
+  rows(configured: number): number;
+  readonly bytes: number;
+}
 
-  constructor(writes: ArrangedWrites, form: StatementForm) {
+/** The writes of one request, which are neighbours in their order. */
+export interface Batch {
+  readonly first: number;
+  readonly size: number;
+  readonly form: StatementForm;
+  /** Holds the request for all of them at first. It is used again once the graph has answered. */
+  readonly out: ByteWriter;
+  readonly bytes: number;
+}
+
+/** Cuts a round's writes into requests, bounded in rows and bytes. */
+export class Batcher {
+  /** Every write before this position has been put in a batch. */
+  position: number;
+  readonly #kernel: Kernel;
+  readonly #writes: Arranged;
+  readonly #scratch: number;
+  readonly #spare: ByteWriter[] = [];
+  #run = 0;
+
+  constructor(kernel: Kernel, writes: Arranged, position: number) {
+    this.#kernel = kernel;
     this.#writes = writes;
-    this.#form = form;
+    this.#scratch = kernel.allocate(MAX_ROW_NGQL_BYTES);
+    this.position = position;
   }
 
   get size(): number {
-    return this.#positions.length;
+    return this.#writes.runs.at(-1)?.end ?? 0;
   }
 
-  begin(form: StatementForm): this {
-    this.#form = form;
-    this.#positions.length = 0;
-    this.bytes = form.prefix.length + form.suffix.length;
-    return this;
+  get isDone(): boolean {
+    return this.position >= this.size;
   }
 
-  /** Adds a write unless that would pass a limit. The first always fits. */
-  add(position: number, maxRows: number, maxBytes: number): boolean {
-    const bytes = this.bytes + this.#endOf(position) - this.#endOf(position - 1) + this.#form.rowOverhead;
-    const size = this.#positions.length;
-    if (size > 0 && (size >= maxRows || size >= this.#form.maxRows || bytes > maxBytes)) return false;
-    this.#positions.push(position);
-    this.bytes = bytes;
-    return true;
+  next(limits: BatchLimits): Batch {
+    const { runs, order } = this.#writes;
+    while (runs[this.#run].end <= this.position) this.#run++;
+    const { form, batchRows } = runs[this.#run];
+    const maxRows = Math.min(limits.rows(batchRows), form.maxRows);
+    // A run is a good statement, so it is joined to the next only if it is small.
+    let last = this.#run;
+    while (runs[last + 1]?.form === form && (runs[last].end - this.position) * 4 <= maxRows) last++;
+    const first = this.position;
+    const room = limits.bytes - form.prefix.length - form.suffix.length;
+    const size = this.#kernel.calls.countFitting(
+      order + first * 4,
+      Math.min(runs[last].end - first, maxRows),
+      form.rowOverhead,
+      room,
+    );
+    this.position += size;
+    const out = this.#spare.pop() ?? new ByteWriter();
+    return { first, size, form, out, bytes: this.render(form, first, size, out).length };
   }
 
-  /** Where a write of the batch is in its chunk's order. */
-  positionOf(write: number): number {
-    return this.#positions.words[write];
-  }
-
-  originOf(write: number): { row: number; slot: number } {
-    const at = this.positionOf(write) * Indexed.size;
-    return { row: this.#writes.index[at + Indexed.row], slot: this.#writes.index[at + Indexed.slot] };
-  }
-
-  /** The request for some of its writes, valid until the next call. */
-  request(from: number, to: number): Buffer {
-    const form = this.#form;
-    const positions = this.#positions.words;
-    const out = this.#out;
+  /** The request for some writes, in `out`. */
+  render(form: StatementForm, first: number, count: number, out: ByteWriter): Buffer {
+    const kernel = this.#kernel;
+    const { order } = this.#writes;
     out.length = 0;
     out.copy(form.prefix);
-    for (let first = from, last = from; first < to; first = ++last) {
-      while (form.copiesRuns && last + 1 < to && positions[last + 1] === positions[last] + 1) last++;
-      form.copyRows(this.#writes.text, this.#endOf(positions[first] - 1), this.#endOf(positions[last]), out);
+    if (form.copiesRuns)
+      form.copyRows(kernel.bytes, this.#scratch, kernel.calls.gatherText(order + first * 4, count, this.#scratch), out);
+    for (let position = first; !form.copiesRuns && position < first + count; position++) {
+      const write = kernel.word(order, position);
+      form.copyRows(kernel.bytes, kernel.word(write, L.KEPT_START), kernel.word(write, L.KEPT_END), out);
     }
     out.length--;
     out.copy(form.suffix);
     return out.view();
   }
 
-  #endOf(position: number): number {
-    return position < 0 ? 0 : this.#writes.index[position * Indexed.size + Indexed.end];
+  recycle({ out }: Batch): void {
+    this.#spare.push(out);
+  }
+
+  originOf(position: number): { row: number; slot: number } {
+    const write = this.#kernel.word(this.#writes.order, position);
+    return { row: this.#kernel.word(write, L.KEPT_ROW), slot: slotOf(this.#kernel.word(write, L.KEPT_TRAITS)) };
   }
 }

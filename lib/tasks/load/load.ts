@@ -1,14 +1,16 @@
 import { connectionsOfSeat } from '../../job/pace.ts';
 import type { Plan } from '../../job/plan.ts';
 import type { Results } from '../../job/task.ts';
+import { withKernel } from '../../kernel/kernel.ts';
 import type { Graph } from '../../nebula/graph.ts';
 import { withGraph } from '../connect.ts';
 import { HAND_OVER, type TaskContext } from '../context.ts';
+import { writeKey } from '../keys/write-record.ts';
 import { type Refusal, Verdicts } from '../verdicts.ts';
 import { readPlan, writeJson } from '../work-files.ts';
-import { readWrites } from '../writes/writes-file.ts';
+import { Batcher, type BatchLimits } from './batch.ts';
 import { BatchSize } from './batch-size.ts';
-import { Batcher, type BatchLimits } from './batcher.ts';
+import { roundWrites } from './round-writes.ts';
 import { Sender } from './sender.ts';
 import { Throttle } from './throttle.ts';
 
@@ -23,16 +25,18 @@ const SAVE_SHARE = 0.02;
 
 /** Writes one round of one chunk. A key has one unconditional write in a round, so order is free and retries are safe. */
 export async function load(context: Context): Promise<Results['load'] | typeof HAND_OVER> {
-  const { spec, store } = context;
-  const plan = await readPlan(context, spec.plan);
+  const plan = await readPlan(context, context.spec.plan);
+  const verdicts = await Verdicts.read(context, context.spec);
   const { first, count } = connectionsOf(context);
-  return withGraph(context, plan.import, { connections: count, firstAddress: first }, async (graph) => {
-    const [writes, verdicts] = await Promise.all([
-      readWrites(store, spec.checked, spec.element),
-      Verdicts.read(context, spec),
-    ]);
-    const batcher = new Batcher(writes, plan.schema, verdicts, spec.round, context.previous?.position ?? 0);
-    return new ChunkLoad(context, plan, graph, batcher, verdicts).run();
+  return withKernel(async (kernel) => {
+    const batcher = new Batcher(
+      kernel,
+      await roundWrites(context, plan, verdicts, kernel),
+      context.previous?.position ?? 0,
+    );
+    return withGraph(context, plan.import, { connections: count, firstAddress: first }, (graph) =>
+      new ChunkLoad(context, plan, graph, batcher, verdicts).run(),
+    );
   });
 }
 
@@ -69,6 +73,7 @@ class ChunkLoad {
       },
     };
     this.#sender = new Sender(graph, {
+      batcher,
       throttle,
       batchSize,
       isEnding,
@@ -88,7 +93,7 @@ class ChunkLoad {
   async run(): Promise<Results['load'] | typeof HAND_OVER> {
     let saveAt = performance.now() + SAVE_MS;
     do {
-      for (const batch of this.#batcher.next(this.#limits)) await this.#sender.send(batch);
+      if (!this.#batcher.isDone) await this.#sender.send(this.#batcher.next(this.#limits));
       const now = performance.now();
       if (now < saveAt) continue;
       if (await this.#catchUp()) await this.#context.save(this.#result);
@@ -110,6 +115,16 @@ class ChunkLoad {
 
   #newlyRejected(refusals: readonly Refusal[]): number {
     return new Set(refusals.map(({ row }) => row).filter((row) => !this.#verdicts.isRejected(row))).size;
+  }
+
+  async #storeOrder(): Promise<string> {
+    const key = `${this.#context.outputKey}.order`;
+    const writes = Float64Array.from({ length: this.#batcher.size }, (_, position) => {
+      const { row, slot } = this.#batcher.originOf(position);
+      return writeKey(row, slot);
+    });
+    await this.#context.store.write(key, [Buffer.from(writes.buffer)]);
+    return key;
   }
 
   /** Waits for every answer and brings the result up to date. False if it is no further. */
@@ -134,7 +149,8 @@ class ChunkLoad {
     const rejected = previous.rejected + this.#newlyRejected(refusals);
     host.onProgress?.({ activity: 'load', bytes: 0, rows: 0, writes: 0, rejected: rejected - last.rejected });
     const written = previous.written + this.#sent - refusals.length;
-    this.#result = { position, isComplete, written, refusals: files, rejected };
+    const order = isComplete ? undefined : (last.order ?? (await this.#storeOrder()));
+    this.#result = { position, isComplete, written, refusals: files, rejected, order };
     return true;
   }
 }

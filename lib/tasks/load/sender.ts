@@ -1,11 +1,12 @@
 import type { Graph } from '../../nebula/graph.ts';
 import { GraphError } from '../../nebula/graph-error.ts';
 import type { Refusal } from '../verdicts.ts';
-import type { Batch } from './batch.ts';
+import type { Batch, Batcher } from './batch.ts';
 import type { BatchSize } from './batch-size.ts';
 import type { Throttle } from './throttle.ts';
 
 export interface SenderOptions {
+  readonly batcher: Batcher;
   readonly throttle: Throttle;
   readonly batchSize: BatchSize;
   maxInFlight(): number;
@@ -62,13 +63,22 @@ export class Sender {
 
   /** A refusal names no row and may leave half an edge, so both halves are sent again. False if it was cut short. */
   async #write(batch: Batch, from: number, to: number): Promise<boolean> {
+    const { batcher } = this.#options;
     try {
-      await this.#graph.execute(batch.request(from, to), () => this.#options.batchSize.shrink(to - from));
+      const request =
+        to - from === batch.size
+          ? batch.out.view()
+          : batcher.render(batch.form, batch.first + from, to - from, batch.out);
+      await this.#graph.execute(request, () => this.#options.batchSize.shrink(to - from));
       return true;
     } catch (error) {
       if (!(error instanceof GraphError) || (error.kind !== 'bad-row' && error.kind !== 'too-large')) throw error;
       if (to - from === 1) {
-        this.refusals.push({ ...batch.originOf(from), position: batch.positionOf(from), message: error.message });
+        this.refusals.push({
+          ...batcher.originOf(batch.first + from),
+          position: batch.first + from,
+          message: error.message,
+        });
         return true;
       }
       const middle = (from + to) >> 1;
@@ -88,7 +98,7 @@ export class Sender {
   }
 
   #abandon(batch: Batch): void {
-    this.firstUnconfirmed = Math.min(this.firstUnconfirmed, batch.positionOf(0));
+    this.firstUnconfirmed = Math.min(this.firstUnconfirmed, batch.first);
   }
 
   #nextAnswer(): Promise<void> {

@@ -1,117 +1,145 @@
 import type { Writes } from '../../job/rounds.ts';
 import { ORPHAN_FLAGS } from '../../job/verdict.ts';
-import { Op } from '../../mapping/op.ts';
-import { KeyTable } from '../keys/key-table.ts';
-import { keySize } from '../keys/packed-key.ts';
-import { WordList } from '../keys/word-list.ts';
-import {
-  CANNOT_CREATE,
-  COUNTS_AS_DUPLICATE,
-  elementOf,
-  KEY,
-  opOf,
-  ROW,
-  recordSize,
-  slotOf,
-  TRAITS,
-  writeKey,
-} from '../keys/write-record.ts';
+import type { Kernel } from '../../kernel/kernel.ts';
+import * as L from '../../kernel/layout.ts';
+import type { Op } from '../../mapping/op.ts';
+import { afterKey, bodyOf, idAt, literalOfEdge, literalOfId, partsOfEdge } from '../keys/stored-key.ts';
+import { wordsOf } from '../keys/word-list.ts';
+import { CANNOT_CREATE, COUNTS_AS_DUPLICATE, elementOf, opOf, slotOf, writeKey } from '../keys/write-record.ts';
 
 /** For each chunk, the round in which the server refused a write, by `writeKey`. */
 export type RefusalRounds = ReadonlyMap<number, ReadonlyMap<number, number>>;
 
+/** An endpoint that the job may not leave in the graph. `write` is the first of its vertex, or -1. */
+export interface Doubt {
+  readonly chunk: number;
+  readonly id: string;
+  readonly write: number;
+}
+
 const NONE = -1;
+/** Its flags, its gap in rows, and the head of its key. */
+const LEAST_RECORD_BYTES = 3;
 
-/** One bucket's writes from every chunk, in row order and grouped by key. It is reused from bucket to bucket. */
+/** One bucket's writes from every chunk, in row order and chained by key. It is reused from bucket to bucket. */
 export class Bucket implements Writes {
-  readonly keys = new KeyTable();
+  /** Only those of the writes that `groups` gives are set. */
   verdicts: Int32Array = new Int32Array(0);
-  readonly #masks: readonly number[];
+  readonly #kernel: Kernel;
+  readonly #chunks: readonly (readonly number[])[];
+  readonly #isEdge: boolean;
   readonly #refusals: RefusalRounds;
-  #sections: readonly Int32Array[] = [];
-  /** For each write: its chunk, where its record is, and the next write of its key. */
-  readonly #chunks = new WordList();
-  readonly #offsets = new WordList();
-  readonly #next = new WordList();
-  /** For each key. */
-  readonly #first = new WordList();
-  readonly #last = new WordList();
+  readonly #base: number;
+  #section = 0;
+  #entries = 0;
+  #count = 0;
+  #table = 0;
+  #slots = 0;
 
-  constructor(masks: readonly number[], refusals: RefusalRounds) {
-    this.#masks = masks;
+  /** `chunks` is what `readPartition` gave. */
+  constructor(kernel: Kernel, chunks: readonly (readonly number[])[], isEdge: boolean, refusals: RefusalRounds) {
+    this.#kernel = kernel;
+    this.#chunks = chunks;
+    this.#isEdge = isEdge;
     this.#refusals = refusals;
+    this.#base = kernel.top;
   }
 
-  get writeCount(): number {
-    return this.#offsets.length;
+  /** `bucket` is counted from the partition's first. */
+  fill(bucket: number): void {
+    const kernel = this.#kernel;
+    kernel.top = this.#base;
+    this.#section = this.#isEdge ? bucket : 2 * bucket;
+    const { spans, bytes } = this.#spansOf(this.#section);
+    this.#entries = kernel.allocate(Math.ceil(bytes / LEAST_RECORD_BYTES) * L.ENTRY_WORDS * 4);
+    this.#count = kernel.calls.readEntries(spans, this.#chunks.length, this.#entries);
+    kernel.extendTo(this.#entries + this.#count * L.ENTRY_WORDS * 4);
+    this.#slots = 2 ** Math.ceil(Math.log2(2 * this.#count + 2));
+    this.#table = kernel.allocateZeros(this.#slots * 8);
+    kernel.calls.linkEntries(this.#entries, this.#count, this.#table, this.#slots);
+    if (this.verdicts.length < this.#count) this.verdicts = new Int32Array(2 * this.#count);
   }
 
-  /** The keys that have writes are numbered below this. */
-  get keyCount(): number {
-    return this.#first.length;
+  /** The writes of each key, but for those whose only write is a plain insert, as nearly all are. */
+  groups(): number[][] {
+    const { words } = this.#kernel;
+    const groups: number[][] = [];
+    const hasRefusals = this.#refusals.size > 0;
+    for (let first = 0, entry = this.#entries >> 2; first < this.#count; first++, entry += L.ENTRY_WORDS) {
+      const last = words[entry + L.ENTRY_LAST];
+      const isPlain = last === first && (words[entry + L.ENTRY_TRAITS] & (L.OP_MASK | ORPHAN_FLAGS)) === 0;
+      if (last === NONE || (isPlain && !(hasRefusals && this.refusedIn(first) !== undefined))) continue;
+      const group: number[] = [];
+      for (let write = first; write !== NONE; write = this.#word(write, L.ENTRY_NEXT)) {
+        group.push(write);
+        this.verdicts[write] = 0;
+      }
+      groups.push(group);
+    }
+    return groups;
   }
 
-  /** `sections` has each chunk's records. */
-  fill(sections: readonly Int32Array[]): void {
-    this.#sections = sections;
-    this.keys.clear();
-    for (const list of [this.#chunks, this.#offsets, this.#next, this.#first, this.#last]) list.length = 0;
-    sections.forEach((words, chunk) => {
-      for (let at = 0; at < words.length; at += recordSize(words, at, this.#masks)) this.#add(words, at, chunk);
-    });
-    this.verdicts = new Int32Array(this.writeCount);
+  /** The endpoints that name no vertex of the bucket, or one whose first write is among `vanishing`. */
+  *doubts(vanishing: Iterable<number>): Generator<Doubt> {
+    const kernel = this.#kernel;
+    for (const write of vanishing)
+      kernel.words[(this.#entries >> 2) + write * L.ENTRY_WORDS + L.ENTRY_TRAITS] |= L.MAY_VANISH;
+    const { spans, bytes } = this.#spansOf(this.#section + 1);
+    const doubts = kernel.allocate(bytes * L.DOUBT_WORDS * 4);
+    const count = kernel.calls.findDoubts(spans, this.#chunks.length, this.#entries, this.#table, this.#slots, doubts);
+    for (let doubt = doubts; doubt < doubts + count * L.DOUBT_WORDS * 4; doubt += L.DOUBT_WORDS * 4) {
+      const id = idAt(kernel.bytes, kernel.word(doubt, L.DOUBT_KEY));
+      yield { chunk: kernel.word(doubt, L.DOUBT_CHUNK), id, write: kernel.word(doubt, L.DOUBT_WRITE) };
+    }
   }
 
-  /** The key's write, if that is one plain insert, as nearly all are; else -1. */
-  loneInsert(key: number): number {
-    const write = this.#first.words[key];
-    const isPlain = this.#next.words[write] === NONE && this.op(write) === Op.insert;
-    return isPlain && this.refusedIn(write) === undefined ? write : NONE;
+  /** Its key as nGQL. */
+  literal(write: number): Buffer {
+    const [{ bytes }, key] = [this.#kernel, this.#word(write, L.ENTRY_KEY)];
+    return this.#isEdge ? literalOfEdge(bytes, key) : literalOfId(idAt(bytes, key));
   }
 
-  group(key: number): number[] {
-    const writes: number[] = [];
-    for (let write = this.#first.words[key]; write !== NONE; write = this.#next.words[write]) writes.push(write);
-    return writes;
+  /** An edge's stored ids. */
+  ends(write: number): string[] {
+    return partsOfEdge(this.#kernel.bytes, this.#word(write, L.ENTRY_KEY));
   }
 
   chunk(write: number): number {
-    return this.#chunks.words[write];
+    return this.#word(write, L.ENTRY_CHUNK);
   }
 
   row(write: number): number {
-    return this.#word(write, ROW);
+    return this.#word(write, L.ENTRY_ROW);
   }
 
   slot(write: number): number {
-    return slotOf(this.#word(write, TRAITS));
+    return slotOf(this.#word(write, L.ENTRY_TRAITS));
   }
 
   op(write: number): Op {
-    return opOf(this.#word(write, TRAITS));
+    return opOf(this.#word(write, L.ENTRY_TRAITS));
   }
 
   element(write: number): number {
-    return elementOf(this.#word(write, TRAITS));
+    return elementOf(this.#word(write, L.ENTRY_TRAITS));
   }
 
   mask(write: number): Int32Array {
-    const words = this.#sections[this.chunk(write)];
-    const keyAt = this.#offsets.words[write] + KEY;
-    const at = keyAt + keySize(words, keyAt);
-    return words.subarray(at, at + this.#masks[this.element(write)]);
+    const { bytes } = this.#kernel;
+    const mask = afterKey(bytes, this.#word(write, L.ENTRY_KEY));
+    return wordsOf(bytes.subarray(bodyOf(bytes, mask), afterKey(bytes, mask)));
   }
 
   countsAsDuplicate(write: number): boolean {
-    return (this.#word(write, TRAITS) & COUNTS_AS_DUPLICATE) !== 0;
+    return (this.#word(write, L.ENTRY_TRAITS) & COUNTS_AS_DUPLICATE) !== 0;
   }
 
   canCreate(write: number): boolean {
-    return (this.#word(write, TRAITS) & CANNOT_CREATE) === 0;
+    return (this.#word(write, L.ENTRY_TRAITS) & CANNOT_CREATE) === 0;
   }
 
   orphanFlags(write: number): number {
-    return this.#word(write, TRAITS) & ORPHAN_FLAGS;
+    return this.#word(write, L.ENTRY_TRAITS) & ORPHAN_FLAGS;
   }
 
   refusedIn(write: number): number | undefined {
@@ -119,22 +147,18 @@ export class Bucket implements Writes {
     return this.#refusals.get(this.chunk(write))?.get(writeKey(this.row(write), this.slot(write)));
   }
 
-  #word(write: number, field: number): number {
-    return this.#sections[this.#chunks.words[write]][this.#offsets.words[write] + field];
+  #word(write: number, position: number): number {
+    return this.#kernel.words[(this.#entries >> 2) + write * L.ENTRY_WORDS + position];
   }
 
-  #add(words: Int32Array, at: number, chunk: number): void {
-    const write = this.writeCount;
-    this.#chunks.push(chunk);
-    this.#offsets.push(at);
-    this.#next.push(NONE);
-    const key = this.keys.intern(words, at + KEY);
-    if (key === this.keyCount) {
-      this.#first.push(write);
-      this.#last.push(write);
-    } else {
-      this.#next.words[this.#last.words[key]] = write;
-      this.#last.words[key] = write;
-    }
+  #spansOf(section: number): { spans: number; bytes: number } {
+    const spans = this.#kernel.allocate(this.#chunks.length * 8);
+    let bytes = 0;
+    this.#chunks.forEach((starts, chunk) => {
+      this.#kernel.setWord(spans, 2 * chunk, starts[section]);
+      this.#kernel.setWord(spans, 2 * chunk + 1, starts[section + 1]);
+      bytes += starts[section + 1] - starts[section];
+    });
+    return { spans, bytes };
   }
 }

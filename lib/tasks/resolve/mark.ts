@@ -3,13 +3,11 @@ import { hasChunk } from '../../job/chunk-set.ts';
 import type { Results } from '../../job/task.ts';
 import { VerdictFlag } from '../../job/verdict.ts';
 import { isDelete } from '../../mapping/op.ts';
-import { readKeys, writeEdgeKeys } from '../checked-file.ts';
+import { keySections, writeEdgeKeys } from '../checked-file.ts';
 import type { TaskContext } from '../context.ts';
-import { KeyTable } from '../keys/key-table.ts';
-import { endOfId, KeyPacker, keyBytes, keySize } from '../keys/packed-key.ts';
-import { wordsOf } from '../keys/word-list.ts';
-import { KEY, maskSizes, opOf, recordSize, TRAITS } from '../keys/write-record.ts';
-import { IO_CONCURRENCY, readPlan, readSection } from '../work-files.ts';
+import { afterKey, bodyOf, forEachRecord, idAt, idsIn } from '../keys/stored-key.ts';
+import { opOf } from '../keys/write-record.ts';
+import { IO_CONCURRENCY, readPlan, readSection, readSections } from '../work-files.ts';
 import { missingSection } from './resolved-file.ts';
 
 /**
@@ -21,38 +19,25 @@ export async function mark(context: TaskContext<'mark'>): Promise<Results['mark'
   const plan = await readPlan(context, spec.plan);
   const missing = await readMissing(context);
   const all = { from: 0, to: plan.buckets };
-  const edges = (await readKeys(store, spec.checked, 'edge', all, plan.buckets)).map(({ writes }) => writes);
-
-  const masks = maskSizes(plan.schema);
-  const packer = new KeyPacker();
-  const isMissing = (key: Buffer, start: number, end: number): boolean => {
-    packer.pack(key, start, end);
-    return missing.find(packer.words, 0) >= 0;
-  };
-  for (const words of edges) {
-    for (let at = 0; at < words.length; at += recordSize(words, at, masks)) {
-      if (isDelete(opOf(words[at + TRAITS]))) continue;
-      const key = keyBytes(words, at + KEY);
-      const sourceEnd = endOfId(key, 0);
-      if (isMissing(key, 0, sourceEnd)) words[at + TRAITS] |= VerdictFlag.sourceMissing;
-      if (isMissing(key, sourceEnd + 2, endOfId(key, sourceEnd + 2)))
-        words[at + TRAITS] |= VerdictFlag.destinationMissing;
-    }
+  const edges = await readSections(store, spec.checked, ...keySections('edge', all, plan.buckets));
+  for (const section of edges) {
+    forEachRecord(section, (flags, key) => {
+      if (isDelete(opOf(section[flags]))) return;
+      const source = bodyOf(section, key);
+      if (missing.has(idAt(section, source))) section[flags] |= VerdictFlag.sourceMissing;
+      if (missing.has(idAt(section, afterKey(section, source)))) section[flags] |= VerdictFlag.destinationMissing;
+    });
   }
   await writeEdgeKeys(store, outputKey, edges);
   return { output: outputKey };
 }
 
-async function readMissing({ ledger, store, spec }: TaskContext<'mark'>): Promise<KeyTable> {
+async function readMissing({ ledger, store, spec }: TaskContext<'mark'>): Promise<Set<string>> {
   const partitions = await ledger.resultsOf<'resolve'>(spec.resolve);
   const sections = await pMap(
     partitions.filter(({ missing }) => hasChunk(missing, spec.index)),
     ({ output }) => readSection(store, output, missingSection(spec.chunks, spec.index)),
     { concurrency: IO_CONCURRENCY },
   );
-  const table = new KeyTable();
-  for (const words of sections.map(wordsOf)) {
-    for (let at = 0; at < words.length; at += keySize(words, at)) table.intern(words, at);
-  }
-  return table;
+  return new Set(sections.flatMap((section) => [...idsIn(section)]));
 }

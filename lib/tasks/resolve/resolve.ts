@@ -1,60 +1,43 @@
-import pMap from 'p-map';
 import { orphanPolicyOf } from '../../job/options.ts';
 import type { Plan } from '../../job/plan.ts';
-import { type Chain, chainsOf, type KeyPlan, MAX_PASSES, planKey } from '../../job/rounds.ts';
+import { type Chain, chainsOf, type KeyPlan, MAX_PASSES, planInserts, planKey } from '../../job/rounds.ts';
 import type { Results } from '../../job/task.ts';
-import { Fate, VerdictFlag } from '../../job/verdict.ts';
+import { VerdictFlag } from '../../job/verdict.ts';
+import { withKernel } from '../../kernel/kernel.ts';
 import { isConditional, Op } from '../../mapping/op.ts';
 import { idText } from '../../nebula/literals.ts';
-import { type BucketKeys, readKeys } from '../checked-file.ts';
 import { withGraph } from '../connect.ts';
 import { JobFailure, type TaskContext } from '../context.ts';
-import { maskSizes, writeKey } from '../keys/write-record.ts';
+import { writeKey } from '../keys/write-record.ts';
 import { readRefusals } from '../verdicts.ts';
-import { IO_CONCURRENCY, readPlan, readSection } from '../work-files.ts';
+import { readPlan, readSection } from '../work-files.ts';
 import { Bucket, type RefusalRounds } from './bucket.ts';
 import { findMissingEndpoints, type Vanishing } from './endpoints.ts';
 import { Existence, type ExistenceQuestion } from './existence.ts';
 import { Findings } from './findings.ts';
+import { readPartition } from './partition-keys.ts';
 import { RESOLVED } from './resolved-file.ts';
 
 /** For one partition of keys: which writes to send and in which round, which to skip, and which vertices are missing. */
 export async function resolve(context: TaskContext<'resolve'>): Promise<Results['resolve']> {
   const { spec, store } = context;
   const plan = await readPlan(context, spec.plan);
-  const chunks = await readPartition(context, plan);
   const facts = spec.facts === undefined ? undefined : await readSection(store, spec.facts, RESOLVED.facts);
-  const bucket = new Bucket(maskSizes(plan.schema), await refusalRounds(context));
-  const findings = new Findings(spec.element === 'edge', chunks.length, plan.buckets);
-
-  return withGraph(context, plan.import, {}, async (graph) => {
-    const existence = new Existence(plan, graph, facts);
-    for (let at = 0; at < spec.partition.to - spec.partition.from; at++) {
-      bucket.fill(chunks.map((buckets) => buckets[at].writes));
-      const vanishing = await resolveBucket(bucket, plan, existence, findings);
-      if (spec.element === 'edge') continue;
-      const endpoints = chunks.map((buckets) => buckets[at].endpoints);
-      await findMissingEndpoints(bucket, endpoints, vanishing, existence, findings.missingByChunk);
-    }
-    return findings.write(store, context.outputKey, existence.facts);
+  const isEdge = spec.element === 'edge';
+  return withKernel(async (kernel) => {
+    const chunks = await readPartition(context, plan, kernel);
+    const bucket = new Bucket(kernel, chunks, isEdge, await refusalRounds(context));
+    const findings = new Findings(isEdge, chunks.length, plan.buckets);
+    return withGraph(context, plan.import, {}, async (graph) => {
+      const existence = new Existence(plan, graph, facts);
+      for (let at = 0; at < spec.partition.to - spec.partition.from; at++) {
+        bucket.fill(at);
+        const vanishing = await resolveBucket(bucket, plan, existence, findings);
+        if (!isEdge) await findMissingEndpoints(bucket, vanishing, existence, findings.missingByChunk);
+      }
+      return findings.write(store, context.outputKey, existence.facts);
+    });
   });
-}
-
-/** Each chunk's keys, for each bucket of the partition. */
-async function readPartition({ ledger, store, spec }: TaskContext<'resolve'>, plan: Plan): Promise<BucketKeys[][]> {
-  const checks = await ledger.resultsOf<'check'>(spec.checks);
-  const marks = spec.marks === undefined ? [] : await ledger.tasksOf<'mark'>(spec.marks);
-  const marked = new Map(marks.map((task) => [task.spec.index, task.result?.output]));
-  const none = new Int32Array(0);
-  const empty: BucketKeys[] = Array(spec.partition.to - spec.partition.from).fill({ writes: none, endpoints: none });
-  return pMap(
-    checks,
-    ({ output, keyBytes }, chunk) =>
-      keyBytes[spec.element] === 0
-        ? empty
-        : readKeys(store, marked.get(chunk) ?? output, spec.element, spec.partition, plan.buckets),
-    { concurrency: IO_CONCURRENCY },
-  );
 }
 
 async function refusalRounds({ ledger, store, spec }: TaskContext<'resolve'>): Promise<RefusalRounds> {
@@ -73,16 +56,30 @@ async function refusalRounds({ ledger, store, spec }: TaskContext<'resolve'>): P
 /** Returns the keys that the job may leave with no tag. */
 async function resolveBucket(bucket: Bucket, plan: Plan, existence: Existence, findings: Findings): Promise<Vanishing> {
   const rejectOrphans = orphanPolicyOf(plan.import.settings) === 'reject';
-  const involved = settleLoneInserts(bucket, rejectOrphans, findings).map((key) => {
-    const group = bucket.group(key);
-    return { key, group, chains: chainsOf(bucket, group) };
-  });
+  const note = (group: readonly number[], chains: readonly Chain[]): void => {
+    for (const write of group) findings.addVerdict(bucket, write);
+    for (const { element, writes } of chains) {
+      let count = 1;
+      for (const write of writes) if (bucket.verdicts[write] & VerdictFlag.duplicate) count++;
+      if (count > 1)
+        findings.duplicates.push({
+          id: idText(bucket.literal(group[0])),
+          tag: plan.schema.elements[element].name,
+          count,
+        });
+    }
+  };
+  const involved: { key: number; group: number[]; chains: Chain[] }[] = [];
+  for (const group of bucket.groups()) {
+    if (planInserts(bucket, group, rejectOrphans)) note(group, [{ element: bucket.element(group[0]), writes: group }]);
+    else involved.push({ key: group[0], group, chains: chainsOf(bucket, group) });
+  }
 
   const needsFact = ({ writes }: Chain): boolean => writes.some((write) => isConditional(bucket.op(write)));
   const questions = involved.flatMap(({ key, chains }) =>
     chains.filter(needsFact).map(
       ({ element, writes }): ExistenceQuestion => ({
-        key: bucket.keys.bytesOf(key),
+        key: bucket.literal(key),
         element,
         hopedFor: bucket.op(writes[0]) !== Op.createOnly,
       }),
@@ -95,31 +92,11 @@ async function resolveBucket(bucket: Bucket, plan: Plan, existence: Existence, f
   for (const { key, group, chains } of involved) {
     const stored = chains.map((chain) => needsFact(chain) && answers[answer++] === 1);
     const keyPlan = planKey(bucket, group, chains, stored, rejectOrphans);
-    if (keyPlan.passes > MAX_PASSES) throw tooManyPasses(bucket.keys.bytesOf(key));
-    for (const write of group) findings.addVerdict(bucket, key, write);
-    for (const { element, writes } of chains) {
-      const repeats = writes.filter((write) => bucket.verdicts[write] & VerdictFlag.duplicate).length;
-      if (repeats === 0) continue;
-      const id = idText(bucket.keys.bytesOf(key));
-      findings.duplicates.push({ id, tag: plan.schema.elements[element].name, count: repeats + 1 });
-    }
+    if (keyPlan.passes > MAX_PASSES) throw tooManyPasses(bucket.literal(key));
+    note(group, chains);
     if (!keyPlan.exists.includes(true)) vanishing.set(key, lostTags(keyPlan, chains, plan));
   }
   return vanishing;
-}
-
-/** A key with one plain insert needs no planning. Returns the other keys. */
-function settleLoneInserts(bucket: Bucket, rejectOrphans: boolean, findings: Findings): number[] {
-  const others: number[] = [];
-  for (let key = 0; key < bucket.keyCount; key++) {
-    const write = bucket.loneInsert(key);
-    if (write < 0) others.push(key);
-    else if (bucket.orphanFlags(write) !== 0) {
-      bucket.verdicts[write] = (rejectOrphans ? Fate.orphan : Fate.send) | bucket.orphanFlags(write);
-      findings.addVerdict(bucket, key, write);
-    }
-  }
-  return others;
 }
 
 function lostTags({ deletesVertex, exists }: KeyPlan, chains: readonly Chain[], plan: Plan): string[] | 'all' {

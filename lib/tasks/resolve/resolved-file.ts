@@ -1,4 +1,5 @@
 import type { DuplicateId, MissingVertex } from '../../job/report.ts';
+import { sumOf } from '../../job/steps.ts';
 import type { ObjectStore } from '../../sources/object-store.ts';
 import { jsonBytes, jsonLines, readSection } from '../work-files.ts';
 
@@ -25,16 +26,21 @@ export function mostFrequent<T extends { readonly count: number }>(items: T[]): 
   return items.sort((a, b) => b.count - a.count);
 }
 
-/** Writes a part of a list beside the job's results, and returns the section that describes it. */
+/** Writes a part of a list beside the job's results, each batch in order, and returns the section that describes it. */
 export async function writeRankedList<T extends DuplicateId | MissingVertex>(
   store: ObjectStore,
   outputKey: string,
-  items: T[],
+  batches: Iterable<T[]>,
 ): Promise<Buffer> {
   const key = `${outputKey.replace(/^work\//, 'parts/')}.jsonl`;
-  const lines = jsonLines(mostFrequent(items));
-  if (items.length > 0) await store.write(key, [lines]);
-  return jsonBytes({ key, bytes: lines.length, top: items.slice(0, TOP_COUNT) } satisfies RankedList<T>);
+  const pieces: Buffer[] = [];
+  let top: T[] = [];
+  for (const items of batches) {
+    pieces.push(jsonLines(mostFrequent(items)));
+    top = mostFrequent([...top, ...items.slice(0, TOP_COUNT)]).slice(0, TOP_COUNT);
+  }
+  if (top.length > 0) await store.write(key, pieces);
+  return jsonBytes({ key, bytes: sumOf(pieces, ({ length }) => length), top } satisfies RankedList<T>);
 }
 
 export async function readRankedList<T>(store: ObjectStore, output: string): Promise<RankedList<T>> {

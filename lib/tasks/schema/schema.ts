@@ -8,11 +8,12 @@ import { sourceOfShape } from '../../mapping/record-source.ts';
 import { spaceIsEmpty } from '../../nebula/describe.ts';
 import { makeFirstContact, withGraph } from '../connect.ts';
 import type { TaskContext } from '../context.ts';
+import { MAX_ELEMENTS } from '../keys/write-record.ts';
 import { readJson, writeJson } from '../work-files.ts';
 import { findTarget } from './target.ts';
 
 /** The keys of this much input make a hash table that stays in a core's cache. */
-const BUCKET_SOURCE_BYTES = 2 * 1024 * 1024;
+const BUCKET_SOURCE_BYTES = 1024 * 1024;
 const MAX_BUCKETS = 4096;
 
 /** Freezes the graph's schema and fits every mapping to it, or refuses the job with all that does not fit. */
@@ -32,6 +33,8 @@ export async function schema(context: TaskContext<'schema'>): Promise<Results['s
   const layouts = survey.shapes.map((shape) =>
     bindLayout(sourceOfShape(config.sources[shape.source], shape), shape.source, shape, target.schema, findings, facts),
   );
+  if (target.schema.elements.length > MAX_ELEMENTS)
+    findings.problems.add(`graphdrop loads spaces of at most ${MAX_ELEMENTS} tags and edge types`);
   if (findings.problems.size > 0) throw new ConfigError([...findings.problems]);
 
   if (config.settings.requireEmptySpace && target.graph === 'live') {

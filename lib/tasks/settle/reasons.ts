@@ -3,7 +3,6 @@ import { idColumns, keyColumns } from '../../mapping/columns.ts';
 import type { RowFault } from '../../mapping/fields.ts';
 import type { CheckedWrite } from '../../mapping/row-checker.ts';
 import { idText } from '../../nebula/literals.ts';
-import { endOfId } from '../keys/packed-key.ts';
 
 const SHOWN_ID = 100;
 
@@ -44,10 +43,11 @@ export function refusalFault(write: CheckedWrite, verdict: number, serverMessage
   }
 }
 
-function describeKey({ mapping, key: bytes }: CheckedWrite): string {
+function describeKey(write: CheckedWrite): string {
+  const { mapping, key: bytes, start: keyStart } = write;
   const shown = (start: number, end: number): string => idText(bytes.subarray(start, end)).slice(0, SHOWN_ID);
   if (!mapping.isEdge) return shown(0, bytes.length);
-  const sourceEnd = endOfId(bytes, 0);
-  const destinationEnd = endOfId(bytes, sourceEnd + 2);
+  const sourceEnd = write.sourceEnd - keyStart;
+  const destinationEnd = write.destinationEnd - keyStart;
   return `${shown(0, sourceEnd)} -> ${shown(sourceEnd + 2, destinationEnd)}${bytes.subarray(destinationEnd)}`;
 }

@@ -43,7 +43,7 @@ export async function settle(context: TaskContext<'settle'>): Promise<Results['s
   };
   let row = 0;
   const settled: { tally: RangeTally; rows: Buffer }[] = [];
-  for (const range of await readRanges(context, plan, spec.chunk, checksums)) {
+  for (const range of await readRanges(context, plan, spec.chunk, { checksums })) {
     const settler = new RangeSettler(range, plan.files[range.file], settlement);
     row = await settler.settle(row);
     settled.push({ tally: settler.tally, rows: settler.failData.view() });

@@ -25,7 +25,7 @@ export async function snapshot(context: TaskContext<'snapshot'>): Promise<Result
   const key = new ByteWriter();
   let unreadable: string | undefined;
   let row = 0;
-  for (const range of await readRanges(context, plan, spec.chunk, checksums)) {
+  for (const range of await readRanges(context, plan, spec.chunk, { checksums })) {
     for (const scanner = scanRange(range); scanner.next(); row++) {
       let isReadable = range.checker.select(scanner) === undefined;
       for (const write of isReadable ? range.checker.rowWrites : []) {

@@ -1,0 +1,134 @@
+import * as L from '../layout';
+import { byte, COMMA, DECLINED, fingerprint, putByte, SPACE, setWord, word, ZERO } from './memory';
+import { copyBool, copyFloat, copyHashedId, copyInteger, copyString } from './scalars';
+import { CELL_END, CELL_ESCAPES, CELL_START, cellAt, cellCount, ESCAPES_QUOTED, lineCount, scanRow } from './scan';
+import { copyDate, copyDatetime, copyTimestamp } from './times';
+
+const AT = 0x40;
+/** The bytes of `NULL`, `->`, `:(` and `),`. */
+const NULL: u32 = 0x4c4c554e;
+const ARROW: u16 = 0x3e2d;
+const VALUES_OPENING: u16 = 0x283a;
+const VALUES_CLOSING: u16 = 0x2c29;
+const FIELD_BYTES = L.FIELD_WORDS * 4;
+const WRITE_BYTES = L.WRITE_WORDS * 4;
+
+/** Converts rows and moves the cursor past them, until one is not plain or something runs out. */
+export function convertRows(program: i32, cursor: i32): void {
+  const inputEnd = word(cursor, L.CURSOR_INPUT_END);
+  const writesPerRow = word(program, L.PROGRAM_MAPPINGS) * WRITE_BYTES;
+  let input = word(cursor, L.CURSOR_INPUT);
+  let text = word(cursor, L.CURSOR_TEXT);
+  let writes = word(cursor, L.CURSOR_WRITES);
+  let row = word(cursor, L.CURSOR_ROW);
+  let line = word(cursor, L.CURSOR_LINE);
+  while (input < inputEnd && writes + writesPerRow <= word(cursor, L.CURSOR_WRITES_END)) {
+    const next = inline.always(scanRow(program, input, word(cursor, L.CURSOR_IS_UTF8) !== 0));
+    if (next === DECLINED || !isDataRow(program, input, next)) break;
+    const most = word(program, L.PROGRAM_TEXT_PER_ROW) + word(program, L.PROGRAM_TEXT_PER_BYTE) * (next - input);
+    if (most > word(cursor, L.CURSOR_TEXT_END) - text) break;
+    const textEnd = convertRow(program, text, writes, row);
+    if (textEnd === DECLINED) break;
+    input = next;
+    text = textEnd;
+    writes += writesPerRow;
+    line += lineCount;
+    row++;
+  }
+  setWord(cursor, L.CURSOR_INPUT, input);
+  setWord(cursor, L.CURSOR_TEXT, text);
+  setWord(cursor, L.CURSOR_WRITES, writes);
+  setWord(cursor, L.CURSOR_ROW, row);
+  setWord(cursor, L.CURSOR_LINE, line);
+}
+
+/** Moves the cursor past records until one is not well formed, whatever their cells hold. */
+export function skipRows(program: i32, cursor: i32): void {
+  const inputEnd = word(cursor, L.CURSOR_INPUT_END);
+  let input = word(cursor, L.CURSOR_INPUT);
+  let line = word(cursor, L.CURSOR_LINE);
+  while (input < inputEnd && byte(input) !== word(program, L.PROGRAM_COMMENT)) {
+    const next = inline.always(scanRow(program, input, true));
+    if (next === DECLINED || next - input > word(program, L.PROGRAM_MAX_ROW_BYTES)) break;
+    input = next;
+    line += lineCount;
+  }
+  setWord(cursor, L.CURSOR_INPUT, input);
+  setWord(cursor, L.CURSOR_LINE, line);
+}
+
+function isDataRow(program: i32, start: i32, next: i32): bool {
+  if (cellCount < word(program, L.PROGRAM_MIN_CELLS) || cellCount > word(program, L.PROGRAM_MAX_CELLS)) return false;
+  if (next - start > word(program, L.PROGRAM_MAX_ROW_BYTES) || byte(start) === word(program, L.PROGRAM_COMMENT))
+    return false;
+  const first = word(cellAt(0), CELL_START);
+  const header = word(program, L.PROGRAM_HEADER_PRINT);
+  if (header === -1) return true;
+  return word(cellAt(0), CELL_ESCAPES) === 0 && fingerprint(first, word(cellAt(0), CELL_END) - first) !== header;
+}
+
+function convertRow(program: i32, text: i32, writes: i32, row: i32): i32 {
+  let out = text;
+  let write = writes;
+  let mapping = program + L.PROGRAM_WORDS * 4;
+  for (let left = word(program, L.PROGRAM_MAPPINGS); left > 0; left--, write += WRITE_BYTES) {
+    const keyFields = word(mapping, L.MAPPING_KEY_FIELDS);
+    const fields = keyFields + word(mapping, L.MAPPING_VALUE_FIELDS);
+    let field = mapping + L.MAPPING_WORDS * 4;
+    setWord(write, L.WRITE_START, out);
+    setWord(write, L.WRITE_DESTINATION_END, 0);
+    for (let at = 0; at < fields; at++, field += FIELD_BYTES) {
+      const before = at === 2 && keyFields === 3 ? putByte(out, AT) : out;
+      out = inline.always(convertCell(field, before));
+      if (out === DECLINED) return DECLINED;
+      if (at >= keyFields) {
+        out = putByte(out, COMMA);
+        continue;
+      }
+      if (at < 2) setWord(write, L.WRITE_SOURCE_END + at, out);
+      else if (byte(before) === ZERO) out = before - 1;
+      setWord(write, L.WRITE_KEY_END, out);
+      store<u16>(out, at + 1 === keyFields ? VALUES_OPENING : ARROW);
+      if (at === 0 || at + 1 === keyFields) out += 2;
+    }
+    out -= i32(fields > keyFields);
+    store<u16>(out, VALUES_CLOSING);
+    out += 2;
+    setWord(write, L.WRITE_END, out);
+    setWord(write, L.WRITE_MASK_END, out);
+    setWord(write, L.WRITE_ROW, row);
+    setWord(write, L.WRITE_TRAITS, word(mapping, L.MAPPING_TRAITS));
+    setWord(write, L.WRITE_LANE, word(mapping, L.MAPPING_LANE));
+    mapping = field;
+  }
+  return out;
+}
+
+function convertCell(field: i32, out: i32): i32 {
+  const cell = cellAt(word(field, L.FIELD_COLUMN));
+  const start = word(cell, CELL_START);
+  const end = word(cell, CELL_END);
+  const escapes = word(cell, CELL_ESCAPES);
+  const limit = word(field, L.FIELD_LIMIT);
+  if (start === end) {
+    if (word(field, L.FIELD_IF_EMPTY) === L.EMPTY_IS_TEXT) return copyString(start, end, out, 0);
+    store<u32>(out, NULL);
+    return word(field, L.FIELD_IF_EMPTY) === L.EMPTY_IS_NULL ? out + 4 : DECLINED;
+  }
+  const nullPrint = word(field, L.FIELD_NULL_PRINT);
+  if (nullPrint !== -1 && (escapes === ESCAPES_QUOTED || fingerprint(start, end - start) === nullPrint))
+    return DECLINED;
+  const kind = word(field, L.FIELD_KIND);
+  if (kind === L.KIND_INTEGER) return inline.always(copyInteger(start, end, out, limit, word(field, L.FIELD_DETAIL)));
+  if (kind === L.KIND_FLOAT) return inline.always(copyFloat(start, end, out, limit, word(field, L.FIELD_DETAIL)));
+  // A row whose id starts with a space may be blank.
+  if (kind >= L.KIND_STRING_ID && byte(start) <= SPACE) return DECLINED;
+  if (kind === L.KIND_STRING || kind === L.KIND_STRING_ID) {
+    return end - start > limit ? DECLINED : inline.always(copyString(start, end, out, escapes));
+  }
+  if (escapes !== 0) return DECLINED;
+  if (kind === L.KIND_BOOL) return copyBool(start, end, out);
+  if (kind === L.KIND_DATE) return copyDate(start, end, out);
+  if (kind === L.KIND_DATETIME) return copyDatetime(start, end, out, limit);
+  return kind === L.KIND_TIMESTAMP ? copyTimestamp(start, end, out, limit) : copyHashedId(start, end, out);
+}

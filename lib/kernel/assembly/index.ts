@@ -1,0 +1,9 @@
+export { countFitting, gatherText, keepWrites, listKept, sortOrder } from './arrange';
+export { convertRows, skipRows } from './convert';
+export { dealKeys, stageKeys } from './file-keys';
+export { findDoubts, linkEntries, readEntries } from './group-keys';
+
+/** Memory from here on is the caller's to lay out. */
+export function heapStart(): i32 {
+  return i32(__heap_base);
+}

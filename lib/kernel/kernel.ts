@@ -1,0 +1,116 @@
+import { KERNEL_BASE64 } from './binary.ts';
+import { SLACK_BYTES } from './layout.ts';
+
+type Address = number;
+
+/** The functions of assembly/, where each is described. */
+export interface KernelCalls {
+  convertRows(program: Address, cursor: Address): void;
+  skipRows(program: Address, cursor: Address): void;
+  stageKeys(
+    writes: Address,
+    writesEnd: Address,
+    stage: Address,
+    staged: number,
+    sections: Address,
+    buckets: number,
+    recent: Address,
+    scratch: Address,
+  ): number;
+  dealKeys(stage: Address, staged: number, sections: Address): void;
+  readEntries(spans: Address, chunks: number, entries: Address): number;
+  linkEntries(entries: Address, count: number, table: Address, slots: number): void;
+  findDoubts(spans: Address, chunks: number, entries: Address, table: Address, slots: number, doubts: Address): number;
+  keepWrites(
+    writes: Address,
+    writesEnd: Address,
+    edges: boolean,
+    partitions: number,
+    byPair: boolean,
+    kept: Address,
+  ): Address;
+  listKept(kept: Address, keptEnd: Address, order: Address): number;
+  sortOrder(order: Address, count: number, position: number, values: number, ends: Address, sorted: Address): void;
+  countFitting(order: Address, count: number, overhead: number, maxBytes: number): number;
+  gatherText(order: Address, count: number, out: Address): Address;
+  heapStart(): Address;
+  readonly memory: { readonly buffer: ArrayBuffer; grow(pages: number): void };
+}
+
+/** Node's types leave it to the DOM's. */
+declare const WebAssembly: {
+  Module: new (bytes: Buffer) => object;
+  Instance: new (module: object) => { exports: KernelCalls };
+};
+
+const PAGE_BYTES = 65_536;
+/** Pages cost nothing until they are touched, and each growth makes the engine collect garbage. */
+const GROWTH_BYTES = 64 * 1024 * 1024;
+/** Addresses are signed. */
+const MAX_BYTES = 2 ** 31 - GROWTH_BYTES;
+
+let compiled: object | undefined;
+const idle: Kernel[] = [];
+
+/**
+ * The WebAssembly that does the work of every row, with its memory. That is handed out in order, and used again by
+ * the next task: fresh memory costs more than the work done in it. Any allocation may detach every view.
+ */
+export class Kernel {
+  readonly calls: KernelCalls;
+  bytes: Buffer = Buffer.alloc(0);
+  words: Int32Array = new Int32Array(0);
+  /** The first free address. Setting it back frees all that was allocated since. */
+  top: Address = 0;
+
+  constructor() {
+    compiled ??= new WebAssembly.Module(Buffer.from(KERNEL_BASE64, 'base64'));
+    this.calls = new WebAssembly.Instance(compiled).exports;
+  }
+
+  /** It is aligned, has slack after it, and holds whatever was there before. */
+  allocate(length: number): Address {
+    const address = (this.top + 15) & ~15;
+    this.extendTo(address + length);
+    return address;
+  }
+
+  allocateZeros(length: number): Address {
+    const address = this.allocate(length);
+    this.bytes.fill(0, address, address + length);
+    return address;
+  }
+
+  /** Makes the last allocation end here. */
+  extendTo(end: Address): void {
+    this.top = end + SLACK_BYTES;
+    if (this.top <= this.bytes.length) return;
+    if (this.top > MAX_BYTES) throw new RangeError('the task needs over 2 GB of memory; lower chunkSize');
+    const { memory } = this.calls;
+    memory.grow(Math.ceil((this.top + GROWTH_BYTES - memory.buffer.byteLength) / PAGE_BYTES));
+    this.bytes = Buffer.from(memory.buffer);
+    this.words = new Int32Array(memory.buffer);
+  }
+
+  view(start: Address, end: Address): Buffer {
+    return this.bytes.subarray(start, end);
+  }
+
+  word(record: Address, position: number): number {
+    return this.words[(record >> 2) + position];
+  }
+
+  setWord(record: Address, position: number, value: number): void {
+    this.words[(record >> 2) + position] = value;
+  }
+}
+
+/** Lends a kernel with all its memory free. Nothing that was started with it may outlast the call. */
+export async function withKernel<T>(use: (kernel: Kernel) => Promise<T>): Promise<T> {
+  const kernel = idle.pop() ?? new Kernel();
+  kernel.top = kernel.calls.heapStart();
+  const result = await use(kernel);
+  // After a failure a read may still be on its way into the memory, so the kernel is dropped.
+  idle.push(kernel);
+  return result;
+}

@@ -1,0 +1,62 @@
+import { isMerge } from '../../mapping/op.ts';
+import { idLiteral } from '../../nebula/literals.ts';
+import { opOf } from './write-record.ts';
+
+// A stored id is a varint, of twice its length plus one for a string, and then its literal without the quotes or its
+// integer's low bytes first. An edge's key is such a head, and then its source, its destination and any rank.
+// A section holds ids, or the records of writes: flags, perhaps the place, the gap in rows, the key, a merge's mask.
+
+const MORE = 0x80;
+const HAS_PLACE = 0x80;
+const QUOTE = Buffer.from('"');
+
+/** Where the bytes of an id, a key or a mask start. */
+export function bodyOf(bytes: Buffer, at: number): number {
+  let last = at;
+  while (bytes[last] & MORE) last++;
+  return last + 1;
+}
+
+export function afterKey(bytes: Buffer, at: number): number {
+  const body = bodyOf(bytes, at);
+  let head = 0;
+  for (let byte = body - 1; byte >= at; byte--) head = (head << 7) | (bytes[byte] & ~MORE);
+  return body + (head >> 1);
+}
+
+/** An id as a string that can be a map's key. */
+export function idAt(bytes: Buffer, at: number): string {
+  return bytes.toString('latin1', at, afterKey(bytes, at));
+}
+
+export function* idsIn(section: Buffer): Generator<string> {
+  for (let at = 0; at < section.length; at = afterKey(section, at)) yield idAt(section, at);
+}
+
+export function literalOfId(id: string): Buffer {
+  const bytes = Buffer.from(id, 'latin1');
+  const body = bytes.subarray(bodyOf(bytes, 0));
+  return bytes[0] & 1 ? Buffer.concat([QUOTE, body, QUOTE]) : idLiteral(Buffer.concat([body], 8).readBigInt64LE());
+}
+
+/** The source, the destination and any rank. */
+export function partsOfEdge(bytes: Buffer, key: number): string[] {
+  return [...idsIn(bytes.subarray(bodyOf(bytes, key), afterKey(bytes, key)))];
+}
+
+export function literalOfEdge(bytes: Buffer, key: number): Buffer {
+  const [source, destination, rank] = partsOfEdge(bytes, key).map(literalOfId);
+  return Buffer.concat([source, Buffer.from('->'), destination, Buffer.from(rank ? `@${rank}` : '')]);
+}
+
+/** `visit` gets where each record's flags and its key are. */
+export function forEachRecord(section: Buffer, visit: (flags: number, key: number) => void): void {
+  for (let at = 0; at < section.length; ) {
+    const flags = at++;
+    if (section[flags] & HAS_PLACE) at = bodyOf(section, at);
+    const key = bodyOf(section, at);
+    at = afterKey(section, key);
+    if (isMerge(opOf(section[flags]))) at = afterKey(section, at);
+    visit(flags, key);
+  }
+}

@@ -1,0 +1,69 @@
+import type { Plan } from '../../job/plan.ts';
+import { Fate, fateOf, roundOf, VerdictFlag } from '../../job/verdict.ts';
+import type { Kernel } from '../../kernel/kernel.ts';
+import * as L from '../../kernel/layout.ts';
+import { readCheckSummary } from '../checked-file.ts';
+import { readRanges } from '../chunk-rows.ts';
+import { JobFailure, type TaskContext } from '../context.ts';
+import { Converter } from '../converter.ts';
+import { slotOf } from '../keys/write-record.ts';
+import type { Verdicts } from '../verdicts.ts';
+import { type Arranged, arrange } from './arrange.ts';
+import { Lanes } from './lanes.ts';
+
+const KEPT_BYTES = L.KEPT_WORDS * 4;
+/** Past this, too few edges of a chunk share both their partitions, and they are grouped by the source's alone. */
+const MAX_PAIRED_PARTITIONS = 256;
+
+/** Converts a chunk again, and puts the writes of one round in order. Every attempt at the task gets the same order. */
+export async function roundWrites(
+  context: TaskContext<'load'>,
+  plan: Plan,
+  verdicts: Verdicts,
+  kernel: Kernel,
+): Promise<Arranged> {
+  const { store, spec } = context;
+  const { checksums, writes, textBytes } = await readCheckSummary(store, spec.checked);
+  const ranges = await readRanges(context, plan, spec.chunk, { checksums, kernel });
+  const { partitions } = plan.schema;
+  const isEdge = spec.element === 'edge';
+  const byPair = isEdge && partitions <= MAX_PAIRED_PARTITIONS;
+  const lanes = new Lanes();
+  const kept = kernel.allocate(writes[spec.element] * KEPT_BYTES);
+  let keptEnd = kept;
+  let left = writes.vertex + writes.edge;
+  let leftOfKind = writes[spec.element];
+  const converter = new Converter(kernel, plan, ranges, {
+    textBytes,
+    laneOf: (mapping, op, properties, batchRows) => lanes.numberOf(mapping, op, properties, batchRows),
+    take(from, to) {
+      const end = kernel.calls.keepWrites(from, to, isEdge, partitions, byPair, keptEnd);
+      left -= (to - from) / (L.WRITE_WORDS * 4);
+      leftOfKind -= (end - keptEnd) / KEPT_BYTES;
+      keptEnd = end;
+      if (leftOfKind < 0) throw unsteady();
+    },
+  });
+  for (const range of ranges) {
+    converter.convert(range, (scanner, row) => !verdicts.isBad(row) && range.checker.check(scanner) === undefined);
+  }
+  if (left !== 0 || leftOfKind !== 0) throw unsteady();
+  if (verdicts.rowLimit > 0 || spec.round > 0)
+    applyVerdicts(kernel.words.subarray(kept >> 2, keptEnd >> 2), verdicts, spec.round);
+  return arrange(kernel, kept, keptEnd, lanes, plan.schema, partitions ** (byPair ? 2 : 1));
+}
+
+/** Takes the lane from each write that is not sent in this round, and moves a widened one to its lane's other form. */
+function applyVerdicts(kept: Int32Array, verdicts: Verdicts, round: number): void {
+  for (let at = 0; at < kept.length; at += L.KEPT_WORDS) {
+    const verdict = verdicts.of(kept[at + L.KEPT_ROW], slotOf(kept[at + L.KEPT_TRAITS]));
+    if (fateOf(verdict) !== Fate.send || roundOf(verdict) !== round) kept[at + L.KEPT_LANE] = -1;
+    else if (verdict & VerdictFlag.widened) kept[at + L.KEPT_LANE]++;
+  }
+}
+
+function unsteady(): JobFailure {
+  return new JobFailure(
+    "some rows give other writes than when they were checked; the module's code must give the same each time",
+  );
+}
