@@ -11,6 +11,8 @@ export interface HostLimits {
   readonly partitionBytes: number;
   /** The load tasks out at once. */
   readonly loadWindow: number;
+  /** How far an import may raise that. Absent: not at all. */
+  readonly maxLoadWindow?: number;
   /** The tasks of any other kind that the aggregator keeps out at once. */
   readonly taskWindow: number;
   /** Must outlast the longest that a worker can live with one task. */

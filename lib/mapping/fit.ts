@@ -1,5 +1,5 @@
-import { omitsEmptyByDefault } from '../config/blocks/mapping.ts';
 import type { Mapping, PropertyMapping, Source } from '../config/model.ts';
+import { omitsEmptyByDefault } from '../config/model.ts';
 import type { ElementSchema } from '../nebula/schema.ts';
 import { addedProps, expiryProps } from './added-props.ts';
 import { findName, foldName, positionsOf } from './columns.ts';

@@ -99,7 +99,9 @@ function sampleRecords(text: Buffer, isFinal: boolean, source: Source, delimiter
   const records: SampleRecord[] = [];
   while (records.length < SAMPLE_RECORDS && scanner.next()) {
     const { line, start, position, nextLine } = scanner;
-    records.push({ cells: scanner.texts(), isWhole: !scanner.fault, line, start, next: position, nextLine });
+    // With no header, only the width of the later ones counts, and thousands of files make their texts costly.
+    const cells = source.csv.withHeader || records.length === 0 ? scanner.texts() : Array<string>(scanner.cellCount);
+    records.push({ cells, isWhole: !scanner.fault, line, start, next: position, nextLine });
   }
   return records;
 }

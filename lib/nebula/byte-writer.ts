@@ -1,5 +1,5 @@
 /** Below this many bytes a loop beats the cost of calling into native code. */
-const NATIVE_COPY_BYTES = 96;
+export const NATIVE_COPY_BYTES = 96;
 
 /** A growing buffer of nGQL. Hot loops call `reserve`, fill `bytes` themselves and then set `length`. */
 export class ByteWriter {

@@ -6,6 +6,7 @@ import type { CompiledMapping, PropertySet } from '../mapping/compile.ts';
 import { isMerge, Op } from '../mapping/op.ts';
 import { layoutProgram } from '../mapping/program.ts';
 import { type CheckedWrite, MAX_ROW_NGQL_BYTES, type RowChecker } from '../mapping/row-checker.ts';
+import { NATIVE_COPY_BYTES } from '../nebula/byte-writer.ts';
 import type { Range } from './chunk-rows.ts';
 import { bytesOf } from './keys/word-list.ts';
 import { traitsOf } from './keys/write-record.ts';
@@ -14,6 +15,8 @@ import { traitsOf } from './keys/write-record.ts';
 export interface WriteSink {
   /** The nGQL of every write is kept, and this is how much there is. Absent: it lasts only until `take` returns. */
   readonly textBytes?: number;
+  /** The first row from this one on that must go to the judge, however plain it is. */
+  nextException?(row: number): number;
   laneOf(mapping: CompiledMapping, op: Op, properties: PropertySet | undefined, batchRows: number): number;
   /** Takes a run of the kernel's write records, whose nGQL has this many bytes. */
   take(writes: number, writesEnd: number, textBytes: number): void;
@@ -65,7 +68,8 @@ export class Converter {
     const scanner = new Scanner(checker.layout.dialect).reset(kernel.view(address, address + size), range.line);
     let plainRows = 0;
     for (;;) {
-      if (program !== undefined) plainRows += this.#convertPlainRows(program, range, scanner);
+      if (program !== undefined)
+        plainRows += this.#convertPlainRows(program, range, scanner, this.#sink.nextException?.(this.row));
       if (scanner.bytes.length === 0) scanner.bytes = kernel.view(address, address + size);
       if (!scanner.next()) break;
       if (judge(scanner, this.row)) for (const write of checker.rowWrites) if (write.applies) this.#add(write, checker);
@@ -91,7 +95,7 @@ export class Converter {
   }
 
   /** Moves the scanner past the rows that the kernel takes, and returns their number. */
-  #convertPlainRows(program: number, { address, size }: Range, scanner: Scanner): number {
+  #convertPlainRows(program: number, { address, size, checker }: Range, scanner: Scanner, until = Infinity): number {
     const first = this.row;
     const cursor = this.#cursor >> 2;
     for (let hasGained = true; hasGained; ) {
@@ -101,7 +105,10 @@ export class Converter {
       words[cursor + L.CURSOR_TEXT] = this.#text;
       words[cursor + L.CURSOR_TEXT_END] = this.#textEnd;
       words[cursor + L.CURSOR_WRITES] = this.#writes;
-      words[cursor + L.CURSOR_WRITES_END] = this.#writesStart + WINDOW_WRITES * WRITE_BYTES;
+      words[cursor + L.CURSOR_WRITES_END] = Math.min(
+        this.#writesStart + WINDOW_WRITES * WRITE_BYTES,
+        this.#writes + (until - this.row) * checker.writes.length * WRITE_BYTES,
+      );
       words[cursor + L.CURSOR_ROW] = this.row;
       words[cursor + L.CURSOR_LINE] = 0;
       words[cursor + L.CURSOR_IS_UTF8] = Number(scanner.isUtf8);
@@ -130,7 +137,8 @@ export class Converter {
     const { bytes, words } = this.#kernel;
     const shift = this.#text - write.start;
     const source = write.text.bytes;
-    for (let at = write.start; at < write.end; at++) bytes[at + shift] = source[at];
+    if (write.end - write.start > NATIVE_COPY_BYTES) source.copy(bytes, this.#text, write.start, write.end);
+    else for (let at = write.start; at < write.end; at++) bytes[at + shift] = source[at];
     const end = write.end + shift;
     this.#text = isMerge(op) && properties ? end + bytesOf(properties.mask).copy(bytes, end) : end;
     const record = this.#writes >> 2;

@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
+import type { Import } from '../config/model.ts';
 import { jobOptionsOf, narrowRequest } from '../job/options.ts';
 import { paceOf } from '../job/pace.ts';
 import type { JobRequest } from '../job/plan.ts';
+import type { HostLimits } from '../job/state.ts';
 import { LEDGER_FORMAT_VERSION } from '../job/state.ts';
 import { sumOf } from '../job/steps.ts';
 import type { Host } from './host.ts';
@@ -26,7 +28,7 @@ export async function createJob(host: Host, request: JobRequest): Promise<void> 
       id: request.id,
       space: config.space,
       options: jobOptionsOf(frozen),
-      limits: { ...host.limits, serverTimeoutMs: config.client.serverTimeoutMs ?? host.limits.serverTimeoutMs },
+      limits: limitsFor(config, host.limits),
       pace: paceOf(config),
       addressCount: config.client.addresses.length,
       sourceBytes: sumOf(objects, ({ size }) => size),
@@ -41,6 +43,15 @@ export async function createJob(host: Host, request: JobRequest): Promise<void> 
     },
     0,
   );
+}
+
+function limitsFor({ client, settings }: Import, limits: HostLimits): HostLimits {
+  const { loadWindow, maxLoadWindow = loadWindow } = limits;
+  return {
+    ...limits,
+    loadWindow: Math.min(settings.loaders ?? loadWindow, maxLoadWindow),
+    serverTimeoutMs: client.serverTimeoutMs ?? limits.serverTimeoutMs,
+  };
 }
 
 /** A source with no listed object is fetched by the job, and may give other rows each time. */

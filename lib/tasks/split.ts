@@ -96,7 +96,6 @@ export function skipRecords(kernel: Kernel, scanner: Scanner, dialect: Dialect):
   scanner.bytes = kernel.view(address, address + length);
   kernel.bytes[address + length] = 0;
   kernel.words.set(words ?? [], program >> 2);
-  kernel.setWord(cursor, L.CURSOR_INPUT_END, address + length);
   do {
     if (words === undefined) continue;
     kernel.setWord(cursor, L.CURSOR_INPUT, address + scanner.position);

@@ -67,6 +67,13 @@ export class Verdicts {
     return this.#heads.length;
   }
 
+  /** The first row from this one on that is bad or has a verdict. */
+  nextException(row: number): number {
+    const { words, length } = this.#heads;
+    for (let at = row; at < length; at++) if (words[at] !== 0) return at;
+    return Infinity;
+  }
+
   isBad(row: number): boolean {
     return this.#head(row) === BAD_ROW;
   }

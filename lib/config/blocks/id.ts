@@ -2,14 +2,10 @@ import { z } from 'zod';
 import type { Findings } from '../findings.ts';
 import { name, oneOf, own, text } from '../key-types.ts';
 import type { EdgeMapping, IdMapping, Part, Transform } from '../model.ts';
+import { GENERATED } from '../model.ts';
 import type { Translation } from '../translation.ts';
 import { exportTransformKey, toTransforms, transformKey } from './transform.ts';
 import { columnKeys, namesColumn, position, refuseRivals, templateKey, toColumn } from './value.ts';
-
-export const GENERATED: Readonly<Record<'row' | 'line', readonly Part[]>> = {
-  row: [{ variable: 'row' }],
-  line: [{ variable: 'file' }, { text: ':' }, { variable: 'line' }],
-};
 
 const generate = own(
   oneOf(['row', 'line'])

@@ -1,20 +1,11 @@
 import { z } from 'zod';
 import { flag, formatKeys, name, oneOf, own, parsed, text, wholeNumber } from '../key-types.ts';
 import { ACTIONS } from '../model.ts';
+import { readPropertyType } from '../property-type.ts';
 import { PATTERN_MEANING, timePattern } from '../time-pattern.ts';
 import { idKeys as id, rankKeys } from './id.ts';
 import { exportTransformKey, transformKey } from './transform.ts';
 import { columnKeys, position, templateKey } from './value.ts';
-
-const PROPERTY_TYPE =
-  /^(bool|int(8|16|32|64)?|float|double|string|fixed_string\(\d+\)|date|time|datetime|timestamp|duration|geography(\((point|linestring|polygon)\))?)$/;
-
-/** The type as DESCRIBE spells it. Undefined if there is no such type, and empty if none is written. */
-export function readPropertyType(written: string): string | undefined {
-  const type = written.toLowerCase().replaceAll(' ', '');
-  if (type === '') return type;
-  return PROPERTY_TYPE.test(type) ? type.replace(/^int$/, 'int64') : undefined;
-}
 
 const omitEmpty = own(
   flag.optional().describe('An empty cell leaves the property out of the write. On for UPSERT and UPDATE_ONLY.'),

@@ -2,7 +2,8 @@ import { ConfigError } from '../config-error.ts';
 import { isDelete } from '../cross-checks.ts';
 import { parseFilter } from '../filter.ts';
 import type { Findings } from '../findings.ts';
-import type { Action, Column, Mapping, NameFrom, NullSettings, Part, PropertyMapping, ValueFormat } from '../model.ts';
+import type { Column, Mapping, NameFrom, NullSettings, Part, PropertyMapping, ValueFormat } from '../model.ts';
+import { omitsEmptyByDefault } from '../model.ts';
 import { quote } from '../quote.ts';
 import type { Translation } from '../translation.ts';
 import { idNamesColumn, toId, toRank } from './id.ts';
@@ -16,11 +17,6 @@ export interface SourceContext extends Translation {
   readonly time?: PropertyMapping;
   readonly withHeader: boolean;
   readonly format: ValueFormat;
-}
-
-/** UPSERT and UPDATE_ONLY are merges, while nebula-importer's UPDATE sets every mapped property. */
-export function omitsEmptyByDefault(action: Action): boolean {
-  return action === 'UPSERT' || action === 'UPDATE_ONLY';
 }
 
 /** Whether a mapping picks some column by its name, and so needs a header. */

@@ -27,6 +27,11 @@ export const settingsKeys = z.strictObject({
   chunkSize: own(
     byteSize(1, MAX_CHUNK_BYTES, 'from 1 byte to 256MiB').optional().describe('How much of a file one task takes.'),
   ),
+  loaders: own(
+    wholeNumber(1, 64)
+      .optional()
+      .describe('How many chunks are written at once: by default 8 on AWS, and else one for each core.'),
+  ),
   maxStatementBytes: own(
     byteSize(KIB, 4_000_000, 'from 1KiB to 4000000').prefault('1MiB').describe('The most bytes in one request.'),
   ),
@@ -54,6 +59,7 @@ export function toSettings(keys: z.output<typeof settingsKeys>): Settings {
     clearSpace: keys.clearSpace,
     verifyPercent: keys.verifyPercent,
     chunkBytes: keys.chunkSize,
+    loaders: keys.loaders,
     maxStatementBytes: keys.maxStatementBytes,
     maxRowsPerSecond: keys.maxRowsPerSecond,
     maxBytesPerSecond: keys.maxBytesPerSecond,

@@ -126,3 +126,8 @@ export interface ValueFormat {
   /** What a number in a timestamp or datetime cell counts. */
   readonly unit?: 's' | 'ms' | 'us' | 'ns';
 }
+
+/** UPSERT and UPDATE_ONLY are merges, while nebula-importer's UPDATE sets every mapped property. */
+export function omitsEmptyByDefault(action: Action): boolean {
+  return action === 'UPSERT' || action === 'UPDATE_ONLY';
+}

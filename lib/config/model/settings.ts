@@ -24,6 +24,7 @@ export interface Settings {
   readonly verifyPercent: number;
   /** Absent: the host's default. */
   readonly chunkBytes?: number;
+  readonly loaders?: number;
   readonly maxStatementBytes: number;
   readonly maxRowsPerSecond?: number;
   readonly maxBytesPerSecond?: number;

@@ -59,3 +59,9 @@ export interface Computed<C = Column> {
   /** What export applies, in place of their inverses. */
   readonly backwards?: readonly Transform[];
 }
+
+/** What an id is made of where a row has none. */
+export const GENERATED: Readonly<Record<'row' | 'line', readonly Part[]>> = {
+  row: [{ variable: 'row' }],
+  line: [{ variable: 'file' }, { text: ':' }, { variable: 'line' }],
+};

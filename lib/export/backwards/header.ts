@@ -1,5 +1,5 @@
-import { omitsEmptyByDefault } from '../../config/blocks/mapping.ts';
 import type { Column, ElementDefinition, Mapping, Source } from '../../config/model.ts';
+import { omitsEmptyByDefault } from '../../config/model.ts';
 import { addedProps, spelledOut } from '../../mapping/added-props.ts';
 import { idColumns, keyColumns, mappedColumns, pickedColumns, positionsOf } from '../../mapping/columns.ts';
 import { rewriteMapping } from '../../mapping/rewrite.ts';

@@ -89,6 +89,7 @@ export const LAMBDA_LIMITS: HostLimits = {
   chunkBytes: 64 * MIB,
   partitionBytes: 128 * MIB,
   loadWindow: 8,
+  maxLoadWindow: 64,
   taskWindow: 64,
   leaseMs: FUNCTION_TIMEOUT_MS + MINUTE_MS,
   resendMs: 5 * MINUTE_MS,

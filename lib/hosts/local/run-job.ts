@@ -2,6 +2,7 @@ import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
 import { ConfigError } from '../../config/config-error.ts';
 import type { HostLimits, JobState } from '../../job/state.ts';
+import { isRemote } from '../../sources/match.ts';
 import { cancelJob, tuneJob } from '../../tasks/control-job.ts';
 import { type DriveOptions, driveJob } from './drive-job.ts';
 import { copyFailData } from './fail-data-copies.ts';
@@ -24,6 +25,8 @@ export interface LocalRun extends DriveOptions, Listener {
 
 const MIB = 1024 * 1024;
 const MAX_THREADS = 8;
+/** A second thread would take longer to start than this takes to load. */
+const ONE_THREAD_BYTES = 256 * 1024;
 /** No message is lost and no worker dies unseen here, so leases and resends never have to fall due. */
 const NEVER = Number.MAX_SAFE_INTEGER;
 
@@ -70,7 +73,8 @@ async function runOnThreads(local: LocalJob, run: LocalRun): Promise<JobState> {
   const { job, import: config, sourceFolder, outFolder, stateFolder, begin } = local;
   const { password, secrets } = run;
   const { addresses, connectionsPerAddress } = config.client;
-  const threadCount = Math.min(availableParallelism(), MAX_THREADS);
+  const isSmall = local.sourceBytes < ONE_THREAD_BYTES && !config.sources.some(isRemote);
+  const threadCount = isSmall ? 1 : Math.min(availableParallelism(), MAX_THREADS);
   const limits = {
     ...localLimits(threadCount),
     loadWindow: Math.min(threadCount, addresses.length * connectionsPerAddress),
@@ -82,6 +86,7 @@ async function runOnThreads(local: LocalJob, run: LocalRun): Promise<JobState> {
   const host = { ...localHost(setup), queue, ledger };
   const services: Services = { ...ledger, send: queue.send.bind(queue) };
   const threads = Array.from({ length: threadCount }, () => new TaskThread(setup, services, run));
+  for (const thread of threads.slice(-Math.ceil((1 + local.sourceBytes) / limits.chunkBytes))) thread.warmUp();
   const steer = (): Promise<void> =>
     carryOutOrders(outFolder, (order) =>
       order.type === 'tune' ? tuneJob(host, job, order.change) : cancelJob(host, job),

@@ -18,9 +18,14 @@ export class TaskThread {
     this.#listener = listener;
   }
 
+  /** Has it ready before its first task. */
+  warmUp(): void {
+    this.#worker ??= this.#start();
+  }
+
   /** Rejects if the thread dies first. */
   run(job: string, task: string): Promise<void> {
-    this.#worker ??= this.#start();
+    this.warmUp();
     this.#post({ type: 'run', job, task });
     return new Promise((resolve, reject) => {
       this.#current = { resolve, reject };

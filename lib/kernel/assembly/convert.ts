@@ -42,21 +42,6 @@ export function convertRows(program: i32, cursor: i32): void {
   setWord(cursor, L.CURSOR_LINE, line);
 }
 
-/** Moves the cursor past records until one is not well formed, whatever their cells hold. */
-export function skipRows(program: i32, cursor: i32): void {
-  const inputEnd = word(cursor, L.CURSOR_INPUT_END);
-  let input = word(cursor, L.CURSOR_INPUT);
-  let line = word(cursor, L.CURSOR_LINE);
-  while (input < inputEnd && byte(input) !== word(program, L.PROGRAM_COMMENT)) {
-    const next = inline.always(scanRow(program, input, true));
-    if (next === DECLINED || next - input > word(program, L.PROGRAM_MAX_ROW_BYTES)) break;
-    input = next;
-    line += lineCount;
-  }
-  setWord(cursor, L.CURSOR_INPUT, input);
-  setWord(cursor, L.CURSOR_LINE, line);
-}
-
 function isDataRow(program: i32, start: i32, next: i32): bool {
   if (cellCount < word(program, L.PROGRAM_MIN_CELLS) || cellCount > word(program, L.PROGRAM_MAX_CELLS)) return false;
   if (next - start > word(program, L.PROGRAM_MAX_ROW_BYTES) || byte(start) === word(program, L.PROGRAM_COMMENT))

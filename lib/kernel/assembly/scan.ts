@@ -4,7 +4,7 @@ import { BACKSLASH, byte, CR, DECLINED, LF, QUOTE, SPACE, setWord, word } from '
 export const CELL_START = 0;
 export const CELL_END = 1;
 export const CELL_ESCAPES = 2;
-const CELL_BYTES = 12;
+const CELL_BYTES = 16;
 
 /** A cell has bytes that nGQL must escape, and if it was quoted its quotes are doubled. */
 export const ESCAPES = 1;
@@ -18,19 +18,12 @@ export function cellAt(column: i32): i32 {
   return cells + column * CELL_BYTES;
 }
 
-/** The next delimiter, quote, backslash or control byte. `bias` is 0 to stop at bytes past ASCII too. */
-function nextStop(from: i32, delimiter: v128, bias: v128): i32 {
-  const lowest = v128.xor(i8x16.splat(i8(SPACE)), bias);
-  let at = from;
-  let found = 0;
-  do {
-    const bytes = v128.load(at);
-    const escaped = v128.or(i8x16.eq(bytes, i8x16.splat(i8(QUOTE))), i8x16.eq(bytes, i8x16.splat(i8(BACKSLASH))));
-    const ending = v128.or(i8x16.eq(bytes, delimiter), i8x16.lt_s(v128.xor(bytes, bias), lowest));
-    found = i8x16.bitmask(v128.or(escaped, ending));
-    at += 16;
-  } while (found === 0);
-  return at - 16 + ctz(found);
+/** A bit for each delimiter, quote, backslash or control byte of a vector. `bias` is 0 for bytes past ASCII too. */
+function stopsIn(at: i32, delimiter: v128, bias: v128): i32 {
+  const bytes = v128.load(at);
+  const escaped = v128.or(i8x16.eq(bytes, i8x16.splat(i8(QUOTE))), i8x16.eq(bytes, i8x16.splat(i8(BACKSLASH))));
+  const low = i8x16.lt_s(v128.xor(bytes, bias), v128.xor(i8x16.splat(i8(SPACE)), bias));
+  return i8x16.bitmask(v128.or(escaped, v128.or(i8x16.eq(bytes, delimiter), low)));
 }
 
 /**
@@ -39,36 +32,55 @@ function nextStop(from: i32, delimiter: v128, bias: v128): i32 {
  */
 export function scanRow(program: i32, row: i32, isUtf8: bool): i32 {
   const delimiter = word(program, PROGRAM_DELIMITER);
-  const quote = word(program, PROGRAM_QUOTE);
-  const unsure = word(program, PROGRAM_HAS_BACKSLASH_ESCAPES) ? BACKSLASH : 0;
+  const delimiters = i8x16.splat(i8(delimiter));
   const bias = i8x16.splat(i8(isUtf8 ? -128 : 0));
-  let at = row;
+  let cell = cells;
+  let start = row;
+  let isQuoted = false;
+  let escapes = 0;
   let lines = 1;
-  for (let count = 1; count <= MAX_CELLS; count++) {
-    const isQuoted = byte(at) === quote;
-    const stops = i8x16.splat(i8(isQuoted ? QUOTE : delimiter));
-    const cell = cellAt(count - 1);
-    let escapes = 0;
-    at += i32(isQuoted);
-    setWord(cell, CELL_START, at);
-    while (true) {
-      at = inline.always(nextStop(at, stops, bias));
-      const stop = byte(at);
-      if (isQuoted ? stop === QUOTE && byte(at + 1) !== QUOTE : stop === delimiter || stop === LF || stop === CR) break;
-      if (stop === 0 || stop === unsure || stop > 0x7f) return DECLINED;
-      if (stop === LF || (stop === CR && byte(at + 1) !== LF)) lines++;
-      escapes = isQuoted ? ESCAPES_QUOTED : ESCAPES;
-      at += isQuoted && stop === QUOTE ? 2 : 1;
+  // The stops before this have been dealt with.
+  let next = row;
+  for (let block = row; block < i32.MAX_VALUE; block += 32) {
+    let stops =
+      inline.always(stopsIn(block, delimiters, bias)) | (inline.always(stopsIn(block + 16, delimiters, bias)) << 16);
+    for (; stops !== 0; stops &= stops - 1) {
+      let at = block + ctz(stops);
+      let stop = byte(at);
+      if (at < next || (isQuoted && stop === delimiter && stop >= SPACE && stop !== BACKSLASH)) continue;
+      const end = at;
+      if (isQuoted || (stop !== delimiter && stop !== LF && stop !== CR)) {
+        if (at === start && !isQuoted && stop === word(program, PROGRAM_QUOTE)) {
+          isQuoted = true;
+          start++;
+          continue;
+        }
+        if (!isQuoted || stop !== QUOTE || byte(at + 1) === QUOTE) {
+          if (stop === 0 || stop > 0x7f || (stop === BACKSLASH && word(program, PROGRAM_HAS_BACKSLASH_ESCAPES)))
+            return DECLINED;
+          if (stop === LF || (stop === CR && byte(at + 1) !== LF)) lines++;
+          if (isQuoted && stop === QUOTE) next = at + 2;
+          escapes = isQuoted ? ESCAPES_QUOTED : ESCAPES;
+          continue;
+        }
+        stop = byte(++at);
+        if (stop !== delimiter && stop !== LF && stop !== CR) return DECLINED;
+        next = at + 1;
+        isQuoted = false;
+      }
+      setWord(cell, CELL_START, start);
+      setWord(cell, CELL_END, end);
+      setWord(cell, CELL_ESCAPES, escapes);
+      cell += CELL_BYTES;
+      if (stop !== delimiter) {
+        cellCount = (cell - cells) / CELL_BYTES;
+        lineCount = lines;
+        return stop === CR && byte(at + 1) === LF ? at + 2 : at + 1;
+      }
+      if (cell === cells + MAX_CELLS * CELL_BYTES) return DECLINED;
+      start = at + 1;
+      escapes = 0;
     }
-    setWord(cell, CELL_END, at);
-    setWord(cell, CELL_ESCAPES, escapes);
-    at += i32(isQuoted);
-    const next = byte(at++);
-    if (next === delimiter) continue;
-    if (next !== LF && next !== CR) return DECLINED;
-    cellCount = count;
-    lineCount = lines;
-    return next === CR && byte(at) === LF ? at + 1 : at;
   }
   return DECLINED;
 }

@@ -1,5 +1,5 @@
-import { omitsEmptyByDefault } from '../../config/blocks/mapping.ts';
 import type { AutoMapping, IdMapping, Mapping, PropertyMapping, Source } from '../../config/model.ts';
+import { omitsEmptyByDefault } from '../../config/model.ts';
 
 export type AutoSource = Source & { readonly auto: AutoMapping };
 

@@ -1,5 +1,5 @@
-import { GENERATED } from '../../config/blocks/id.ts';
 import type { Computed, ItemType, Mapping, PropertyMapping, Transform } from '../../config/model.ts';
+import { GENERATED } from '../../config/model.ts';
 import { quote } from '../../config/quote.ts';
 import { foldName } from '../columns.ts';
 import { splitEscaped } from '../transforms/list.ts';

@@ -1,5 +1,5 @@
-import { readPropertyType } from '../../config/blocks/mapping-keys.ts';
 import type { IdMapping } from '../../config/model.ts';
+import { readPropertyType } from '../../config/property-type.ts';
 import { quote } from '../../config/quote.ts';
 
 export type Word = 'VID' | 'SRC_VID' | 'DST_VID' | 'RANK' | 'LABEL' | 'IGNORE';

@@ -8,7 +8,7 @@ import { opOf } from './write-record.ts';
 
 const MORE = 0x80;
 const HAS_PLACE = 0x80;
-const QUOTE = Buffer.from('"');
+const integer = Buffer.alloc(8);
 
 /** Where the bytes of an id, a key or a mask start. */
 export function bodyOf(bytes: Buffer, at: number): number {
@@ -18,6 +18,7 @@ export function bodyOf(bytes: Buffer, at: number): number {
 }
 
 export function afterKey(bytes: Buffer, at: number): number {
+  if (bytes[at] < MORE) return at + 1 + (bytes[at] >> 1);
   const body = bodyOf(bytes, at);
   let head = 0;
   for (let byte = body - 1; byte >= at; byte--) head = (head << 7) | (bytes[byte] & ~MORE);
@@ -34,14 +35,19 @@ export function* idsIn(section: Buffer): Generator<string> {
 }
 
 export function literalOfId(id: string): Buffer {
-  const bytes = Buffer.from(id, 'latin1');
-  const body = bytes.subarray(bodyOf(bytes, 0));
-  return bytes[0] & 1 ? Buffer.concat([QUOTE, body, QUOTE]) : idLiteral(Buffer.concat([body], 8).readBigInt64LE());
+  let body = 1;
+  while (id.charCodeAt(body - 1) & MORE) body++;
+  if (id.charCodeAt(0) & 1) return Buffer.from(`"${id.slice(body)}"`, 'latin1');
+  integer.fill(0).write(id.slice(body), 'latin1');
+  return idLiteral(integer.readBigInt64LE());
 }
 
 /** The source, the destination and any rank. */
 export function partsOfEdge(bytes: Buffer, key: number): string[] {
-  return [...idsIn(bytes.subarray(bodyOf(bytes, key), afterKey(bytes, key)))];
+  const parts: string[] = [];
+  for (let at = bodyOf(bytes, key), end = afterKey(bytes, key); at < end; at = afterKey(bytes, at))
+    parts.push(idAt(bytes, at));
+  return parts;
 }
 
 export function literalOfEdge(bytes: Buffer, key: number): Buffer {

@@ -1,6 +1,6 @@
 import { endOfLine, LF } from '../../formats/bytes.ts';
 import type { JsonRow } from '../../formats/format.ts';
-import type { Scanner } from '../../formats/scanner.ts';
+import { Scanner } from '../../formats/scanner.ts';
 import type { FaultGroups } from '../../job/faults.ts';
 import type { JobFile } from '../../job/plan.ts';
 import { REPORT_FORMAT_VERSION, type RejectedRow } from '../../job/report.ts';
@@ -11,6 +11,7 @@ import type { RowFault } from '../../mapping/fields.ts';
 import { ByteWriter } from '../../nebula/byte-writer.ts';
 import type { ObjectStore } from '../../sources/object-store.ts';
 import { type Range, scanRange } from '../chunk-rows.ts';
+import type { Converter } from '../converter.ts';
 import { Originals } from '../stage/originals.ts';
 import type { Verdicts } from '../verdicts.ts';
 import { refusalFault } from './reasons.ts';
@@ -41,30 +42,45 @@ export class RangeSettler {
   readonly #range: Range;
   readonly #file: JobFile;
   readonly #settlement: Settlement;
-  readonly #scanner: Scanner;
+  #scanner: Scanner;
   readonly #originals: Originals | undefined;
-  #isFirstRow: boolean;
+  /** The number of the file's first row, if the range has it. */
+  #firstRow: number | undefined;
+  #isFirstRow = false;
 
+  /** The range's `bytes` are as they were read, for the fail data. Those at its address are scanned. */
   constructor(range: Range, file: JobFile, settlement: Settlement) {
     this.tally = emptyRangeTally(range.file, range.checker.writes.length);
     this.#range = range;
     this.#file = file;
     this.#settlement = settlement;
-    // The copy is scanned, so that the fail data gets the bytes as they were.
-    this.#scanner = scanRange(range, Buffer.from(range.bytes));
+    this.#scanner = new Scanner(range.checker.layout.dialect);
     this.#originals = file.staged?.records && new Originals(settlement.store, file.staged.segments);
-    this.#isFirstRow = range.line === file.dataLine;
   }
 
-  /** Returns the number of the row after its last. */
-  async settle(firstRow: number): Promise<number> {
-    let row = firstRow;
-    for (; this.#scanner.next(); row++) {
-      const rejection = this.#settlement.verdicts.isBad(row) ? this.#settleBadRow() : this.#settleGoodRow(row);
-      if (rejection) this.#reject(rejection, this.#originals && (await this.#originals.at(this.#scanner.line)));
-      this.#isFirstRow = false;
+  /** The converter is at the range's first row. It passes over only rows that were plainly written. */
+  async settle(converter: Converter): Promise<void> {
+    this.#firstRow = this.#range.line === this.#file.dataLine ? converter.row : undefined;
+    const originals = this.#originals;
+    if (originals) {
+      for (const scanner = scanRange(this.#range, Buffer.from(this.#range.bytes)); scanner.next(); converter.row++) {
+        const rejection = this.#settleRow(scanner, converter.row);
+        if (rejection) this.#reject(rejection, await originals.at(scanner.line));
+      }
+      return;
     }
-    return row;
+    const written = converter.convert(this.#range, (scanner, row) => {
+      const rejection = this.#settleRow(scanner, row);
+      if (rejection) this.#reject(rejection, undefined);
+      return false;
+    });
+    for (const counts of [this.tally.rows, ...this.tally.slots]) counts[Outcome.written] += written;
+  }
+
+  #settleRow(scanner: Scanner, row: number): Rejection | undefined {
+    this.#scanner = scanner;
+    this.#isFirstRow = row === this.#firstRow;
+    return this.#settlement.verdicts.isBad(row) ? this.#settleBadRow() : this.#settleGoodRow(row);
   }
 
   #settleBadRow(): Rejection {

@@ -4,12 +4,14 @@ import { FaultGroups, type SpecimenGroup } from '../../job/faults.ts';
 import { OUTPUT } from '../../job/report.ts';
 import type { RangeTally } from '../../job/tally.ts';
 import type { Results } from '../../job/task.ts';
+import { withKernel } from '../../kernel/kernel.ts';
 import { ByteWriter } from '../../nebula/byte-writer.ts';
 import { sortable } from '../../sources/chunk.ts';
 import { failFolder } from '../../sources/match.ts';
 import { readCheckSummary } from '../checked-file.ts';
 import { readRanges } from '../chunk-rows.ts';
 import type { TaskContext } from '../context.ts';
+import { Converter } from '../converter.ts';
 import { Verdicts } from '../verdicts.ts';
 import { IO_CONCURRENCY, readPlan, writeJson } from '../work-files.ts';
 import { failDataName, failDataOf } from './fail-data.ts';
@@ -41,13 +43,20 @@ export async function settle(context: TaskContext<'settle'>): Promise<Results['s
     rejected: new ByteWriter(),
     store,
   };
-  let row = 0;
   const settled: { tally: RangeTally; rows: Buffer }[] = [];
-  for (const range of await readRanges(context, plan, spec.chunk, { checksums })) {
-    const settler = new RangeSettler(range, plan.files[range.file], settlement);
-    row = await settler.settle(row);
-    settled.push({ tally: settler.tally, rows: settler.failData.view() });
-  }
+  await withKernel(async (kernel) => {
+    const ranges = await readRanges(context, plan, spec.chunk, { checksums, kernel });
+    const copies = ranges.map(({ size }) => kernel.allocate(size));
+    const nextException = (row: number): number => (spec.assumeWritten ? settlement.verdicts.nextException(row) : row);
+    const converter = new Converter(kernel, plan, ranges, { nextException, laneOf: () => 0, take: () => undefined });
+    for (const [at, range] of ranges.entries()) {
+      kernel.bytes.copyWithin(copies[at], range.address, range.address + range.size);
+      const bytes = kernel.view(copies[at], copies[at] + range.size);
+      const settler = new RangeSettler({ ...range, bytes }, plan.files[range.file], settlement);
+      await settler.settle(converter);
+      settled.push({ tally: settler.tally, rows: settler.failData.view() });
+    }
+  });
 
   const failData = await pMap(
     settled.filter(({ rows }) => rows.length > 0),

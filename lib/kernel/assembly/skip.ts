@@ -1,0 +1,41 @@
+import * as L from '../layout';
+import { BACKSLASH, byte, CR, LF, QUOTE, setWord, word } from './memory';
+
+/** A bit for each quote, backslash, line end or lower control byte of a vector. */
+function stopsIn(at: i32): i32 {
+  const bytes = v128.load(at);
+  const escaping = v128.or(i8x16.eq(bytes, i8x16.splat(i8(QUOTE))), i8x16.eq(bytes, i8x16.splat(i8(BACKSLASH))));
+  return i8x16.bitmask(v128.or(escaping, i8x16.eq(i8x16.min_u(bytes, i8x16.splat(i8(CR))), bytes)));
+}
+
+/** Moves the cursor past records until one is not well formed, whatever their cells hold. A NUL follows the input. */
+export function skipRows(program: i32, cursor: i32): void {
+  const delimiter = word(program, L.PROGRAM_DELIMITER);
+  let row = word(cursor, L.CURSOR_INPUT);
+  let line = word(cursor, L.CURSOR_LINE);
+  let isQuoted = false;
+  // The stops before this have been dealt with.
+  let next = row;
+  for (let block = row; block < i32.MAX_VALUE; block += 32) {
+    let stops = inline.always(stopsIn(block)) | (inline.always(stopsIn(block + 16)) << 16);
+    for (; stops !== 0; stops &= stops - 1) {
+      const at = block + ctz(stops);
+      const stop = byte(at);
+      const after = byte(at + 1);
+      if (stop === LF || (stop === CR && after !== LF)) {
+        line++;
+        if (isQuoted) continue;
+        if (at - row >= word(program, L.PROGRAM_MAX_ROW_BYTES)) return;
+        row = at + 1;
+        setWord(cursor, L.CURSOR_INPUT, row);
+        setWord(cursor, L.CURSOR_LINE, line);
+      } else if (stop === word(program, L.PROGRAM_QUOTE) && at >= next) {
+        if (byte(row) === word(program, L.PROGRAM_COMMENT)) return;
+        if (!isQuoted) isQuoted = at === row || byte(at - 1) === delimiter;
+        else if (after === QUOTE) next = at + 2;
+        else if (after === delimiter || after === LF || after === CR) isQuoted = false;
+        else return;
+      } else if (stop === 0 || (stop === BACKSLASH && word(program, L.PROGRAM_HAS_BACKSLASH_ESCAPES))) return;
+    }
+  }
+}

@@ -1,0 +1,199 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { ConfigError } from '../../lib/config/config-error.ts';
+import { parseFilter } from '../../lib/config/filter.ts';
+import { parseConfig } from '../../lib/config/load.ts';
+import { FormatError, MisfitError } from '../../lib/formats/format.ts';
+import { CellPicker } from '../../lib/formats/json/cell-picker.ts';
+import { loadFormat } from '../../lib/formats/registry.ts';
+import { Scanner } from '../../lib/formats/scanner.ts';
+import { readHead } from '../../lib/mapping/head.ts';
+import { wantedColumns } from '../../lib/mapping/record-source.ts';
+import { compileValue } from '../../lib/mapping/values/index.ts';
+import { ByteWriter } from '../../lib/nebula/byte-writer.ts';
+import { decodeDataSet } from '../../lib/nebula/graph-value.ts';
+import { GraphCodec } from '../../lib/nebula/stubs.ts';
+import { thriftStruct } from '../formats/support.ts';
+import { seededRandom } from '../support/random.ts';
+
+// Each parser gets mutations of good input. It may refuse them, in its own words, and must do nothing else.
+// FUZZ_RUNS=200000 FUZZ_SEED=7 makes a longer search.
+
+const RUNS = Number(process.env.FUZZ_RUNS ?? 1500);
+const SEED = Number(process.env.FUZZ_SEED ?? 1);
+const SPECIAL = Buffer.from('"\'\\,;:|()[]{}<>&%*!#$~-+.0 9\t\r\n\0\x7f\x80\xff', 'latin1');
+
+function mutated(samples, random) {
+  let bytes = Buffer.from(random.pick(samples));
+  for (let edits = random.between(1, 4); edits > 0; edits--) {
+    const at = random.between(0, bytes.length);
+    const end = Math.min(bytes.length, at + random.between(0, random.pick([1, 2, 12])));
+    const other = Buffer.from(random.pick(samples)).subarray(random.between(0, 40)).subarray(0, 12);
+    const repeated = Buffer.concat(Array(random.pick([2, 3, 300])).fill(bytes.subarray(at, end)));
+    const piece = random.pick([
+      Buffer.alloc(0),
+      Buffer.of(random.pick([...SPECIAL])),
+      Buffer.of(random.between(0, 255)),
+      other,
+      repeated,
+    ]);
+    bytes = Buffer.concat([bytes.subarray(0, at), piece, random.chance(0.03) ? Buffer.alloc(0) : bytes.subarray(end)]);
+  }
+  return bytes;
+}
+
+function fuzz(
+  name,
+  samples,
+  parse,
+  isRefusal = (error) => [ConfigError, FormatError, MisfitError].some((kind) => error instanceof kind),
+) {
+  test(name, { timeout: 60_000 + 20 * RUNS }, async () => {
+    const random = seededRandom(SEED);
+    let accepted = 0;
+    for (let run = 0; run < RUNS; run++) {
+      const bytes = mutated(samples, random);
+      try {
+        await parse(Buffer.from(bytes), random);
+        accepted++;
+      } catch (error) {
+        if (!isRefusal(error))
+          throw new Error(`run ${run}: ${JSON.stringify(bytes.toString('latin1'))}`, { cause: error });
+      }
+    }
+    expect(accepted).toBeGreaterThan(0);
+  });
+}
+
+const sourceOf = (keys) =>
+  parseConfig(JSON.stringify({ manager: { spaceName: 's' }, sources: [{ path: 'a', ...keys }] }), '/c.json', {}).import
+    .sources[0];
+const AUTO = sourceOf({});
+const HEADS = [
+  ':LABEL,:VID(hash+int+p),t.a:int,:IGNORE/t.b\n+,1,2,3\n',
+  ':SRC_VID(string),:DST_VID,:RANK,e.w:double\n1,2,3,4\n',
+  '~id,~label,a:Int(set)[],b\\:c:string:list\n1,x;y,1;2,"a""b"\n',
+  '\uFEFFTitle\r\n\r\nsrc;dst;rank;w\r\n"a\n";b;1;2,5\r\n',
+];
+
+fuzz('the scanner', [...HEADS, '\\N,\\xff\\,,\\E\n\\!,why\n'], (bytes, { pick, chance }) => {
+  const flags = Object.fromEntries(
+    ['lazyQuotes', 'backslashEscapes', 'escaped', 'trim'].map((flag) => [flag, chance(0.3)]),
+  );
+  const scanner = new Scanner({
+    ...flags,
+    quotes: true,
+    delimiter: pick([',', ';', '::']),
+    maxRecordBytes: pick([9, 999]),
+  });
+  scanner.reset(bytes, 1);
+  for (let position = 0; scanner.next(); position = scanner.position) {
+    const { starts, ends, cellCount, start, end } = scanner;
+    const isInside = [...starts.subarray(0, cellCount)].every(
+      (from, at) => from >= start && from <= ends[at] && ends[at] <= end,
+    );
+    if (!isInside || scanner.position <= position) throw new Error('a record is out of place');
+  }
+  expect(scanner.position).toBe(bytes.length);
+});
+
+fuzz('headers', HEADS, (bytes) => readHead(bytes, true, AUTO, 'a.csv'));
+
+const PATTERNS = ["yyyy-MM-dd'T'HH:mm:ss[.SSS][XXX]", 'EEE, d MMM yy hh:mm a z', 'yyyyDDD', "[[HH]mm] 'o''clock'"];
+const CELLS = [
+  ...[
+    '2024-03-31T02:30:00.123456+05:30',
+    'Sun, 31 Mar 24 02:30 pm CET',
+    '2024091',
+    '-1.5e300',
+    '0x7fffffffffffffff',
+    '1.234,5',
+  ],
+  ...[
+    'P1Y2M3WT4.5S',
+    'POLYGON((0 0,1 0,1 1,0 0),(0.1 0.1,0.2 0.1,0.2 0.2,0.1 0.1))',
+    '31 March 2024 14:00 Europe/Oslo',
+  ],
+];
+const TYPES = [
+  'int8',
+  'int64',
+  'float',
+  'double',
+  'bool',
+  'date',
+  'time',
+  'datetime',
+  'timestamp',
+  'duration',
+  'geography',
+];
+function convert(type, options, bytes) {
+  const write = compileValue(
+    { name: 'p', type, nullable: true },
+    { utcOffsetSeconds: 0, commaDelimited: false, ...options },
+  );
+  return write({ bytes, isUtf8: false }, 0, bytes.length, new ByteWriter());
+}
+fuzz('date patterns', PATTERNS, (bytes, { pick }) =>
+  convert('datetime', { pattern: String(bytes) }, Buffer.from(pick(CELLS))),
+);
+fuzz(
+  'cells',
+  CELLS,
+  (bytes, { pick }) => {
+    for (const type of TYPES)
+      convert(type, pick([{}, { pattern: pick(PATTERNS) }, { unit: 'ns' }, { timeZone: 'Asia/Tehran' }]), bytes);
+  },
+  () => false,
+);
+
+const FILTERS = [
+  'not (Record[0] in ["a", \'b\\x41\']) && len(Record["x"]) + 1 >= 2',
+  'Record[1] matches "^(a|b)*$" or !true',
+];
+fuzz('filters', FILTERS, (bytes) => parseFilter(String(bytes)).test(() => 'ab'));
+
+const example = readFileSync(new URL('../../examples/import.yaml', import.meta.url));
+const CONFIGS = [
+  example,
+  'clientSettings: { space: s }\nfiles: [{ path: a, schema: { type: edge, edge: { name: e, props: [{ name: p }] } } }]',
+  'manager: &m { spaceName: s }\nloader: roll\nparameters: { a: b }\nsources: [{ path: "s3://b/{a}/{date}", time: { property: t, type: macro } }]',
+];
+fuzz('configs', CONFIGS, (bytes) => parseConfig(String(bytes), '/c.yaml', {}));
+
+for (const [name, keys, samples] of [
+  ['jsonl', {}, ['{"id":1,"a":{"b":[1,-2.5e3,null,"\\u00e9\\n"]}}\n[1,true]\n']],
+  ['json', { json: { rowsField: 'a.b' } }, ['{"x":[{}],"a":{"b":[{"id":"]"},{"id":2}]}}']],
+  ['xml', {}, ['<?xml version="1.0"?><r><p id="1"><a>&amp;<![CDATA[<]]></a><a xsi:nil="true"/></p></r>']],
+  [
+    'thrift',
+    { thrift: { columnsMap: { id: 1, name: 2 } } },
+    [thriftStruct({ 1: 7n, 2: 'Ann' }), Buffer.from('0f00030c000000010d00010b0a00000000000000', 'hex')],
+  ],
+]) {
+  const wanted = wantedColumns(sourceOf({ format: name, ...keys }));
+  fuzz(name, samples, async (bytes, { between }) => {
+    const cut = between(0, bytes.length);
+    async function* pieces() {
+      yield* [bytes.subarray(0, cut), bytes.subarray(cut)];
+    }
+    const picker = new CellPicker(wanted);
+    for await (const rows of (await loadFormat(name)).read(pieces(), wanted))
+      for (const row of rows) picker.write(row, new ByteWriter());
+  });
+}
+
+/** A reply with one column and one row, of an integer and a list of a string. */
+const REPLY = Buffer.from(
+  '00000000 80010002 00000007 65786563757465 00000000 0c0000 080001 00000000 0a0002 0000000000000001 0c0003 0f0001 0b00000001 00000001 6e' +
+    '0f0002 0c00000001 0f0001 0c00000002 0a0003 0000000000000007 00 0c000c 0f0001 0c00000001 0b0005 00000001 78 00 00 00 00 00 00 00',
+  'ascii',
+);
+// Whatever a reply throws closes its connection, so only running out of stack or of memory counts here.
+fuzz(
+  'Thrift replies',
+  [Buffer.from(String(REPLY).replaceAll(' ', ''), 'hex')],
+  (bytes) => decodeDataSet(new GraphCodec().decode('execute', bytes).data),
+  (error) => !/Invalid (array|string) length|allocation/.test(error.message),
+);
