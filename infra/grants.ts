@@ -3,7 +3,7 @@ import { Grant, type IGrantable } from 'aws-cdk-lib/aws-iam';
 import type { IKey } from 'aws-cdk-lib/aws-kms';
 import type { Construct } from 'constructs';
 import { type DeployedImport, OUTPUT_FOLDERS } from '../lib/hosts/aws/deployment.ts';
-import { ENDING_EVENT } from '../lib/hosts/aws/signals.ts';
+import { ENDING_EVENT } from '../lib/hosts/aws/signal-names.ts';
 import { containedPath } from '../lib/sources/match.ts';
 import type { Functions } from './functions.ts';
 import type { Queues } from './queues.ts';

@@ -169,7 +169,13 @@ for (const [name, keys, samples] of [
   [
     'thrift',
     { thrift: { columnsMap: { id: 1, name: 2 } } },
-    [thriftStruct({ 1: 7n, 2: 'Ann' }), Buffer.from('0f00030c000000010d00010b0a00000000000000', 'hex')],
+    [
+      thriftStruct([
+        [1, 7n],
+        [2, 'Ann'],
+      ]),
+      Buffer.from('0f00030c000000010d00010b0a00000000000000', 'hex'),
+    ],
   ],
 ]) {
   const wanted = wantedColumns(sourceOf({ format: name, ...keys }));

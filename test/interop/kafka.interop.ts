@@ -26,10 +26,11 @@ const reader = (topic, keys) => connect({ kafka: { brokers: broker.plain, topic,
 /** A new topic with these values in each partition. A message's time is its offset, in seconds. */
 async function topicOf(topic, partitions) {
   await admin.createTopics({ topics: [{ topic, numPartitions: partitions.length }], waitForLeaders: false });
-  const messages = partitions.flatMap((values, partition) =>
-    values.map((value, offset) => ({ partition, value, timestamp: String(1000 * (offset + 1)) })),
-  );
-  await producer.send({ topic, messages });
+  // One request for each: a retry for a partition with no leader yet would repeat the others' messages.
+  for (const [partition, values] of partitions.entries()) {
+    const messages = values.map((value, offset) => ({ partition, value, timestamp: String(1000 * (offset + 1)) }));
+    if (messages.length > 0) await producer.send({ topic, messages });
+  }
   return topic;
 }
 
@@ -96,6 +97,8 @@ describe('Kafka', () => {
     const topic = await topicOf('expiring', [['a', 'b', 'c', 'd']]);
     const connector = await reader(topic);
     const objects = await connector.list();
+    // The admin client deletes only from topics whose leaders it has looked up.
+    await admin.fetchTopicOffsets(topic);
     await admin.deleteTopicRecords({ topic, partitions: [{ partition: 0, offset: '3' }] });
     expect((await failureOf(messagesOf(connector, objects))).name).toBe('SourceChangedError');
     const loadedOffsets = { 0: '1' };
