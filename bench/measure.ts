@@ -1,13 +1,8 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
-import { fileURLToPath } from 'node:url';
+import { type Cost, GRAPHDROP, startSink, timed } from './processes.ts';
 import { type Workload, writeConfig } from './workloads.ts';
-
-export const GRAPHDROP = fileURLToPath(new URL('../dist/cli/graphdrop.js', import.meta.url));
 
 export interface Tool {
   readonly name: string;
@@ -22,10 +17,7 @@ export interface Setup {
   readonly sinkFlags?: readonly string[];
 }
 
-export interface Measurement {
-  readonly seconds: number;
-  readonly cpuSeconds: number;
-  readonly peakMib: number;
+export interface Measurement extends Cost {
   /** What a sink with `--count` received. */
   readonly counts?: { readonly rows: number; readonly partitionsPerStatement: number };
   /** graphdrop's own report. */
@@ -35,49 +27,21 @@ export interface Measurement {
   };
 }
 
-/** One whole process, timed by GNU time, against a sink of its own on loopback. */
+/** One run, against a sink of its own on loopback. */
 export async function measure(tool: Tool, { workload, pace, sinkFlags = [] }: Setup): Promise<Measurement> {
-  const schema = join(workload.folder, 'schema.ngql');
-  const sink = spawn(
-    process.execPath,
-    [GRAPHDROP, 'sandbox', '--discard', '--port', '0', '--init', schema, ...sinkFlags],
-    {
-      stdio: ['ignore', 'pipe', 'inherit'],
-    },
-  );
-  const lines = createInterface({ input: sink.stdout })[Symbol.asyncIterator]();
+  const sink = await startSink(join(workload.folder, 'schema.ngql'), ['--discard', ...sinkFlags]);
   const cwd = mkdtempSync(join(tmpdir(), 'graphdrop-run-'));
   try {
-    const config = writeConfig(workload, (await lines.next()).value.replace('listening on ', ''), pace);
     const isOurs = tool.command.includes(GRAPHDROP);
-    const args = [
-      '-f',
-      '%U %S %M',
-      '-o',
-      'time',
-      ...tool.command,
-      '--config',
-      config,
-      ...(isOurs ? ['--out', 'out'] : []),
-    ];
-    const startedAt = performance.now();
-    const [code] = await once(spawn('/usr/bin/time', args, { cwd, stdio: 'ignore' }), 'close');
-    const seconds = (performance.now() - startedAt) / 1000;
-    if (code !== 0 && workload.name !== 'dirty')
-      throw new Error(`${tool.name} exited with ${code} on ${workload.name}`);
-    const [user, system, peakKib] = readFileSync(join(cwd, 'time'), 'utf8').trim().split(/\s+/).slice(-3).map(Number);
-    sink.kill();
-    const counted = (await lines.next()).value;
+    const config = writeConfig(workload, sink.address, pace);
+    const cost = await timed([...tool.command, '--config', config, ...(isOurs ? ['--out', 'out'] : [])], cwd);
+    if (cost.code !== 0 && workload.name !== 'dirty')
+      throw new Error(`${tool.name} exited with ${cost.code} on ${workload.name}`);
+    const counted = await sink.stop();
     const report = isOurs ? JSON.parse(readFileSync(join(cwd, 'out/report.json'), 'utf8')) : undefined;
-    return {
-      seconds,
-      cpuSeconds: user + system,
-      peakMib: peakKib / 1024,
-      counts: counted && JSON.parse(counted),
-      report,
-    };
+    return { ...cost, counts: counted && JSON.parse(counted), report };
   } finally {
-    sink.kill();
+    await sink.stop();
     rmSync(cwd, { recursive: true, force: true });
   }
 }

@@ -4,7 +4,8 @@ import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { formatTable } from '../lib/cli/table.ts';
 import { type Bar, chart } from './chart.ts';
-import { GRAPHDROP, type Measurement, measure, medians, type Setup, type Tool } from './measure.ts';
+import { type Measurement, measure, medians, type Setup, type Tool } from './measure.ts';
+import { GRAPHDROP } from './processes.ts';
 import { prepareWorkload, WORKLOADS, type WorkloadName } from './workloads.ts';
 
 const { values: flags } = parseArgs({

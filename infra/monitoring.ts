@@ -29,7 +29,7 @@ interface MonitoringProps {
   readonly topic?: ITopic;
 }
 
-/** The alarms and the dashboard. docs/runbook.md says what to do about each alarm. */
+/** The alarms and the dashboard. The runbook in docs/operating.md says what to do about each alarm. */
 export class Monitoring extends Construct {
   readonly failedJob: Alarm;
   readonly stalledJob: Alarm;

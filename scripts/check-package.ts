@@ -101,7 +101,6 @@ async function check(name: string, source: string): Promise<void> {
 }
 
 try {
-  run(root, 'npm', 'run', '-s', 'prepare');
   const [{ filename, size, unpackedSize }] = JSON.parse(
     run(root, 'npm', 'pack', '--json', '--pack-destination', scratch),
   );

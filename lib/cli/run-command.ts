@@ -40,6 +40,7 @@ export function addRunCommand(program: Command): void {
     .option('--max-rows-per-second <n>', 'a cap for the whole job', count)
     .option('--max-bytes-per-second <bytes>', 'the same, in bytes of nGQL', size)
     .option('--max-statements-per-second <n>', 'the same, in requests', count)
+    .option('-T, --timeout <ms>', "how long to wait for a statement's answer (default: 70000)", count)
     .option('--chunk-size <bytes>', 'how much input one task takes', size);
   addParameterFlags(command.optionsGroup('What to load:')).option(
     '--follow [wait]',

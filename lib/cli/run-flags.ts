@@ -18,6 +18,7 @@ export interface RunFlags extends ConnectionFlags, InvocationFlags, ParameterFla
   readonly dryRun?: boolean;
   readonly createSchema?: boolean;
   readonly chunkSize?: number;
+  readonly timeout?: number;
   readonly orphanEdges?: OrphanPolicy;
   readonly maxBadEntries?: number;
   readonly maxDuplicateVertexIds?: number;
@@ -40,7 +41,7 @@ export function withFlags(config: Import, flags: RunFlags): Import {
   const { budgets } = settings;
   const result: Import = {
     ...config,
-    client: clientOf(flags, client),
+    client: { ...clientOf(flags, client), statementTimeoutMs: flags.timeout || client.statementTimeoutMs },
     settings: {
       ...settings,
       budgets: {

@@ -14,7 +14,7 @@ export function judgeUnknownKey(key: string, block: z.ZodObject, everyKey: reado
   const slip = key.length < 7 ? 1 : key.length < 16 ? 2 : 3;
   const meant = nearest(key, siblings, slip) ?? nearest(key, everyKey, 0) ?? nearest(key, everyKey.filter(isOwn), slip);
   const isMistake = isStrict(block) || (meant !== undefined && isOwn(meant));
-  const suggestion = meant ?? nearest(key, siblings, Math.ceil(key.length / 2));
+  const suggestion = meant ?? nearest(key, siblings, Math.min(4, Math.ceil(key.length / 2)));
   const opening = `unknown key ${quote(key)}${isMistake ? '' : ' is ignored'}`;
   if (!suggestion)
     return { isMistake, message: `${opening}; the keys here are ${Object.keys(block.shape).join(', ')}` };

@@ -120,10 +120,11 @@ export function errorDocument({ code, message }: ServiceError): string {
   return element('Error', fields({ Code: code, Message: message }));
 }
 
-function download({ body, etag, modifiedAt }: StoredObject, asked: IncomingHttpHeaders): Reply {
+function download({ body, etag, version, modifiedAt }: StoredObject, asked: IncomingHttpHeaders): Reply {
   if ((asked['if-match'] ?? etag) !== etag) throw new ServiceError(412, 'PreconditionFailed');
   const reply = ranged(body, asked.range);
-  return { ...reply, headers: { ...reply.headers, etag, 'last-modified': new Date(modifiedAt).toUTCString() } };
+  const about = { etag, 'x-amz-version-id': version, 'last-modified': new Date(modifiedAt).toUTCString() };
+  return { ...reply, headers: { ...reply.headers, ...about } };
 }
 
 function ranged(body: Buffer, range: string | undefined): Reply {

@@ -73,6 +73,15 @@ describe("asloader's config", () => {
     expect([stored['yawl a']?.crew, reasons.length]).toEqual([crew, rejected]);
   });
 
+  it('gives up on a statement after -T, and sends it again', async () => {
+    const sandbox = await sandboxWith(BOAT_SCHEMA);
+    const faults = ['hang'];
+    sandbox.faults.onRequest = (text) => (/^(INSERT|UPSERT) EDGE/.test(text) ? faults.shift() : undefined);
+    const args = ['-c', 'boats.json', 'data', '-n', 's', '--hash-ids', '-T', '300', '--address', sandbox.address];
+    const { code } = await runCli(args, { cwd: boatFolder(['yawl::a::3::01.07.80 12::oslo']) });
+    expect([code, faults]).toEqual([0, []]);
+  });
+
   it('takes its options as flags', async () => {
     const sandbox = await sandboxWith(BOAT_SCHEMA);
     const cwd = boatFolder(['yawl::a::3::01.07.80 12::oslo', 'yawl::::1::::oslo', 'yawl::c::x::::oslo']);

@@ -64,7 +64,7 @@ function stepsAfterEnding(report: Report): Content[] {
   const { status, dryRun, rows, files, verification } = report;
   if (isResumable(report)) {
     return [
-      html`${status === 'failed' && 'Put right what stopped the job. '}Go on from where it stopped: ${command('graphdrop resume --out DIR')}`,
+      html`${status === 'failed' && 'Put right what stopped the job. '}Go on from where it stopped: ${command('graphdrop resume --out DIR')} or, on AWS, ${command('graphdrop resume JOB --stack NAME')}`,
     ];
   }
   if (verification?.mismatched)

@@ -20,6 +20,7 @@ export function totals(report: Report): Html {
       (outcome) =>
         html`<div><dt><i class="${outcome}"></i>${outcomeName(outcome, report)}</dt><dd>${formatCount(rows[outcome])}</dd></div>`,
     )}
+    ${report.deleted !== undefined && html`<div><dt>keys ${report.dryRun ? 'to delete' : 'deleted'}</dt><dd>${formatCount(report.deleted)}</dd></div>`}
   </dl>${bar(rows)}`;
 }
 

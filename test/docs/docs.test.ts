@@ -1,0 +1,78 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { rootCertificates } from 'node:tls';
+import { fileURLToPath } from 'node:url';
+import { describe, expect, test } from 'vitest';
+import { parse, stringify } from 'yaml';
+import { parseConfig } from '../../lib/config/load.ts';
+import { runCli } from '../support/cli.ts';
+import { sandboxWith, scratchFolder } from '../support/jobs.ts';
+
+const root = fileURLToPath(new URL('../..', import.meta.url));
+const pages = [...readdirSync(root), ...readdirSync(join(root, 'docs')).map((name) => `docs/${name}`)]
+  .filter((name) => name.endsWith('.md'))
+  .map((name) => {
+    const text = readFileSync(join(root, name), 'utf8');
+    const blocks = [...text.matchAll(/^```(\w+) ?(.*)\n([^]*?)^```/gm)];
+    return { name, text, blocks: blocks.map(([, language, file, body]) => ({ language, file, body })) };
+  });
+
+const wordsOf = (command) => command.match(/'[^']*'|\S+/g).map((word) => word.replace(/^'|'$/g, ''));
+const squeezed = (text) => text.replace(/[\s|]+/g, ' ').trim();
+const anchorsOf = (text) =>
+  [...text.matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+    title
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+
+/** A block may show part of a config, a source or a mapping. */
+function wholeConfig(part) {
+  const tag = { name: 't', id: { column: 'id' } };
+  if (part.props || part.filter) return wholeConfig({ sources: [{ path: 'a.csv', tags: [{ ...tag, ...part }] }] });
+  return { manager: { spaceName: 's' }, ...part };
+}
+
+describe.each(pages)('$name', ({ name, text, blocks }) => {
+  const inLanguage = (wanted) => blocks.filter(({ language }) => language === wanted).map(({ body }) => body);
+
+  test('names only pages, headings and source files that exist', () => {
+    const links = [...text.matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].filter(([, path, anchor]) => {
+      const target = join(root, path ? join(dirname(name), path) : name);
+      return !existsSync(target) || (anchor && !anchorsOf(readFileSync(target, 'utf8')).includes(anchor));
+    });
+    const paths = [...text.matchAll(/`((?:lib|test|scripts|infra|bench)\/[\w./-]*)`/g)];
+    const missing = [...links, ...paths.filter(([, path]) => !existsSync(join(root, path)))];
+    expect(missing.map(([written]) => written)).toEqual([]);
+  });
+
+  test.each(inLanguage('yaml'))('has a valid config in YAML block %#', (body) => {
+    const folder = scratchFolder({ 'ca.pem': rootCertificates[0], 'code.mjs': '' });
+    const env = Object.fromEntries([...body.matchAll(/\$\{(\w+)\}/g)].map(([, variable]) => [variable, 'x']));
+    const config = stringify(wholeConfig(parse(body))).replaceAll(/credentialsFile: .*/g, 'token: x');
+    expect(parseConfig(config, join(folder, 'import.yaml'), env).warnings).toEqual([]);
+  });
+
+  const commands = inLanguage('sh').flatMap((body) => body.match(/^graphdrop [^#|>\n]*/gm) ?? []);
+  test.each(commands)('has the flags of %s', async (command) => {
+    const [, first, ...words] = wordsOf(command);
+    const { stdout } = await runCli([first.startsWith('-') ? 'run' : first, '--help']);
+    expect(wordsOf(stdout.replaceAll(/[,']/g, ' '))).toEqual(
+      expect.arrayContaining([first, ...words.filter((word) => word.startsWith('-'))]),
+    );
+  });
+
+  test.each(inLanguage('console'))('prints what console block %# shows', async (body) => {
+    const { address } = await sandboxWith('');
+    const cwd = scratchFolder(Object.fromEntries(blocks.flatMap(({ file, body }) => (file ? [[file, body]] : []))));
+    for (const [command, ...shown] of body
+      .split(/^\$ /m)
+      .slice(1)
+      .map((step) => step.split('\n'))) {
+      const { code, stdout, stderr } = await runCli([...wordsOf(command).slice(1), '--address', address], { cwd });
+      expect(code, stdout + stderr).toBe(0);
+      expect(squeezed(stdout)).toContain(squeezed(shown.join('\n')));
+    }
+  });
+});
