@@ -11,7 +11,7 @@ import { GRAPHDROP, startSink, timed } from './processes.ts';
 
 interface Case {
   readonly file: string;
-  write(path: string): void;
+  write(path: string): void | Promise<void>;
   /** The rows that must be written, or what the refusal must say. */
   readonly expected: number | RegExp;
   readonly thenExport?: boolean;
@@ -33,7 +33,7 @@ function lines(head: string, count: number, line: (row: number) => string, tail 
   };
 }
 
-function parquet(path: string): void {
+async function parquet(path: string): Promise<void> {
   const writer = new ParquetWriter({
     writer: fileWriter(path),
     codec: 'UNCOMPRESSED',
@@ -49,9 +49,9 @@ function parquet(path: string): void {
       { name: 'id', data: ids },
       { name: 'text', data: ids.map(textOf) },
     ];
-    writer.write({ columnData, rowGroupSize: BLOCK });
+    await writer.write({ columnData, rowGroupSize: BLOCK });
   }
-  writer.finish();
+  await writer.finish();
 }
 
 function bomb(path: string): void {
@@ -77,7 +77,7 @@ const CASES: Readonly<Record<string, Case>> = {
 
 async function runCase({ file, write, expected, thenExport }: Case, cwd: string): Promise<string> {
   const read = (name: string) => JSON.parse(readFileSync(join(cwd, name), 'utf8'));
-  write(join(cwd, file));
+  await write(join(cwd, file));
   writeFileSync(join(cwd, 'schema.ngql'), SCHEMA);
   const sink = await startSink(join(cwd, 'schema.ngql'), thenExport ? [] : ['--discard']);
   try {
@@ -98,11 +98,21 @@ async function runCase({ file, write, expected, thenExport }: Case, cwd: string)
 }
 
 /** The median of five fresh processes. */
-function loadMs(role: string): number {
+function loadMs(role: string, root: string): number {
   const bundle = fileURLToPath(new URL(`../dist/functions/${role}.mjs`, import.meta.url));
   const script =
     'const at = performance.now(); import(process.argv[1]).then(() => console.log(performance.now() - at))';
-  const times = Array.from({ length: 5 }, () => Number(execFileSync(process.execPath, ['-e', script, bundle])));
+  const env = {
+    AWS_REGION: 'us-east-1',
+    AWS_EC2_METADATA_DISABLED: 'true',
+    AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
+    GRAPHDROP_RESOURCES: JSON.stringify({ deployment: 'bench', queues: {} }),
+    LAMBDA_TASK_ROOT: root,
+    GRAPHDROP_PASSWORD_SECRET: 'none',
+  };
+  const times = Array.from({ length: 5 }, () =>
+    Number(execFileSync(process.execPath, ['-e', script, bundle], { env })),
+  );
   return times.sort((a, b) => a - b)[2];
 }
 
@@ -112,5 +122,8 @@ for (const [name, each] of Object.entries(CASES)) {
   const cwd = mkdtempSync(join(tmpdir(), 'graphdrop-extreme-'));
   console.log(`${name}: ${await runCase(each, cwd).finally(() => rmSync(cwd, { recursive: true }))}`);
 }
+const root = mkdtempSync(join(tmpdir(), 'graphdrop-extreme-'));
+writeFileSync(join(root, 'imports.json'), '[]');
 for (const role of ['splitter', 'loader', 'aggregator'])
-  console.log(`the ${role}'s bundle loads in ${loadMs(role).toFixed(0)} ms`);
+  console.log(`the ${role}'s bundle loads in ${loadMs(role, root).toFixed(0)} ms`);
+rmSync(root, { recursive: true });

@@ -13,7 +13,7 @@ const pages = [...readdirSync(root), ...readdirSync(join(root, 'docs')).map((nam
   .filter((name) => name.endsWith('.md'))
   .map((name) => {
     const text = readFileSync(join(root, name), 'utf8');
-    const blocks = [...text.matchAll(/^```(\w+) ?(.*)\n([^]*?)^```/gm)];
+    const blocks = [...text.matchAll(/^```(\w+) ?(.*)\n([\s\S]*?)^```/gm)];
     return { name, text, blocks: blocks.map(([, language, file, body]) => ({ language, file, body })) };
   });
 
