@@ -22,7 +22,7 @@ interface Table {
 }
 
 export const SPACE = 'bench';
-export const PARTITIONS = 100;
+const PARTITIONS = 100;
 const LINES_PER_WRITE = 20_000;
 
 /** `size` is the rows of social. Files that are there already are used again. */

@@ -2,7 +2,7 @@ import type { Origin } from './model/origin.ts';
 import { quote } from './quote.ts';
 
 /** From coarse to fine. Each needs all those before it. */
-export const CLOCK_MACROS: readonly string[] = ['date', 'hour', 'minute', 'second'];
+const CLOCK_MACROS: readonly string[] = ['date', 'hour', 'minute', 'second'];
 export const TIME_MACROS: readonly string[] = [...CLOCK_MACROS, 'timestamp'];
 
 const MACRO = /\{(\w+)\}|%7B(\w+)%7D/gi;

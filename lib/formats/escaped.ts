@@ -8,7 +8,7 @@ export const NULL_CELL = '\\N';
 /** NULL in a whole write, and left out of a merge. */
 export const ABSENT_CELL = '\\A';
 /** The empty string, even as an id. */
-export const EMPTY_CELL = '\\E';
+const EMPTY_CELL = '\\E';
 /** Starts a record that stands for a bad row. Its second cell is the reason. */
 export const BAD_ROW_CELL = '\\!';
 

@@ -54,10 +54,6 @@ export function formatOf(
   return input.fileFormat ?? byPlace ?? byName ?? (input.json && 'json') ?? (input.xml && 'xml');
 }
 
-export function isDataFile(fileName: string): boolean {
-  return formatByName(fileName) !== undefined;
-}
-
 /** `person.jsonl.gz` and `person.snappy.parquet` give `person`. */
 export function stemOf(fileName: string): string {
   return withoutCompression(fileName).replace(/(\.(snappy|gz|zstd|lz4)(?=\.parq))?\.[^./]+$/i, '');

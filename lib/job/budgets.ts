@@ -18,7 +18,7 @@ export function hasBudget(budgets: Budgets): boolean {
   return BUDGET_NAMES.some(([key]) => budgets[key] !== undefined);
 }
 
-export function exceededBudgets(counts: BudgetedCounts, budgets: Budgets): (keyof Budgets)[] {
+function exceededBudgets(counts: BudgetedCounts, budgets: Budgets): (keyof Budgets)[] {
   return BUDGET_NAMES.map(([key]) => key).filter((key) => counts[key] > (budgets[key] ?? Number.POSITIVE_INFINITY));
 }
 

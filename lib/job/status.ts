@@ -4,7 +4,7 @@ import type { JobState, Reading } from './state.ts';
 import { sumOf } from './steps.ts';
 import { stepOf, type Task } from './task.ts';
 
-export const STATUS_FORMAT_VERSION = 1;
+const STATUS_FORMAT_VERSION = 1;
 
 /** Roughly how a job's time divides when the graph keeps up. */
 const CHECK_SHARE = 0.4;

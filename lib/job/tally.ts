@@ -30,7 +30,7 @@ export function addTally(into: Tally, from: Tally): void {
   });
 }
 
-export function rowsRead(tally: Tally): number {
+function rowsRead(tally: Tally): number {
   return tally.slice(0, Outcome.filtered + 1).reduce((sum, count) => sum + count);
 }
 

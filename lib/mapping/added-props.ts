@@ -30,7 +30,7 @@ export function spelledOut<C>({ prefix, uuid, ...id }: IdMapping<C>): IdMapping<
   return { ...id, parts: [], computed: { ...computed, transforms } };
 }
 
-export function constantProperty(name: string, text: string, format: ValueFormat = {}): PropertyMapping {
+function constantProperty(name: string, text: string, format: ValueFormat = {}): PropertyMapping {
   return { name, column: 0, computed: { parts: [{ text }], transforms: [] }, format };
 }
 

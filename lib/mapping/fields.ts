@@ -80,7 +80,7 @@ export function computedField(
 }
 
 /** Whether escaped CSV says that a cell has no value. */
-export function isNullCell(row: Scanner, column: number): boolean {
+function isNullCell(row: Scanner, column: number): boolean {
   return row.markOf(column) === Mark.null || row.markOf(column) === Mark.absent;
 }
 

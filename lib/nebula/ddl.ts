@@ -30,12 +30,12 @@ export function createStatements(space: string, definition: SpaceDefinition): Cr
   };
 }
 
-export function createSpace(name: string, { idType, partitions, replicas, comment }: SpaceDefinition): string {
+function createSpace(name: string, { idType, partitions, replicas, comment }: SpaceDefinition): string {
   const options = assignments({ partition_num: partitions, replica_factor: replicas, vid_type: idType.toUpperCase() });
   return words(`CREATE SPACE IF NOT EXISTS ${quoteName(name)}(${options})`, assignments({ comment: quoted(comment) }));
 }
 
-export function createElement({ kind, name, props, ttl, comment }: ElementDefinition): string {
+function createElement({ kind, name, props, ttl, comment }: ElementDefinition): string {
   return words(
     `CREATE ${KEYWORDS[kind]} IF NOT EXISTS ${quoteName(name)}(${props.map(column).join(', ')})`,
     assignments({ ttl_duration: ttl?.seconds, ttl_col: quoted(ttl?.property), comment: quoted(comment) }),

@@ -3,7 +3,6 @@ import { formatValue } from './format-value.ts';
 import type { GraphValue } from './value-types.ts';
 
 export const MIN_INT64 = -(2n ** 63n);
-export const MAX_INT64 = 2n ** 63n - 1n;
 /** As a plain number, the smallest int64 is a syntax error where an id stands. */
 export const MIN_INT64_ID = `toInteger("${MIN_INT64}")`;
 

@@ -6,7 +6,7 @@ import type { TimeWindow } from './connector.ts';
 import { type Token, tokenize } from './wildcard.ts';
 
 /** The most paths that one pattern expands to. */
-export const MAX_EXPANSION = 10_000;
+const MAX_EXPANSION = 10_000;
 
 export type MacroValues = Readonly<Record<string, string>>;
 
@@ -34,7 +34,7 @@ const TIME_SHAPES = new Map([
 const NULL_PART = '__HIVE_DEFAULT_PARTITION__';
 
 /** The length of the period that each path names. Undefined if the pattern has no time macro. */
-export function stepMs(pattern: PathPattern): number | undefined {
+function stepMs(pattern: PathPattern): number | undefined {
   return stepOf(macrosIn(pattern));
 }
 

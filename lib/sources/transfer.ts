@@ -21,7 +21,7 @@ export class PassingFault extends Error {
 }
 
 /** Throws unless the fault is a passing one with tries left. */
-export async function pauseAfter(fault: unknown, failures: number, retries: number): Promise<void> {
+async function pauseAfter(fault: unknown, failures: number, retries: number): Promise<void> {
   if (!(fault instanceof PassingFault) || failures >= retries) throw fault;
   const backOff = FIRST_WAIT_MS * 2 ** failures * (0.5 + Math.random() / 2);
   await sleep(Math.min(Math.max(backOff, fault.waitMs), LONGEST_WAIT_MS));

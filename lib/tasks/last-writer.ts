@@ -5,7 +5,7 @@ import type { Ledger, LedgerItem } from './host.ts';
 import { readable } from './job-ledger.ts';
 
 /** The ledger group that has an item for each space. It outlives jobs. */
-export const LAST_WRITERS = 'last-writers';
+const LAST_WRITERS = 'last-writers';
 
 /** The job that wrote to a space last. */
 export interface LastWriter {

@@ -106,3 +106,16 @@ test.each(pairs)('csv-spectrum: %s', async (name) => {
   const stored = graph.vertices.map(({ props }) => props);
   expect(sortedBy(stored, Object.values)).toEqual(sortedBy(expected, Object.values));
 });
+
+test.each([
+  ['id, name, age\na, "Ng, Ann", 1\nb,  Bo, 2\n', undefined, ['Ng, Ann', ' Bo'], 'is read as part of it'],
+  ['id; name; age\na; Ann; 1\n', undefined, ['Ann'], 'is read as part of it'],
+  ['id, name, age\na, Ann, 1\nb,Bo,2\n', undefined, [' Ann', 'Bo'], 'set csv.trim'],
+  ['id, name, age\na, Ann, 1\n', ',', [' Ann'], undefined],
+  ['id,name,age\na, Ann, 1\n', undefined, [' Ann'], undefined],
+])('spaces after delimiters in %j, with the delimiter %s', async (text, delimiter, names, note) => {
+  const sources = [{ ...PEOPLE, csv: { delimiter } }];
+  const { graph, report } = await load(await town(), { 'people.csv': text }, { sources });
+  expect(graph.vertices.map(({ props }) => props.name)).toEqual(names);
+  expect(report.warnings).toEqual(note ? [expect.stringContaining(note)] : []);
+});

@@ -45,7 +45,7 @@ export function unexpected(bytes: Buffer, at: number, expected: string): BadRow 
 }
 
 /** The end of the string that opens at `start`. */
-export function stringEnd(bytes: Buffer, start: number): number {
+function stringEnd(bytes: Buffer, start: number): number {
   for (let at = start + 1; at < bytes.length; at++) {
     const byte = bytes[at];
     if (byte === QUOTE) return at + 1;
@@ -59,7 +59,7 @@ export function stringEnd(bytes: Buffer, start: number): number {
   throw unexpected(bytes, bytes.length, 'a closing quote');
 }
 
-export function scalarEnd(bytes: Buffer, start: number): number {
+function scalarEnd(bytes: Buffer, start: number): number {
   const firstDigit = bytes[start] === MINUS ? start + 1 : start;
   let at = firstDigit;
   while (at < bytes.length && bytes[at] >= ZERO && bytes[at] <= NINE) at++;

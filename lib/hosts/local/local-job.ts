@@ -13,7 +13,7 @@ import { listRepairFiles, listSourceFiles } from './list-files.ts';
 import { JOBS_FOLDER, timeStamp } from './out-folder.ts';
 import type { RunRecord } from './run-record.ts';
 
-export const STATE_FOLDER = '.graphdrop';
+const STATE_FOLDER = '.graphdrop';
 
 /** A job on this machine, new or to be taken up again. */
 export interface LocalJob extends RunRecord {
