@@ -42,6 +42,8 @@ export function withFlags(config: Import, flags: RunFlags): Import {
   const result: Import = {
     ...config,
     client: { ...clientOf(flags, client), statementTimeoutMs: flags.timeout || client.statementTimeoutMs },
+    // A swap must not skip the job because its snapshot is unchanged.
+    policy: flags.clearSpace && config.policy ? { ...config.policy, reload: true } : config.policy,
     settings: {
       ...settings,
       budgets: {

@@ -26,9 +26,9 @@ export async function run(paths: readonly string[], flags: RunFlags): Promise<vo
 async function follow(paths: readonly string[], flags: RunFlags, loaded: LoadedConfig, config: Import): Promise<void> {
   const takesOnlyNews =
     config.policy?.loader !== undefined || config.sources.every(({ remote }) => remote?.kind === 'kafka');
-  if (!takesOnlyNews || config.settings.dryRun || flags.repair) {
+  if (!takesOnlyNews || config.settings.dryRun || flags.repair || config.policy?.reload) {
     throw new ConfigError([
-      '--follow would load the same rows over and over; it needs Kafka or a loader, and no --dry-run or --repair',
+      '--follow would load the same rows over and over; it needs Kafka or a loader, and no --dry-run, --repair or --reload',
     ]);
   }
   const signal = cancelSignal();

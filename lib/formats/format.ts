@@ -18,6 +18,8 @@ export interface Reading {
   /** The dotted paths that are read. A format may leave out the rest, unless `wantsAll`. */
   readonly paths: readonly string[];
   readonly wantsAll: boolean;
+  /** Types are to be inferred, and the format tells strings from other values. */
+  readonly keepsStrings?: boolean;
 }
 
 export type Format = StreamFormat | TableFormat;
@@ -28,6 +30,8 @@ export interface StreamFormat {
   readonly isText: boolean;
   /** Its rows are pieces of the file's text, so fail data can be in the file's encoding. */
   readonly keepsOwnText?: boolean;
+  /** Every value is a string, whatever it stands for. */
+  readonly isUntyped?: boolean;
   /** The encoding that a file's first bytes declare. */
   declaredEncoding?(start: Buffer): string | undefined;
   read(bytes: AsyncIterable<Buffer>, reading: Reading): AsyncIterable<readonly JsonRow[]>;

@@ -32,6 +32,7 @@ const NIL = 'xsi:nil';
 /** Rows are the elements at one path. The parser knows only XML's own five entities, and fetches nothing. */
 export const xml: StreamFormat = {
   isText: true,
+  isUntyped: true,
 
   declaredEncoding: (start: Buffer) =>
     /^<\?xml[^>]*\sencoding\s*=\s*["']([^"']+)/

@@ -22,11 +22,14 @@ export function withParameters(config: Import, given: Values): Import {
     throw new ConfigError(unknown.map((name) => `the import has no parameter ${quote(name)}; it takes ${known}`));
   }
   const window = windowIn(values);
+  const { reload: asked, ...others } = values;
+  if ((asked ?? 'true') !== 'true') throw new ConfigError(['reload takes only the value true']);
+  const reload = asked === undefined ? undefined : { reload: true };
   const result = {
     ...config,
-    parameters: { ...config.parameters, ...values },
+    parameters: { ...config.parameters, ...others },
     sources: config.sources.map((source) => withMacros(source, values)),
-    policy: window ? { ...config.policy, ...window } : config.policy,
+    policy: window || reload ? { ...config.policy, ...window, ...reload } : config.policy,
   };
   const problems = settingsProblems(result);
   if (problems.length > 0) throw new ConfigError(problems);

@@ -28,6 +28,7 @@ interface Judged {
 }
 
 export const BEFORE_HOOKS = 'hooks';
+export const RECOGNIZE = 'recognize';
 export const VERIFY = 'verify';
 
 const NOTHING_NEW = 'there was nothing new to load';
@@ -36,6 +37,7 @@ const SUCCEEDED: Ending = { status: 'succeeded' };
 /** A job from its files to its last write. */
 export function* mainScript(job: JobState, progress: Progress): Script<Ending> {
   const { options } = job;
+  const [memory] = options.remembers || options.swap ? yield* runAll(RECOGNIZE, 'recognize', [{}]) : [];
   const { survey, listing } = yield* surveyFiles();
   if (survey === undefined) {
     progress.idleNotes = [...(listing?.notes ?? []), NOTHING_NEW];
@@ -43,7 +45,7 @@ export function* mainScript(job: JobState, progress: Progress): Script<Ending> {
   }
   const { groups } = survey;
   progress.survey = survey.output;
-  let firstContact = true;
+  let firstContact = memory === undefined;
 
   function* plan(name: string, provisional: boolean): Script<Judged> {
     const spec = { survey: progress.survey as string, provisional };
@@ -82,8 +84,9 @@ export function* mainScript(job: JobState, progress: Progress): Script<Ending> {
   if (options.beforeHooks === 'settings') yield* runBeforeHooks();
   progress.approved = true;
   const { comparison } = progress;
-  if (comparison) yield* beginSwap(comparison);
   if (planning.creates) yield* runAll('create', 'create', [{ plan: planning.plan }]);
+  if (memory) yield* runAll('adopt', 'recognize', [{ epoch: memory.epoch }]);
+  if (comparison) yield* beginSwap(comparison);
   if (options.clearSpace) yield* runAll('clear', 'clear', [{ plan: planning.plan }]);
   const interruption = yield* loadRounds(job, planning, counts);
   if (interruption !== undefined) return interruption;

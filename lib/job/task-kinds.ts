@@ -65,6 +65,7 @@ export interface Specs {
   sweep: { readonly plan: string; readonly compared: string; readonly shards: Partition };
   backup: { readonly survey: string; readonly listing: string; readonly first: number; readonly last: number };
   remember: { readonly listing?: string };
+  recognize: { readonly epoch?: number };
   settle: CheckedChunk & { readonly evidence: Evidence; readonly assumeWritten: boolean };
   tally: { readonly partition: Partition; readonly chunks: number; readonly resolve: string };
   report: {
@@ -130,6 +131,7 @@ export interface Results {
   sweep: { readonly shard: number; readonly position: number; readonly deleted: number };
   backup: { readonly next: number };
   remember: Record<never, never>;
+  recognize: { readonly epoch: number };
   settle: { readonly output: string };
   tally: { readonly output: string };
   report: { readonly ending: Ending };

@@ -75,7 +75,14 @@ export function computedField(
     if (isFault(value)) return { ...value, column, subject };
     if (value === onNull) return void out.copy(value);
     const fault = write({ bytes: value, isUtf8 }, 0, value.length, out);
-    return fault && { ...fault, column, subject };
+    if (fault?.code !== 'empty-id' || columns.length < 2) return fault && { ...fault, column, subject };
+    const empty = columns.find((each) => row.starts[each] === row.ends[each]) ?? column;
+    return {
+      ...fault,
+      message: 'a part of the id is empty; fill every cell that it is made of',
+      column: empty,
+      subject,
+    };
   };
 }
 

@@ -66,12 +66,17 @@ export function readHead(
   const { warning, ...description } = derived;
   return {
     shape: { delimiter, header: found.cells, width, ...description },
-    warning: warning ?? note,
+    warning: warning ?? note ?? (description.form && unnamedNote(found, records.slice(header + 1))),
     headerStart: offset + found.start,
     dataStart: offset + found.next,
     dataLine: found.nextLine,
     titleLines: records.slice(0, header).map((record) => record.line),
   };
+}
+
+function unnamedNote(header: SampleRecord, rows: readonly SampleRecord[]): string | undefined {
+  const at = header.cells.findIndex((name, at) => name.trim() === '' && rows.some(({ cells }) => cells[at]?.trim()));
+  return at < 0 ? undefined : `column ${at + 1} has no name, and is not loaded; name it in the header to load it`;
 }
 
 function looksLikeHeader(first: SampleRecord | undefined, source: Source): boolean {
@@ -93,7 +98,8 @@ function whyNoHeader({ records, delimiter }: Reading, source: Source, columns: r
     if (source.csv.escaped && widest.cells[0] === '0') {
       return 'its rows are arrays, which name no id; if the file is one array of rows, name it .json, and else map it in a config';
     }
-    return `no header says where the ids are: ${cellsOf(widest, delimiter)}. Name the columns ${wanted}, or list the tags or edges in a config`;
+    const deeper = source.csv.escaped ? '. If the rows lie deeper, give their path in json.rowsField or xml.rows' : '';
+    return `no header says where the ids are: ${cellsOf(widest, delimiter)}. Name the columns ${wanted}, or list the tags or edges in a config${deeper}`;
   }
   const nearest = candidates.reduce((best, next) =>
     lacking(next, columns).length < lacking(best, columns).length ? next : best,

@@ -11,6 +11,12 @@ export async function listSpaces(graph: Graph): Promise<string[]> {
   return texts(await graph.execute('SHOW SPACES'), 'Name');
 }
 
+/** It differs when a space is dropped and made again. Undefined if there is none. */
+export async function readSpaceId(graph: Graph, space: string): Promise<string | undefined> {
+  if (!(await listSpaces(graph)).includes(space)) return undefined;
+  return texts(await graph.execute(`DESCRIBE SPACE ${quoteName(space)}`), 'ID')[0];
+}
+
 /** Undefined if there is no such space. The graph needs no space selected. */
 export async function readSchema(graph: Graph, space: string): Promise<SpaceSchema | undefined> {
   if (!(await listSpaces(graph)).includes(space)) return undefined;

@@ -38,6 +38,7 @@ export const RUNNERS: { readonly [K in TaskKind]: TaskRunner<K> } = {
   memorize: async (context) => (await import('./swap/compare.ts')).memorize(context),
   sweep: async (context) => (await import('./swap/sweep.ts')).sweep(context),
   backup: async (context) => (await import('./memory/backup.ts')).backup(context),
+  recognize: async (context) => (await import('./memory/recognize.ts')).recognize(context),
   remember: async (context) => (await import('./memory/remember.ts')).remember(context),
   settle,
   tally,

@@ -66,3 +66,25 @@ test.skipIf(!nbaFolder).each([true, false])('the nba data needs no edit; its sch
   expect(guesses).toEqual([]);
   expectNbaGraph(graph);
 });
+
+test('a file with no header keeps its first row, and is mapped by position', async () => {
+  const sandbox = await sandboxWith(space('CREATE EDGE e(w double)'));
+  const cwd = scratchFolder({ 'e.csv': 'a,b,0.5\nb,a,0.7\n', 'p.csv': 'p1,Ann,30\np2,Bo,41\n' });
+  const { stored, guesses } = await initAndRun(sandbox, cwd, 'e.csv', 'p.csv', '--space', 's');
+  expect(stored).toMatchObject({ 'e a>b@0': { w: 0.5 }, 'p p1': { c1: 'Ann', c2: '30' } });
+  expect(guesses.filter((line) => line.includes('there is no header'))).toHaveLength(2);
+});
+
+test('a translated config shows no secret, wherever it was written', async () => {
+  const config = {
+    manager: { spaceName: 's', hooks: { before: [{ statements: ["CREATE USER u WITH PASSWORD 'hunter2'"] }] } },
+    sources: [
+      { path: 'https://u:hunter2@data.test/a.csv' },
+      { path: 'https://data.test/b.csv?k=hunter2', http: { headers: ['X-Key: hunter2', 'Accept: text/csv'] } },
+      { gsheet: { id: 'abc', apiKey: 'hunter2' } },
+    ],
+  };
+  const { stdout } = await runCli(['init', '--from', 'c.yaml'], { cwd: scratchFolder({ 'c.yaml': config }) });
+  expect(stdout).not.toContain('hunter2');
+  expect(stdout).toMatch(/b\.csv\?\$\{SOURCES_2_PATH\}.*X-Key: \$\{SOURCES_2_HTTP_HEADERS_1\}.*Accept: text\/csv/s);
+});

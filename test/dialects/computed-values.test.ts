@@ -46,7 +46,7 @@ describe('an id', () => {
     { template: '{a}-{b}' },
     { column: 'a', transform: [{ removePrefix: 'x' }], prefix: 'p' },
   ])('is not made up by %j when the key is missing', async (id) => {
-    expect((await loadTag('()', 'a,b\nx,\n', { id })).reasons).toEqual(containing('2: t id: the id is empty'));
+    expect((await loadTag('()', 'a,b\nx,\n', { id })).reasons).toEqual(containing('the id is empty'));
   });
 });
 

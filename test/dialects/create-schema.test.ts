@@ -23,6 +23,8 @@ test.each([
   ['string', ['12e3']],
   ['string', ['2024-03-31', '2024-02-30']],
   ['string', ['03/04/2024']],
+  ['string', ['2024-091', '2024-100']],
+  ['string', ['2024-W13-7']],
   ['string', ['2024-03-31T10:00:00.123456789Z']],
   ['string', ['', '']],
 ])('infers %s from every row of %j', async (type, cells) => {
@@ -101,4 +103,31 @@ test.skipIf(!nbaFolder)('the nba files load with no config and no schema', async
   expect([dry.stdout, sandbox.dump()]).toEqual([expect.stringContaining('CREATE TAG IF NOT EXISTS `player`('), {}]);
   expect((await runCli([...args, '--address', sandbox.address])).code).toBe(0);
   expectNbaGraph(sandbox.dump().nba);
+});
+
+test('a number or a bool that JSON has in quotes stays text, and one in XML does not', async () => {
+  const { report } = await create({
+    'j.jsonl': '{"id":"a","zip":"12345","ok":"true","n":1,"day":"2024-03-31"}',
+    'x.xml': '<r><x id="a" n="1"/></r>',
+  });
+  expect(report.createdSchema.slice(-2).join()).toMatch(/`zip` string, `ok` string, `n` int64, `day` date.*`n` int64/);
+});
+
+test('a Gremlin column that no row fills is created, and its bad cell is a bad row', async () => {
+  const { report } = await create({ 'v.csv': '~id,~label,age:Int,at:Geo\n1,p,,\n2,p,,nowhere\n' });
+  expect(report.createdSchema.at(-1)).toContain('`p`(`age` int32, `at` geography(point))');
+  expect(report.rows).toMatchObject({ written: 1, rejected: 1 });
+});
+
+test('files of one name in two folders are one table only if their columns agree', async () => {
+  const differing = await create({ 'person/eu.csv': 'id,n\na,1\n', 'city/eu.csv': 'id,m\nb,1\n' });
+  expect(differing.report.message).toContain('named eu in city and in person have different columns');
+  const { report, stored } = await create({ 'eu/p.csv': 'id\na\n', 'us/p.csv': 'id\nb\n', 'city/data.csv': 'id\nc\n' });
+  expect(Object.keys(stored).sort()).toEqual(['city c', 'p a', 'p b']);
+  expect(report.warnings).toEqual([expect.stringContaining('loaded as one table')]);
+});
+
+test('a column with data and no name is pointed out', async () => {
+  const { report } = await create({ 't.csv': 'id,a,\n1,x,lost\n', 'u.csv': 'id,a,\n1,x,\n' });
+  expect(report.warnings).toEqual([expect.stringContaining('t.csv: column 3 has no name')]);
 });

@@ -95,7 +95,7 @@ test('a composite key keeps its parts apart', async () => {
   const { stored, reasons } = await loadWith('CREATE TAG t()', 'a,b\nx:y,z\nx,y:z\nx\\,y\nx,\n', { tags });
   expect([Object.keys(stored).sort(), reasons]).toEqual([
     ['t x:y\\:z', 't x\\:y:z', 't x\\\\:y'],
-    containing('5: t id: the id is empty'),
+    containing('5: t id: a part of the id is empty'),
   ]);
 });
 

@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { startCli } from '../support/cli.ts';
+import { writeRequests } from '../support/jobs.ts';
 import { feed, HOUR, NOON, TAG } from './support.ts';
 
 const hourly = (more = {}, source = {}) =>
@@ -25,7 +26,7 @@ test('each firing loads what is new in its window, late files too, and nothing t
     rows: { read: 0 },
     warnings: ['there was nothing new to load'],
   });
-  expect(sandbox.requests).toHaveLength(sent);
+  expect(writeRequests(sandbox)).toHaveLength(sent);
   put('in/2030-01-02/11/late.csv', row('late'));
   expect((await run({ at: NOON + 2.5 * HOUR })).files).toEqual(['in/2030-01-02/11/late.csv', 'in/2030-01-02/14/a.csv']);
   expect((await run({ at: NOON, parameters: { from: '2030-01-02', to: '2030-01-02T12:00Z' } })).files).toEqual([
@@ -49,7 +50,7 @@ test('after a crash between writing and remembering, the next job loads the same
   const onHost = ({ ledger }) => {
     const { put } = ledger;
     ledger.put = (group, ...rest) =>
-      group.startsWith('memory/') ? Promise.reject(new Error('crash')) : put(group, ...rest);
+      group.startsWith('memory/') && rest[0] !== 'space' ? Promise.reject(new Error('crash')) : put(group, ...rest);
   };
   expect(await run({ at: NOON, onHost })).toMatchObject({ report: { status: 'failed' }, keys: ['t a'] });
   expect([(await run({ at: NOON })).files.length, (await run({ at: NOON })).files.length]).toEqual([1, 0]);

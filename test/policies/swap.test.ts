@@ -26,8 +26,8 @@ async function swapped(more = {}) {
 
 test('an unchanged snapshot does nothing, and one that shrinks deletes what it lacks and no more', async () => {
   const { run, load, sandbox } = await swapped();
-  const sent = sandbox.requests.length;
-  expect([(await run()).report.rows.read, sandbox.requests.length]).toEqual([0, sent]);
+  const sent = writeRequests(sandbox).length;
+  expect([(await run()).report.rows.read, writeRequests(sandbox).length]).toEqual([0, sent]);
   sandbox.run('USE s; INSERT VERTEX other() VALUES "f":(); INSERT VERTEX t(v) VALUES "foreign":(1)');
   const rows = ['a,2,', 'b,1,', 'c,1,', 'd,1,', 'g,1,'];
   expect((await load(rows, { settings: { dryRun: true } })).report.deleted).toBe(3);

@@ -21,6 +21,8 @@ export interface DraftProperty {
 export interface DraftSource {
   readonly path: string;
   readonly notes: readonly string[];
+  /** For a file with no header: the names that its columns go by here. */
+  readonly positions?: readonly string[];
   /** Some of what it writes is not in the graph, or may not be. */
   readonly needsSchema: boolean;
   /** Absent where the file maps itself. */
@@ -60,7 +62,26 @@ export function sourceForElement({ kind, name, props }: ElementSchema): DraftSou
   return { path, notes: [], needsSchema: false, mapping: { kind, name: { value: name }, keys, props: listed } };
 }
 
-export function guessSource({ path, columns, described }: Sample, live: SpaceSchema | undefined): DraftSource {
+export function guessSource(sample: Sample, live: SpaceSchema | undefined): DraftSource {
+  if (sample.hasHeader === false) return guessByPosition(sample, live);
+  const draft = guessByName(sample, live);
+  const doubt = 'GUESS: the first row is a header. If it is data, write index in place of each column';
+  return sample.hasHeader || !draft.mapping ? draft : { ...draft, notes: [doubt, ...draft.notes] };
+}
+
+/** Where the file is named after a tag or edge type of its width, the ids come first and then its properties. */
+function guessByPosition(sample: Sample, live: SpaceSchema | undefined): DraftSource {
+  const [element] = matchElement(namesIn(sample.path), [], live?.elements ?? []);
+  const keys = element?.kind === 'edge' ? ['src', 'dst'] : ['id'];
+  const names = [...keys, ...(element?.props.map(({ name }) => name) ?? [])];
+  const fits = names.length === sample.columns.length && new Set(names).size === names.length;
+  const columns = sample.columns.map((column, at) => (fits ? { ...column, name: names[at] } : column));
+  const draft = guessByName({ ...sample, columns }, live);
+  const doubt = 'GUESS: there is no header, as the first row looks like the others, so columns go by position';
+  return { ...draft, positions: columns.map(({ name }) => name), notes: [doubt, ...draft.notes] };
+}
+
+function guessByName({ path, columns, described }: Sample, live: SpaceSchema | undefined): DraftSource {
   const elements = live?.elements ?? [];
   if (described) {
     const { mappings } = described;

@@ -35,12 +35,12 @@ export function renderConfig({ space, client, live, sources, schemaPath }: Draft
   return `${lines.join('\n')}\n`;
 }
 
-function sourceLines({ path, notes, mapping }: DraftSource): string[] {
+function sourceLines({ path, notes, positions, mapping }: DraftSource): string[] {
   const literal = path.replace(/[*?[]/g, '[$&]');
   const head = [...notes.map((note) => `  # ${printable(note)}`), `  - path: ${scalar(literal)}`];
   if (!mapping) return head;
   const { kind, name, keys, props } = mapping;
-  const pick = (choice: Choice): string => `{ column: ${scalar(choice.value)} }`;
+  const pick = (choice: Choice): string => `{ ${picker(choice, positions)} }`;
   const keyLines = keys.map((key, at) => {
     const line =
       kind === 'vertex'
@@ -56,13 +56,17 @@ function sourceLines({ path, notes, mapping }: DraftSource): string[] {
     noted(`      - name: ${scalar(name.value)}`, guess(name)),
     ...keyLines,
     props.some(({ column }) => column) ? '        props:' : '        props: []',
-    ...props.map(propertyLine),
+    ...props.map((prop) => propertyLine(prop, positions)),
   ];
 }
 
-function propertyLine({ name, note, column }: DraftProperty): string {
+function picker({ value }: Choice, positions: DraftSource['positions']): string {
+  return positions ? `index: ${positions.indexOf(value)}` : `column: ${scalar(value)}`;
+}
+
+function propertyLine({ name, note, column }: DraftProperty, positions: DraftSource['positions']): string {
   if (!column) return `          # GUESS: no column fits ${printable(name)} (${note}), so it is not set`;
-  const picked = column.value === name ? '' : `, column: ${scalar(column.value)}`;
+  const picked = column.value === name && !positions ? '' : `, ${picker(column, positions)}`;
   return noted(`          - { name: ${scalar(name)}${picked} }`, [note, guess(column)].filter(Boolean).join('; '));
 }
 

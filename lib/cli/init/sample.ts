@@ -34,6 +34,8 @@ export interface Sample {
   /** From the current folder. */
   readonly path: string;
   readonly columns: readonly SampledColumn[];
+  /** Whether its first row is one, as far as the types of its cells show. Undefined where all are text. */
+  readonly hasHeader?: boolean;
   /** Set if its header says how it maps. */
   readonly described?: Description;
 }
@@ -103,12 +105,17 @@ function sampleOf({ name: path }: SourceObject, auto: Source, staged: Staged | n
   const form = formOf(header, source);
   const description = form && form !== 'named' ? derive(source, path, header) : undefined;
   if (typeof description === 'string') throw new ConfigError([`${path}: ${description}`]);
+  const typed = [...columns.entries()].filter(([, { candidates }]) => candidates?.length);
+  const isName = ([at, { candidates }]: (typeof typed)[number]): boolean =>
+    profiler.narrow(candidates, Buffer.from(header[at]))?.length === 0;
+  const hasHeader = records || form ? true : typed.length > 0 ? typed.some(isName) : undefined;
   return {
     path,
+    hasHeader,
     described: description as Description | undefined,
     columns: columns
       .map(({ candidates, values }, at) => ({
-        name: header[at].trim(),
+        name: hasHeader === false ? `c${at}` : header[at].trim(),
         type: records?.types?.[at] ?? candidates?.[0] ?? 'string',
         isUnique: values.size === rows,
       }))

@@ -10,7 +10,7 @@ const PERCENT = 'a number from 0 to 100';
 const amount = z.number(POSITIVE).positive(POSITIVE).max(1e9, 'at most 1000000000').optional();
 
 /** What a job may be given besides the import's own parameters and macros. */
-export const RESERVED_PARAMETERS: readonly string[] = ['from', 'to', 'folder', ...TIME_MACROS];
+export const RESERVED_PARAMETERS: readonly string[] = ['reload', 'from', 'to', 'folder', ...TIME_MACROS];
 
 export const policyKeys = z.object({
   loader: own(

@@ -1,7 +1,9 @@
 import { Document, isScalar, type Node, Pair, Scalar, YAMLMap, YAMLSeq } from 'yaml';
+import { PUBLIC_HEADERS } from '../blocks/remote/http.ts';
 import type { Written, WrittenMap, WrittenScalar } from '../document.ts';
+import { outlineOfSecret } from '../hook-secrets.ts';
 
-const SECRET_KEY = /^(password|passphrase|accessKeySecret|token|keyData|credentialsJSON|authorization)$/i;
+const SECRET_KEY = /^(password|(key)?passphrase|apiKey|accessKeySecret|token|keyData|credentialsJSON|authorization)$/i;
 /** Text that means the same with no quotes, wherever it stands. */
 const PLAIN_TEXT = /^(?!(true|false|null|yes|no|on|off|y|n)$)[a-z./][\w./-]*$/i;
 const MAX_FLOW_KEYS = 6;
@@ -15,7 +17,13 @@ export function printConfig(config: WrittenMap, comment: readonly string[]): str
 }
 
 function toNode(written: Written, path: readonly string[], notes: string[]): Node {
-  if (written.kind === 'scalar') return toScalar(written);
+  if (written.kind === 'scalar') {
+    const shown = publicPart(path, written.text);
+    if (shown === undefined) return toScalar(written);
+    const variable = path.join('_').replace(/\W/g, '_').toUpperCase();
+    notes.push(`A secret is left out: set ${variable}.`);
+    return new Scalar(`${shown}\${${variable}}`);
+  }
   if (written.kind === 'list') {
     const list = new YAMLSeq();
     list.items = written.items.map((item, at) => toNode(item, [...path, String(at + 1)], notes));
@@ -25,20 +33,26 @@ function toNode(written: Written, path: readonly string[], notes: string[]): Nod
   const map = new YAMLMap();
   for (const [key, { value }] of written.entries) {
     const keys = [...path, key];
-    if (!isSecret(key, value)) map.items.push(new Pair(new Scalar(key), toNode(value, keys, notes)));
-    else if (keys.join('.') === 'client.password') notes.push('The password is left out: set NEBULA_PASSWORD.');
-    else {
-      const variable = keys.join('_').replace(/\W/g, '_').toUpperCase();
-      notes.push(`A secret is left out: set ${variable}.`);
-      map.items.push(new Pair(new Scalar(key), new Scalar(`\${${variable}}`)));
-    }
+    const isPassword = keys.join('.') === 'client.password' && value.kind === 'scalar';
+    if (isPassword && publicPart(keys, value.text) !== undefined)
+      notes.push('The password is left out: set NEBULA_PASSWORD.');
+    else map.items.push(new Pair(new Scalar(key), toNode(value, keys, notes)));
   }
   map.flow = path.length > 1 && map.items.length <= MAX_FLOW_KEYS && map.items.every(({ value }) => isOneLine(value));
   return map;
 }
 
-function isSecret(key: string, value: Written): boolean {
-  return SECRET_KEY.test(key) && value.kind === 'scalar' && value.text !== '' && !value.text.includes('${');
+/** What may be shown of a text before its secret starts. Undefined if it has none. */
+function publicPart(path: readonly string[], text: string): string | undefined {
+  const [parent, key = ''] = [path.at(-2), path.at(-1)];
+  if (text === '' || text.includes('${')) return undefined;
+  if (SECRET_KEY.test(key) || parent === 'secrets') return '';
+  if (parent === 'statements') return outlineOfSecret(text) && '';
+  if (parent === 'headers') {
+    const [start = '', name = ''] = /^([^:]*): */.exec(text) ?? [];
+    return PUBLIC_HEADERS.includes(name.trim().toLowerCase()) ? undefined : start;
+  }
+  return /^https?:\/\/(?=[^/]*@)|^https?:\/\/[^?]*\?/i.exec(text)?.[0];
 }
 
 function isOneLine(node: unknown): boolean {

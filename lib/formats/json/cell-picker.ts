@@ -21,6 +21,8 @@ const MAX_COLUMNS = 2000;
 const MAX_REMEMBERED_KEYS = 2000;
 /** How export writes what is not text. */
 const EXACT_BYTES = /^\{"\$hex":"([\da-f]*)"\}$/;
+const SCALAR = /^ *(-?[\d.,]+(e[+-]?\d+)?|true|false|null|nan|-?infinity) *$/i;
+const LONGEST_SCALAR = 32;
 const LOWER_N = 0x6e;
 const POINT = 0x2e;
 
@@ -42,6 +44,8 @@ interface Place {
 export class CellPicker implements Visitor {
   /** The columns that some row has had. */
   readonly seen: boolean[] = [];
+  /** The columns in which a string spells what would otherwise be taken for a number, a bool or NULL. */
+  readonly quotesScalars: boolean[] = [];
   /** Whether some cell was a number with a decimal point. */
   hasFractions = false;
   readonly #reading: Reading;
@@ -193,6 +197,7 @@ export class CellPicker implements Visitor {
       if (/\p{Cs}/u.test(text)) throw this.#notText(column);
       writeBytes(Buffer.from(text), out);
     } else if (end - start > 2) {
+      if (this.#reading.keepsStrings) this.quotesScalars[column] ||= spellsScalar(json, start + 1, end - 1);
       // An empty string stays an empty cell, which is no id, and is NULL in a number.
       writeEscapedCell(json, start + 1, end - 1, COMMA, out);
     }
@@ -220,6 +225,10 @@ function isSpelt(spelling: Buffer, bytes: Buffer, start: number, end: number): b
 function holds(bytes: Buffer, start: number, end: number, byte: number): boolean {
   for (let at = start; at < end; at++) if (bytes[at] === byte) return true;
   return false;
+}
+
+function spellsScalar(bytes: Buffer, start: number, end: number): boolean {
+  return end - start <= LONGEST_SCALAR && SCALAR.test(bytes.toString('latin1', start, end));
 }
 
 function writeBytes(bytes: Buffer, out: ByteWriter): void {

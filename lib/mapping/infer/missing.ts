@@ -1,5 +1,5 @@
 import { ConfigError } from '../../config/config-error.ts';
-import type { ElementDefinition, SpaceDefinition } from '../../config/model.ts';
+import type { ElementDefinition, ElementKind, SpaceDefinition } from '../../config/model.ts';
 import type { ElementSchema, SpaceSchema } from '../../nebula/schema.ts';
 import { findName } from '../columns.ts';
 import { describe } from '../fit.ts';
@@ -22,12 +22,20 @@ export function missingSchema(
   const fromConfig = (declared?.elements ?? []).filter(
     ({ kind, name }) => !existing.some((each) => each.kind === kind && each.name === name),
   );
+  // Where a cell names the element, it gets the properties that its own rows fill, and those that nothing has.
+  const isUsed = (wanted: ElementKind, name: string): boolean =>
+    [...existing, ...fromConfig, ...profile.elements].some(
+      ({ kind, props }) =>
+        kind === wanted && props.some((prop) => prop.name === name && !('isUnfilled' in prop && prop.isUnfilled)),
+    );
   const fromRows = profile.elements
     .filter((element) => !hasElement([...existing, ...fromConfig], element))
     .map(
       ({ props, ...element }): ElementDefinition => ({
         ...element,
-        props: props.map((prop) => ({ name: prop.name, type: typeOf(prop), nullable: true })),
+        props: props
+          .filter((prop) => !prop.isUnfilled || !isUsed(element.kind, prop.name))
+          .map((prop) => ({ name: prop.name, type: typeOf(prop), nullable: true })),
         indexes: [],
       }),
     );

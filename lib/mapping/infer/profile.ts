@@ -27,6 +27,10 @@ export interface PropertyProfile {
   readonly name: string;
   declared?: string;
   candidates?: Candidates;
+  /** A cell names its element, and no row of that element fills it. */
+  isUnfilled?: boolean;
+  /** Its type if it stays so. */
+  otherwise?: string;
 }
 
 /** Past these, the column that gives the names is surely the wrong one. */
@@ -45,11 +49,14 @@ export function elementIn({ elements }: Profile, kind: ElementKind, name: string
   return elements[elements.push({ kind, name, props: [] }) - 1];
 }
 
-export function propertyIn({ props }: ElementProfile, name: string): PropertyProfile {
+export function propertyIn({ props }: ElementProfile, name: string, isUnfilled = false): PropertyProfile {
   const found = props.find((each) => each.name === name);
-  if (found) return found;
+  if (found) {
+    found.isUnfilled &&= isUnfilled;
+    return found;
+  }
   if (props.length === MAX_PROPERTIES) throw tooMany(`${MAX_PROPERTIES} properties of one tag or edge type`, name);
-  return props[props.push({ name }) - 1];
+  return props[props.push({ name, isUnfilled }) - 1];
 }
 
 export function declare(property: PropertyProfile, type: string | undefined): void {
@@ -63,18 +70,19 @@ export function addProfile(sum: Profile, { elements, ids }: Profile): void {
   for (const { kind, name, props, ttl } of elements) {
     const element = elementIn(sum, kind, name);
     element.ttl ??= ttl;
-    for (const { name, declared, candidates } of props) {
-      const property = propertyIn(element, name);
+    for (const { name, declared, candidates, isUnfilled, otherwise } of props) {
+      const property = propertyIn(element, name, isUnfilled);
       declare(property, declared);
+      property.otherwise ??= otherwise;
       property.candidates = commonCandidates(property.candidates, candidates);
     }
   }
 }
 
 /** One file may declare a type that the cells of another, which declares none, do not have. */
-export function typeOf({ declared, candidates }: PropertyProfile): string {
+export function typeOf({ declared, candidates, otherwise }: PropertyProfile): string {
   const inferred = candidates && (candidates[0] ?? 'string');
-  if (declared === undefined || inferred === undefined) return declared ?? inferred ?? 'string';
+  if (declared === undefined || inferred === undefined) return declared ?? inferred ?? otherwise ?? 'string';
   return candidates?.includes(declared) ? declared : widerType(declared, inferred);
 }
 

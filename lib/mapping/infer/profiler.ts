@@ -118,8 +118,7 @@ function mappingProfiler(
     if (element) return element;
     element = elementIn(profile, kind, spelling);
     elements.set(spelling, element);
-    // Where a cell names the element, it gets only the properties that its own rows fill.
-    if (!nameFrom) for (const { declareIn } of props) declareIn(element);
+    for (const { declareIn } of props) declareIn(element, nameFrom !== undefined);
     const aging = mapping.props?.find(({ lifetime }) => lifetime);
     if (aging?.lifetime) element.ttl ??= { property: aging.name, seconds: aging.lifetime };
     if (expireSeconds > 0) {
@@ -161,7 +160,7 @@ function isIntegerId(text: string): boolean {
 function propertyProfiler(
   prop: PropertyMapping<number>,
   { delimiter, types }: TypedShape,
-): { declareIn(element: ElementProfile): void; add(row: Scanner, element: ElementProfile): void } {
+): { declareIn(element: ElementProfile, isUnfilled: boolean): void; add(row: Scanner, element: ElementProfile): void } {
   const { column, computed, nameFrom, nulls, format } = prop;
   const declared =
     prop.type ?? typeOfFormat(format) ?? (computed ? typeOfComputed(prop) : types?.[column]) ?? undefined;
@@ -180,7 +179,12 @@ function propertyProfiler(
     return nulls?.defaultValue === undefined ? undefined : Buffer.from(nulls.defaultValue);
   };
   return {
-    declareIn: (element) => void (nameFrom || declare(propertyIn(element, prop.name), declared)),
+    declareIn(element, isUnfilled) {
+      if (nameFrom) return;
+      const property = propertyIn(element, prop.name, isUnfilled);
+      if (isUnfilled) property.otherwise ??= declared;
+      else declare(property, declared);
+    },
     add(row, element) {
       const value = row.cellCount > needed ? valueIn(row) : undefined;
       const name = value && (nameFrom ? namesInCell(row.text(nameFrom.column), nameFrom)[0] : prop.name);

@@ -9,6 +9,8 @@ export type Candidates = readonly string[] | undefined;
 const NO_VALUE = /^(null|\\N|)$/i;
 const INTEGER = /^(0|-?[1-9]\d*)$/;
 const DECIMAL = /^-?(0|[1-9]\d*)(?:[.,](\d+)(e[+-]?\d+)?)?$/i;
+/** `2024-091` is a day of the year in ISO 8601, and far more often a serial number. */
+const HAS_MONTH = /\d\W\d+\W\d|[a-z]{3}/i;
 const HAS_CLOCK = /\d:\d\d/;
 /** A double gives back any decimal of this many digits. */
 const EXACT_DIGITS = 15;
@@ -18,7 +20,7 @@ const SHAPES: Readonly<Record<string, (text: string) => boolean>> = {
   bool: (text) => /^(true|false)$/i.test(text),
   int64: (text) => INTEGER.test(text),
   double: fitsDouble,
-  date: (text) => !HAS_CLOCK.test(text) && /\d{4}/.test(text) && /\d\W\d|[a-z]{3}/i.test(text),
+  date: (text) => !HAS_CLOCK.test(text) && /\d{4}/.test(text) && HAS_MONTH.test(text),
   datetime: (text) => HAS_CLOCK.test(text) && /\d{4}/.test(text),
 };
 

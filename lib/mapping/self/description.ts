@@ -50,6 +50,9 @@ export function namesIn(path: string): string[] {
   const unnumbered = stem.replace(/[\s_(-][\d\s_()-]*$/, '');
   // A number of four digits or more is a date or a piece, which would give each file a shape of its own.
   const own = /\d{4}/.test(stem.slice(unnumbered.length)) ? [unnumbered] : [stem, unnumbered];
-  const names = [...own, ...folders.slice(0, 3)].filter((name) => !PIECE.test(name));
+  const near = folders.slice(0, 3);
+  const names = (/^(data|export|output)$/i.test(unnumbered) ? [...near, ...own] : [...own, ...near]).filter(
+    (name) => !PIECE.test(name),
+  );
   return names.length > 0 ? [...new Set(names)] : [stem];
 }

@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
 import type { JobRequest } from '../../job/plan.ts';
+import { RECOGNIZE } from '../../job/script.ts';
 import type { ListedObject } from '../../job/staging.ts';
 import { LEDGER_FORMAT_VERSION } from '../../job/state.ts';
+import type { TaskContext } from '../context.ts';
 import type { Ledger } from '../host.ts';
 import { readable } from '../job-ledger.ts';
 
@@ -12,6 +14,12 @@ interface Stored {
 interface Snapshot {
   /** Of the last snapshot, if the graph holds that and nothing since. */
   readonly digest?: string;
+}
+
+/** The space that was last written to, and the memory that goes with it. */
+interface KnownSpace {
+  readonly spaceId?: string;
+  readonly epoch: number;
 }
 
 type Offsets = Readonly<Record<number, string>>;
@@ -27,10 +35,31 @@ export class ImportMemory {
   readonly #ledger: Ledger;
   readonly #request: Pick<JobRequest, 'import'>;
 
-  constructor(ledger: Ledger, request: Pick<JobRequest, 'import' | 'importId'>) {
-    this.id = digestOf([request.import.space, request.importId]);
+  /** The memory that a job's first step picked. */
+  static async of(
+    { host, ledger }: Pick<TaskContext<'list'>, 'host' | 'ledger'>,
+    request: JobRequest,
+  ): Promise<ImportMemory> {
+    const [recognized] = await ledger.resultsOf<'recognize'>(RECOGNIZE);
+    return new ImportMemory(host.ledger, request, recognized?.epoch);
+  }
+
+  constructor(ledger: Ledger, request: Pick<JobRequest, 'import' | 'importId'>, epoch = 0) {
+    const { space, policy, settings } = request.import;
+    // A file whose vertices are loaded has its edges still to come. A swap's keys are of both kinds.
+    const only = policy?.loader === 'swap' ? undefined : settings.only;
+    this.id = digestOf([space, request.importId, only, epoch]);
     this.#ledger = ledger;
     this.#request = request;
+  }
+
+  /** Kept in the first epoch's memory. */
+  space(): Promise<KnownSpace | undefined> {
+    return this.#get('space');
+  }
+
+  noteSpace(space: KnownSpace): Promise<void> {
+    return this.#update('space', () => space);
   }
 
   /** An object that has been rewritten since has not. */
@@ -46,9 +75,10 @@ export class ImportMemory {
     return (await this.#get<{ offsets: Offsets }>(this.#offsetsId(source)))?.offsets ?? {};
   }
 
-  /** Offsets never go back, so a late repeat of this call does no harm. */
-  advanceOffsets(source: number, ends: Offsets): Promise<void> {
+  /** Offsets go back only after a reload, so a late repeat of this call does no harm. */
+  advanceOffsets(source: number, ends: Offsets, isReload = false): Promise<void> {
     return this.#update<{ offsets: Offsets }>(this.#offsetsId(source), (old) => {
+      if (isReload) return { offsets: ends };
       const later = Object.entries(ends).filter(
         ([partition, end]) => BigInt(end) > BigInt(old?.offsets[Number(partition)] ?? -1),
       );

@@ -7,9 +7,9 @@ import { IO_CONCURRENCY, REQUEST_KEY, readJson } from '../work-files.ts';
 import { ImportMemory } from './import-memory.ts';
 
 /** Notes what the job has loaded or, with no listing, that the graph is about to stop matching the last snapshot. */
-export async function remember({ host, store, spec }: TaskContext<'remember'>): Promise<Results['remember']> {
+export async function remember({ host, ledger, store, spec }: TaskContext<'remember'>): Promise<Results['remember']> {
   const request = await readJson<JobRequest>(store, REQUEST_KEY);
-  const memory = new ImportMemory(host.ledger, request);
+  const memory = await ImportMemory.of({ host, ledger }, request);
   const { objects = [], digest }: Partial<Listing> = spec.listing ? await readJson<Listing>(store, spec.listing) : {};
   const loader = request.import.policy?.loader;
   if (loader === 'swap') await memory.noteSnapshot(digest);
@@ -19,7 +19,7 @@ export async function remember({ host, store, spec }: TaskContext<'remember'>): 
     if (offsets) ends.set(object.source, { ...ends.get(object.source), [offsets.partition]: offsets.end });
     return offsets === undefined;
   });
-  for (const [source, own] of ends) await memory.advanceOffsets(source, own);
+  for (const [source, own] of ends) await memory.advanceOffsets(source, own, request.import.policy?.reload);
   if (loader === 'roll') await pMap(files, (object) => memory.noteLoaded(object), { concurrency: IO_CONCURRENCY });
   return {};
 }

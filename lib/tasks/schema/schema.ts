@@ -4,6 +4,7 @@ import type { HostLimits } from '../../job/state.ts';
 import { sumOf } from '../../job/steps.ts';
 import type { Results } from '../../job/task.ts';
 import { bindLayout } from '../../mapping/bind.ts';
+import { checkNamesakes } from '../../mapping/infer/namesakes.ts';
 import { sourceOfShape } from '../../mapping/record-source.ts';
 import { spaceIsEmpty } from '../../nebula/describe.ts';
 import { makeFirstContact, withGraph } from '../connect.ts';
@@ -29,6 +30,14 @@ export async function schema(context: TaskContext<'schema'>): Promise<Results['s
   }
 
   const findings = { problems: new Set<string>(), warnings: new Set(survey.warnings) };
+  if (config.settings.createSchema) {
+    const existing = [...target.schema.elements.slice(0, target.existingElements), ...(config.schema?.elements ?? [])];
+    for (const warning of checkNamesakes(
+      survey.shapes,
+      existing.map(({ name }) => name),
+    ))
+      findings.warnings.add(warning);
+  }
   const facts = { startedAt: context.state().startedAt, only: config.settings.only };
   const layouts = survey.shapes.map((shape) =>
     bindLayout(sourceOfShape(config.sources[shape.source], shape), shape.source, shape, target.schema, findings, facts),

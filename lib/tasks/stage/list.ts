@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import pMap from 'p-map';
 import type { Source } from '../../config/model.ts';
 import { withoutCompression } from '../../formats/registry.ts';
@@ -41,28 +42,33 @@ export async function list(context: TaskContext<'list'>): Promise<Results['list'
   return { output: outputKey, groups, notes: objects.length === 0 ? listing.notes : undefined };
 }
 
-async function choose({ host, state }: TaskContext<'list'>, request: JobRequest): Promise<Listing> {
+async function choose({ host, ledger, state }: TaskContext<'list'>, request: JobRequest): Promise<Listing> {
   const { sources, policy = {} } = request.import;
-  const memory = new ImportMemory(host.ledger, request);
+  const memory = await ImportMemory.of({ host, ledger }, request);
   const now = request.firing?.firedAt ?? state().startedAt;
   const window = windowOf(policy, now);
   let all: ListedObject[] = [...request.objects];
   for (const source of remoteSources(request)) {
     const connector = await connectorFor(startingAt(window, sources[source]), (name) => host.secret(name));
-    const loadedOffsets = sources[source].remote?.kind === 'kafka' ? await memory.offsets(source) : undefined;
+    const loadedOffsets =
+      sources[source].remote?.kind === 'kafka' && !policy.reload ? await memory.offsets(source) : undefined;
     all = all.concat(
       (await connector.list({ window, loadedOffsets })).map((object) => ({ ...object, source, isRemote: true })),
     );
   }
+  // Each job would otherwise load the last one's copies.
+  const archive = policy.backup && posix.normalize(`${policy.backup}/`);
+  all = all.filter(({ name }) => !(archive && posix.normalize(name).startsWith(archive)));
   all.sort((a, b) => a.source - b.source);
   if (policy.loader === 'swap') {
     // With no version to go by, an object may have changed.
     const pins = all.map(({ source, name, version }) => [source, name, version ?? request.id]);
-    const digest = digestOf([sources, request.import.parameters, request.import.settings.only, pins]);
-    return { objects: (await memory.snapshot())?.digest === digest ? [] : all, notes: [], digest };
+    const digest = digestOf([sources, request.import.parameters ?? {}, request.import.settings.only, pins]);
+    const isLoaded = !policy.reload && (await memory.snapshot())?.digest === digest;
+    return { objects: isLoaded ? [] : all, notes: [], digest };
   }
   const { objects, notes } = inWindow(all, request.import, now);
-  if (policy.loader !== 'roll') return { objects, notes };
+  if (policy.loader !== 'roll' || policy.reload) return { objects, notes };
   const loaded = await pMap(objects, (object) => memory.hasLoaded(object), { concurrency: IO_CONCURRENCY });
   return { objects: objects.filter((_, at) => !loaded[at]), notes };
 }

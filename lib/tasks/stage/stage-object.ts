@@ -9,7 +9,7 @@ import { compressionOf, encodingByMark, isParquet, SIGNATURE_BYTES, whyNotText }
 import { type Peeked, peek, skipBytes } from '../../formats/streams.ts';
 import type { JobRequest } from '../../job/plan.ts';
 import { type ListedObject, type Staged, stagingLimits, type TablePiece } from '../../job/staging.ts';
-import { wantedColumns } from '../../mapping/record-source.ts';
+import { type WantedColumns, wantedColumns } from '../../mapping/record-source.ts';
 import type { StreamMessage } from '../../sources/connector.ts';
 import type { Workplace } from '../context.ts';
 import type { ObjectBytes } from './object-bytes.ts';
@@ -81,7 +81,7 @@ export class ObjectStager {
       ? await this.#asUtf8(content, setting ?? format.declaredEncoding?.(content.start))
       : { encoding: undefined, text: content };
     const hasBom = format.isText && encodingByMark(text.start) !== undefined;
-    const wanted = wantedColumns(this.#source);
+    const wanted = this.#wanted(!format.isUntyped);
     const rows = format.read(hasBom ? skipBytes(text.bytes, BOM.length) : text.bytes, wanted);
     const records = await stageRows(rows, wanted, this.#writer, this.#limit);
     if (format.keepsOwnText) return { encoding, records: { ...records, hasBom } };
@@ -106,7 +106,7 @@ export class ObjectStager {
   }
 
   async #stageMessages(messages: AsyncIterable<StreamMessage>, name: FormatName = 'json'): Promise<Made> {
-    const wanted = wantedColumns(this.#source);
+    const wanted = this.#wanted(name !== 'csv');
     const format = name === 'csv' ? { readMessage: csvMessageReader(wanted) } : await loadFormat(name);
     const read = 'readMessage' in format ? format.readMessage : undefined;
     if (read === undefined) throw new MisfitError(`messages cannot be ${name}; set format to json, csv or thrift`);
@@ -123,6 +123,10 @@ export class ObjectStager {
     }
     const records = await stageRows(rows(), wanted, this.#writer, this.#limit);
     return { records: { ...records, hasBom: encoding !== undefined } };
+  }
+
+  #wanted(isTyped: boolean): WantedColumns {
+    return { ...wantedColumns(this.#source), keepsStrings: isTyped && this.#request.import.settings.createSchema };
   }
 
   /** The first bytes decide, as servers and buckets compress and inflate whatever the name says. */

@@ -45,7 +45,7 @@ export async function stageRows(
   }
   await flush();
 
-  const { paths, seen, hasFractions } = picker;
+  const { paths, seen, hasFractions, quotesScalars } = picker;
   for (const [position, own] of widths.entries()) {
     if (own[0].cells < paths.length) await writer.rewrite(position, (bytes) => widened(bytes, own, paths.length));
   }
@@ -55,7 +55,8 @@ export async function stageRows(
     .slice(wanted.names.length)
     .map((key) => (renamed.has(foldName(key)) ? `${key} (unmapped)` : key));
   const unseen = wanted.paths.filter((_, at) => widths.length > 0 && !seen[at]);
-  return { header: [...wanted.names, ...others], unseen, hasFractions };
+  const types = quotesScalars.includes(true) ? paths.map((_, at) => (quotesScalars[at] ? 'string' : null)) : undefined;
+  return { header: [...wanted.names, ...others], types, unseen, hasFractions };
 }
 
 /** Gives the records that were written before some key first came a cell for it. */

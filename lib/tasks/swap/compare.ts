@@ -17,7 +17,7 @@ export async function compare({
   spec,
   outputKey,
 }: TaskContext<'compare'>): Promise<Results['compare']> {
-  const memory = new ImportMemory(host.ledger, await readJson<JobRequest>(store, REQUEST_KEY));
+  const memory = await ImportMemory.of({ host, ledger }, await readJson<JobRequest>(store, REQUEST_KEY));
   const hasKeys = (await memory.snapshot()) !== undefined;
   const chunks = await ledger.resultsOf<'snapshot'>(spec.snapshots);
   const counts = { known: 0, stale: 0 };
@@ -40,8 +40,8 @@ export async function compare({
 }
 
 /** Stores the import's keys: before the first write with the stale ones, and once those are deleted without. */
-export async function memorize({ host, store, spec }: TaskContext<'memorize'>): Promise<Results['memorize']> {
-  const memory = new ImportMemory(host.ledger, await readJson<JobRequest>(store, REQUEST_KEY));
+export async function memorize({ host, ledger, store, spec }: TaskContext<'memorize'>): Promise<Results['memorize']> {
+  const memory = await ImportMemory.of({ host, ledger }, await readJson<JobRequest>(store, REQUEST_KEY));
   const first = spec.withStale ? COMPARED.stale : COMPARED.current;
   for (let shard = spec.shards.from; shard < spec.shards.to; shard++) {
     const sections = await readSections(store, `${spec.compared}.${shard}`, first, COMPARED.count);

@@ -8,7 +8,7 @@ const RETRIES = 3;
 const TIMEOUT_MS = 60_000;
 
 /** Any other header may carry a credential. */
-const PUBLIC_HEADERS = ['accept', 'accept-language', 'user-agent'];
+export const PUBLIC_HEADERS = ['accept', 'accept-language', 'user-agent'];
 const RESERVED_HEADERS = /^(range|if-.*|accept-encoding|content-length|transfer-encoding|connection)$/;
 
 const header = parsed((written) => {
