@@ -37,7 +37,8 @@ const SUCCEEDED: Ending = { status: 'succeeded' };
 /** A job from its files to its last write. */
 export function* mainScript(job: JobState, progress: Progress): Script<Ending> {
   const { options } = job;
-  const [memory] = options.remembers || options.swap ? yield* runAll(RECOGNIZE, 'recognize', [{}]) : [];
+  const [memory] =
+    options.remembers || options.swap ? yield* runAll(RECOGNIZE, 'recognize', [{ firstContact: true }]) : [];
   const { survey, listing } = yield* surveyFiles();
   if (survey === undefined) {
     progress.idleNotes = [...(listing?.notes ?? []), NOTHING_NEW];
@@ -85,7 +86,11 @@ export function* mainScript(job: JobState, progress: Progress): Script<Ending> {
   progress.approved = true;
   const { comparison } = progress;
   if (planning.creates) yield* runAll('create', 'create', [{ plan: planning.plan }]);
-  if (memory) yield* runAll('adopt', 'recognize', [{ epoch: memory.epoch }]);
+  if (memory) {
+    // The job itself may have made the space by now.
+    const [{ spaceId }] = yield* runAll('adopt/space', 'recognize', [{ firstContact }]);
+    yield* runAll('adopt/memory', 'adopt', [{ spaceId, epoch: memory.epoch }]);
+  }
   if (comparison) yield* beginSwap(comparison);
   if (options.clearSpace) yield* runAll('clear', 'clear', [{ plan: planning.plan }]);
   const interruption = yield* loadRounds(job, planning, counts);

@@ -65,7 +65,8 @@ export interface Specs {
   sweep: { readonly plan: string; readonly compared: string; readonly shards: Partition };
   backup: { readonly survey: string; readonly listing: string; readonly first: number; readonly last: number };
   remember: { readonly listing?: string };
-  recognize: { readonly epoch?: number };
+  recognize: { readonly firstContact: boolean };
+  adopt: Results['recognize'];
   settle: CheckedChunk & { readonly evidence: Evidence; readonly assumeWritten: boolean };
   tally: { readonly partition: Partition; readonly chunks: number; readonly resolve: string };
   report: {
@@ -131,7 +132,9 @@ export interface Results {
   sweep: { readonly shard: number; readonly position: number; readonly deleted: number };
   backup: { readonly next: number };
   remember: Record<never, never>;
-  recognize: { readonly epoch: number };
+  /** The space, if there is one, and which of the import's memories goes with it. */
+  recognize: { readonly spaceId?: string; readonly epoch: number };
+  adopt: Record<never, never>;
   settle: { readonly output: string };
   tally: { readonly output: string };
   report: { readonly ending: Ending };
@@ -140,6 +143,7 @@ export interface Results {
 export type TaskKind = keyof Specs;
 
 export function roleOf(kind: TaskKind): Role {
-  if (['prepare', 'list', 'stage', 'stagePiece', 'split', 'backup', 'remember'].includes(kind)) return 'splitter';
+  if (['prepare', 'list', 'stage', 'stagePiece', 'split', 'backup', 'adopt', 'remember'].includes(kind))
+    return 'splitter';
   return kind === 'report' ? 'aggregator' : 'loader';
 }

@@ -39,6 +39,7 @@ export const RUNNERS: { readonly [K in TaskKind]: TaskRunner<K> } = {
   sweep: async (context) => (await import('./swap/sweep.ts')).sweep(context),
   backup: async (context) => (await import('./memory/backup.ts')).backup(context),
   recognize: async (context) => (await import('./memory/recognize.ts')).recognize(context),
+  adopt: async (context) => (await import('./memory/remember.ts')).adopt(context),
   remember: async (context) => (await import('./memory/remember.ts')).remember(context),
   settle,
   tally,

@@ -21,7 +21,7 @@ test('each firing loads what is new in its window, late files too, and nothing t
   expect((await run({ at: NOON })).report.status).toBe('succeeded');
   for (const hour of ['08', '10', '11', '14']) put(`in/2030-01-02/${hour}/a.csv`, row(`h${hour}`));
   expect((await run({ at: NOON })).keys).toEqual(['t h10', 't h11']);
-  const sent = sandbox.requests.length;
+  const sent = writeRequests(sandbox).length;
   expect((await run({ at: NOON })).report).toMatchObject({
     rows: { read: 0 },
     warnings: ['there was nothing new to load'],

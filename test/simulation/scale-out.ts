@@ -9,8 +9,8 @@ import { simulate } from './simulate.ts';
 const FILES = { person: 25, knows: 75 };
 const CHUNKS_PER_FILE = 5;
 const ROWS_PER_CHUNK = 1e9 / ((FILES.person + FILES.knows) * CHUNKS_PER_FILE);
-/** Measured on that workload: bytes a row, and CPU nanoseconds a row at a batch of 1,000. */
-const MEASURED = { sourceBytes: 31, keyBytes: 20, split: 15, check: 170, resolve: 60, load: 240 };
+/** From that benchmark at a batch of 1,000: bytes a row, and its CPU nanoseconds a row, shared out by the phases' times. */
+const MEASURED = { sourceBytes: 31, keyBytes: 20, split: 16, check: 200, resolve: 65, load: 235 };
 /** Assumed: one function's rate to and from S3, each call's latency, and a graph that keeps up with any load. */
 const S3_BYTES_PER_MS = 80_000;
 const LATENCY_MS = { 'store.read': 25, 'store.write': 40, 'queue.deliver': 100 };

@@ -3,6 +3,7 @@ import type { JobRequest } from '../../job/plan.ts';
 import { RECOGNIZE } from '../../job/script.ts';
 import type { ListedObject } from '../../job/staging.ts';
 import { LEDGER_FORMAT_VERSION } from '../../job/state.ts';
+import type { Results } from '../../job/task.ts';
 import type { TaskContext } from '../context.ts';
 import type { Ledger } from '../host.ts';
 import { readable } from '../job-ledger.ts';
@@ -16,12 +17,7 @@ interface Snapshot {
   readonly digest?: string;
 }
 
-/** The space that was last written to, and the memory that goes with it. */
-interface KnownSpace {
-  readonly spaceId?: string;
-  readonly epoch: number;
-}
-
+type KnownSpace = Results['recognize'];
 type Offsets = Readonly<Record<number, string>>;
 
 export function digestOf(value: unknown): string {

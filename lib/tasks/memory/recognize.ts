@@ -6,23 +6,13 @@ import type { TaskContext } from '../context.ts';
 import { REQUEST_KEY, readJson } from '../work-files.ts';
 import { ImportMemory } from './import-memory.ts';
 
-/**
- * What an import remembers holds for one space, and not for a later one of the same name. At a job's start this picks
- * the memory to use. Before the first write, when the job has made any space that it makes, it ties the two together.
- */
+/** Picks the memory to use: what an import remembers of one space does not hold for a later one of the same name. */
 export async function recognize(context: TaskContext<'recognize'>): Promise<Results['recognize']> {
-  const { host, store, spec } = context;
-  const request = await readJson<JobRequest>(store, REQUEST_KEY);
-  const { space } = request.import;
-  if (spec.epoch === undefined) await makeFirstContact(context, request.import);
+  const request = await readJson<JobRequest>(context.store, REQUEST_KEY);
+  const config = request.import;
+  if (context.spec.firstContact) await makeFirstContact(context, config);
   const options = { space: undefined, connections: 1 };
-  const spaceId = await withGraph(context, request.import, options, (graph) => readSpaceId(graph, space));
-  const root = new ImportMemory(host.ledger, request);
-  if (spec.epoch !== undefined) {
-    await root.noteSpace({ spaceId, epoch: spec.epoch });
-    return { epoch: spec.epoch };
-  }
-  const known = await root.space();
-  if (known === undefined) return { epoch: 0 };
-  return { epoch: known.epoch + (known.spaceId === spaceId ? 0 : 1) };
+  const spaceId = await withGraph(context, config, options, (graph) => readSpaceId(graph, config.space));
+  const known = (await new ImportMemory(context.host.ledger, request).space()) ?? { spaceId, epoch: 0 };
+  return { spaceId, epoch: known.epoch + (known.spaceId === spaceId ? 0 : 1) };
 }

@@ -23,3 +23,9 @@ export async function remember({ host, ledger, store, spec }: TaskContext<'remem
   if (loader === 'roll') await pMap(files, (object) => memory.noteLoaded(object), { concurrency: IO_CONCURRENCY });
   return {};
 }
+
+/** Ties a memory to the space that the job is about to write to. */
+export async function adopt({ host, store, spec }: TaskContext<'adopt'>): Promise<Results['adopt']> {
+  await new ImportMemory(host.ledger, await readJson<JobRequest>(store, REQUEST_KEY)).noteSpace(spec);
+  return {};
+}
