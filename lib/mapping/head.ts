@@ -99,7 +99,7 @@ function whyNoHeader({ records, delimiter }: Reading, source: Source, columns: r
       return 'its rows are arrays, which name no id; if the file is one array of rows, name it .json, and else map it in a config';
     }
     const deeper = source.csv.escaped ? '. If the rows lie deeper, give their path in json.rowsField or xml.rows' : '';
-    return `no header says where the ids are: ${cellsOf(widest, delimiter)}. Name the columns ${wanted}, or list the tags or edges in a config${deeper}`;
+    return `no header says where the ids are: ${cellsOf(widest, delimiter)}. Name the columns ${wanted}, or map them in a config, which graphdrop init drafts${deeper}`;
   }
   const nearest = candidates.reduce((best, next) =>
     lacking(next, columns).length < lacking(best, columns).length ? next : best,
