@@ -19,6 +19,16 @@ export interface SourceContext extends Translation {
   readonly format: ValueFormat;
 }
 
+/** With a made-up id, nothing shows whether columns go by position, and every bare property would read the first. */
+export function impliesNames(keys: MappingKeys): boolean {
+  if (!('id' in keys) || isDelete(keys.mode)) return false;
+  const { generate, template } = keys.id;
+  const isMadeUp = generate !== undefined || template?.every((part) => !('column' in part)) === true;
+  const isBare = ({ index, value, template, generate }: NonNullable<MappingKeys['props']>[number]): boolean =>
+    (index ?? value ?? template ?? generate) === undefined;
+  return isMadeUp && (keys.props?.some(isBare) ?? true);
+}
+
 /** Whether a mapping picks some column by its name, and so needs a header. */
 export function namesColumns(keys: MappingKeys): boolean {
   if (keys.function) return false;

@@ -4,7 +4,7 @@ import type { Source, ValueFormat } from '../model.ts';
 import type { Translation } from '../translation.ts';
 import { autoKeys, toAuto } from './auto.ts';
 import { inputKeys, toInput } from './input.ts';
-import { namesColumns, toMapping } from './mapping.ts';
+import { impliesNames, namesColumns, toMapping } from './mapping.ts';
 import { edgeKeys, tagKeys } from './mapping-keys.ts';
 import { originKeys, toOrigin } from './origin.ts';
 import { timeKeys, toTime } from './time.ts';
@@ -58,7 +58,7 @@ export function toSource(
   if (auto && keys.csv.withHeader === false) {
     findings.mistake(line, 'with no header, this source maps nothing; list its tags or edges');
   }
-  const wantsHeader = auto !== undefined || mappings.some((mapping) => mapping.function);
+  const wantsHeader = auto !== undefined || mappings.some((mapping) => mapping.function || impliesNames(mapping));
   const input = toInput(
     keys,
     (wantsHeader && keys.csv.withHeader !== false) || keys.time?.column !== undefined || mappings.some(namesColumns),
