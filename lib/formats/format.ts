@@ -13,11 +13,16 @@ export interface JsonRow {
   readonly fault?: string;
 }
 
+/** Among the wanted paths, it stands for a digest of the whole row. */
+export const WHOLE_ROW = '@row';
+
 export interface Reading {
   readonly input: Input;
   /** The dotted paths that are read. A format may leave out the rest, unless `wantsAll`. */
   readonly paths: readonly string[];
   readonly wantsAll: boolean;
+  /** The paths whose bytes are encoded on the way, and so need not be text. */
+  readonly binaryPaths?: readonly string[];
   /** Types are to be inferred, and the format tells strings from other values. */
   readonly keepsStrings?: boolean;
 }

@@ -6,6 +6,8 @@ import { type Backslashes, hasByteEscape, unescapeInPlace } from './unescape.ts'
 
 export interface Dialect extends Omit<CsvSettings, 'withHeader'> {
   readonly delimiter: string;
+  /** One space after a delimiter is part of it. */
+  readonly isSpaced?: boolean;
 }
 
 export type RecordFault = 'unclosed-quote' | 'text-after-quote' | 'record-too-long' | 'unreadable-record';
@@ -106,7 +108,7 @@ export class Scanner {
     const delimiter = this.#delimiter;
     const plainDelimiter = delimiter.length === 1 ? delimiter[0] : -1;
     const quote = this.#quote;
-    const trim = this.#dialect.trim;
+    const { trim, isSpaced } = this.#dialect;
     let at = this.position;
     let count = 0;
     this.start = at;
@@ -117,6 +119,7 @@ export class Scanner {
     for (;;) {
       if (count === this.starts.length && !this.#growCells()) return this.#rejectLine('record-too-long', 0);
       if (trim) at = this.#skipSpaces(at);
+      else if (isSpaced && count > 0 && at < limit && bytes[at] === SPACE) at++;
       this.starts[count] = at;
       if (at < limit && bytes[at] === quote) {
         at = this.#readQuoted(at, count);

@@ -1,4 +1,5 @@
-import type { OrphanPolicy, Settings, Source } from '../config/model.ts';
+import type { Mapping, OrphanPolicy, Settings, Source } from '../config/model.ts';
+import { GENERATED } from '../config/model.ts';
 import { harmlessHooks, onlyTunes } from './hook-effects.ts';
 import type { JobRequest } from './plan.ts';
 import type { JobOptions } from './state.ts';
@@ -43,7 +44,11 @@ export function narrowRequest(request: JobRequest): JobRequest {
   const { settings, hooks } = request.import;
   const sources = request.import.sources.map((source): Source => {
     const mappings = source.mappings.filter(({ kind }) => kind === (settings.only ?? kind));
-    return { ...source, mappings, repeatsVertices: source.mappings.some(({ kind }) => kind === 'edge') };
+    return {
+      ...source,
+      mappings: request.repair ? mappings.map(withOwnLines) : mappings,
+      repeatsVertices: source.mappings.some(({ kind }) => kind === 'edge'),
+    };
   });
   const forRepair = request.repair && {
     hooks: { before: harmlessHooks(hooks.before), after: harmlessHooks(hooks.after) },
@@ -54,4 +59,10 @@ export function narrowRequest(request: JobRequest): JobRequest {
     import: { ...request.import, sources, ...forRepair },
     objects: request.objects.filter(({ source }) => isLoaded(request.import.sources[source], settings)),
   };
+}
+
+/** Two repairs can have different rows on one line of one file, so there the row itself counts too. */
+function withOwnLines(mapping: Mapping): Mapping {
+  const [line, both] = [GENERATED.line, [...GENERATED.line, ...GENERATED.row]].map((parts) => JSON.stringify(parts));
+  return JSON.parse(JSON.stringify(mapping).replaceAll(`"generated":${line}`, `"generated":${both}`));
 }

@@ -78,8 +78,8 @@ export function bindLayout(
   return layout;
 }
 
-export function dialectOf({ csv: { withHeader: _, ...csv } }: Source, { delimiter }: Shape): Dialect {
-  return { ...csv, delimiter };
+export function dialectOf({ csv: { withHeader: _, ...csv } }: Source, { delimiter, isSpaced }: Shape): Dialect {
+  return { ...csv, delimiter, isSpaced };
 }
 
 type Bound = Omit<BoundMapping, 'origin' | 'countsDuplicates'>;

@@ -1,5 +1,6 @@
 import { parseFilter } from '../config/filter.ts';
 import type { PropertyMapping } from '../config/model.ts';
+import { Mark } from '../formats/escaped.ts';
 import type { Scanner } from '../formats/scanner.ts';
 import type { ByteWriter } from '../nebula/byte-writer.ts';
 import type { ElementSchema, PropertySchema, SpaceSchema } from '../nebula/schema.ts';
@@ -178,8 +179,13 @@ function filterTest({ filter, filterColumns }: BoundMapping): RowTest | undefine
 
 function filledTest(property: PropertyMapping<number>): RowTest | undefined {
   const columns = pickedColumns(property);
-  // Where the null keys say what an empty cell means, they have the last word.
-  if (!property.omitEmpty || property.nulls?.marker === '' || columns.length === 0) return undefined;
+  const { omitEmpty, nulls } = property;
+  if (!omitEmpty || columns.length === 0) return undefined;
+  // Where the null keys say what an empty cell means, they have the last word. A missing key is no cell.
+  if (nulls?.marker === '') {
+    const all = [...columns, ...nulls.alternatives];
+    return nulls.defaultValue === undefined ? (row) => all.some((each) => row.markOf(each) !== Mark.absent) : undefined;
+  }
   const [column] = columns;
   if (columns.length === 1) return (row) => !isOmittedCell(row, column);
   return (row) => columns.some((each) => !isOmittedCell(row, each));

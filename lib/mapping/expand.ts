@@ -11,7 +11,7 @@ import { checkUtf8 } from './values/strings.ts';
 export interface Row {
   /** Null where the format says that there is no value. */
   readonly cells: readonly (string | null)[];
-  /** The same, by the header's names. */
+  /** The same, by the header's names. A key that a JSON row lacks is absent here too. */
   readonly record: Readonly<Record<string, string | null>>;
   readonly file: string;
   readonly line: number;
@@ -112,7 +112,9 @@ function recordsOf(code: RowFunctionRef, header: readonly string[], subject: str
       if (invalid) return { ...invalid, column, subject };
       cells.push(row.markOf(column) === Mark.null || row.markOf(column) === Mark.absent ? null : row.text(column));
     }
-    const record = Object.fromEntries(header.map((key, at) => [key.trim(), cells[at]]));
+    const record = Object.fromEntries(
+      header.flatMap((key, at) => (row.markOf(at) === Mark.absent ? [] : [[key.trim(), cells[at]]])),
+    );
     try {
       const records = [run({ cells, record, file, line: row.line, parameters }) ?? []].flat();
       return records.map(cellsOf).map((made) => () => made);

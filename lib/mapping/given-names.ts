@@ -29,12 +29,21 @@ export function readCsvHead(sample: Buffer, isWholeFile: boolean, source: Source
   const scan = (delimiter: string, start: number, line: number): Scanner =>
     new Scanner({ ...csv, delimiter }).reset(Buffer.from(text.subarray(start)), line, isWholeFile);
   const rename = (head: Head, names: readonly string[]): Head | string => {
-    const named = headOfNames(names, sourceOfShape(source, { records: { hasFractions: false } }), fileName);
+    const named = headOfNames(
+      names,
+      { ...sourceOfShape(source, { records: { hasFractions: false } }), mappings: source.mappings },
+      fileName,
+    );
     if (typeof named === 'string') return named;
     return {
       ...head,
       warning: named.warning,
-      shape: { ...named.shape, width: head.shape.width, delimiter: head.shape.delimiter },
+      shape: {
+        ...named.shape,
+        width: head.shape.width,
+        delimiter: head.shape.delimiter,
+        isSpaced: head.shape.isSpaced,
+      },
     };
   };
 

@@ -16,6 +16,8 @@ import { type Derived, derive, FORM_ADVICE } from './self/describe.ts';
 /** How a file's rows are laid out. Files of one shape share their compiled mappings. */
 export interface Shape extends Omit<Derived, 'warning'> {
   readonly delimiter: string;
+  /** One space after a delimiter is part of it. */
+  readonly isSpaced?: true;
   readonly header?: readonly string[];
   /** With a header, the cells that each row must have. */
   readonly width?: number;
@@ -32,6 +34,8 @@ export interface Head {
   readonly warning?: string;
 }
 
+const SPACED_NOTE = 'as in its header, a space after a delimiter is read as part of it; set csv.delimiter to keep it';
+
 /** Reads the start of a file, and returns its head or what is wrong with it. */
 export function readHead(
   sample: Buffer,
@@ -42,8 +46,8 @@ export function readHead(
   const offset = sample.subarray(0, BOM.length).equals(BOM) ? BOM.length : 0;
   const text = (isWholeFile ? sample : wholeLines(sample)).subarray(offset);
   const columns = mappedColumns(source.mappings);
-  const { reading, note } = chooseDelimiter(text, isWholeFile, source);
-  const { delimiter, records, header } = reading;
+  const reading = chooseDelimiter(text, isWholeFile, source);
+  const { delimiter, isSpaced, records, header } = reading;
 
   if (!source.csv.withHeader || (records.length === 0 && isWholeFile)) {
     const warning = looksLikeHeader(records[0], source)
@@ -65,8 +69,9 @@ export function readHead(
   if (typeof derived === 'string') return `line ${found.line}: ${derived}`;
   const { warning, ...description } = derived;
   return {
-    shape: { delimiter, header: found.cells, width, ...description },
-    warning: warning ?? note ?? (description.form && unnamedNote(found, records.slice(header + 1))),
+    shape: { delimiter, isSpaced, header: found.cells, width, ...description },
+    warning:
+      warning ?? (description.form && unnamedNote(found, records.slice(header + 1))) ?? (isSpaced && SPACED_NOTE),
     headerStart: offset + found.start,
     dataStart: offset + found.next,
     dataLine: found.nextLine,

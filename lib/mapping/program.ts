@@ -25,7 +25,7 @@ const BYTES_PER_ESCAPE = 6;
 /** The head of a program, which is enough to skip records. Undefined for a dialect that the kernel cannot scan. */
 export function dialectProgram(dialect: Dialect): number[] | undefined {
   const delimiter = Buffer.from(dialect.delimiter);
-  if (delimiter.length !== 1 || delimiter[0] === 0 || dialect.trim) return undefined;
+  if (delimiter.length !== 1 || delimiter[0] === 0 || dialect.trim || dialect.isSpaced) return undefined;
   const head: number[] = Array(L.PROGRAM_WORDS).fill(0);
   head[L.PROGRAM_DELIMITER] = delimiter[0];
   head[L.PROGRAM_QUOTE] = dialect.quotes && !dialect.escaped ? QUOTE : NONE;

@@ -1,6 +1,7 @@
-import type { Source, ValueFormat } from '../config/model.ts';
-import type { Reading } from '../formats/format.ts';
-import { mappedColumns, pickedColumns } from './columns.ts';
+import type { Mapping, Part, Source, ValueFormat } from '../config/model.ts';
+import { type Reading, WHOLE_ROW } from '../formats/format.ts';
+import { idsOf } from './added-props.ts';
+import { mappedColumns, partColumns, pickedColumns } from './columns.ts';
 
 /** Staging has already held each row to `csv.maxRecordBytes`, and escapes may have made it longer. */
 const MAX_STAGED_RECORD_BYTES = 64 * 1024 * 1024;
@@ -23,9 +24,29 @@ export function wantedColumns(source: Source): WantedColumns {
       ...Array.from({ length: width }, (_, at) => byPosition[at] ?? String(at)),
       ...mapped.filter((column) => typeof column === 'string'),
       ...(wantsAll ? [...byPosition, ...pathsByName.keys()] : []),
+      ...(mappings.some(readsWholeRow) ? [WHOLE_ROW] : []),
     ]),
   ];
-  return { input: source, names, paths: names.map((name) => pathsByName.get(name) ?? name), wantsAll };
+  const pathOf = (name: string): string => pathsByName.get(name) ?? name;
+  const binaryPaths = mappings
+    .flatMap((mapping) => [...idsOf(mapping), ...(mapping.props ?? [])])
+    .flatMap(({ computed }) =>
+      /^to(Hex|Base64)$/.test(computed?.transforms[0]?.name ?? '') ? partColumns(computed?.parts) : [],
+    )
+    .map((column) => pathOf(typeof column === 'number' ? names[column] : column));
+  return { input: source, names, paths: names.map(pathOf), wantsAll, binaryPaths };
+}
+
+const ROW_PART = JSON.stringify({ variable: 'row' } satisfies Part);
+
+function readsWholeRow(mapping: Mapping): boolean {
+  return !mapping.function && JSON.stringify(mapping).includes(ROW_PART);
+}
+
+/** Staged rows hold only the mapped columns, so a digest that was staged with them stands for the rest. */
+function withStagedRow(mapping: Mapping): Mapping {
+  if (!readsWholeRow(mapping)) return mapping;
+  return JSON.parse(JSON.stringify(mapping).replaceAll(ROW_PART, JSON.stringify({ column: WHOLE_ROW })));
 }
 
 /** The source as it applies to a shape of file. Rows of another format are escaped CSV under a header. */
@@ -44,7 +65,7 @@ export function sourceOfShape(source: Source, { records }: { records?: { hasFrac
   // With a decimal comma, the number 1.234 would be read as 1234.
   const plain = (format: ValueFormat): ValueFormat =>
     records.hasFractions && format.decimal === ',' ? { ...format, decimal: undefined } : format;
-  const mappings = source.mappings.map((mapping) => ({
+  const mappings = source.mappings.map(withStagedRow).map((mapping) => ({
     ...mapping,
     props: mapping.props?.map((property) => ({ ...property, format: plain(property.format) })),
   }));

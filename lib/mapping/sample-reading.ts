@@ -15,6 +15,7 @@ export interface SampleRecord {
 /** One delimiter's reading of the sample. */
 export interface Reading {
   readonly delimiter: string;
+  readonly isSpaced?: true;
   readonly records: readonly SampleRecord[];
   /** Where the header is among the records, or -1. */
   readonly header: number;
@@ -27,25 +28,25 @@ const SAMPLE_RECORDS = 100;
 export const MAX_TITLE_RECORDS = 20;
 
 /** The reading of a file's first lines under the delimiter that fits them best. */
-export function chooseDelimiter(
-  text: Buffer,
-  isWholeFile: boolean,
-  source: Source,
-): { reading: Reading; note?: string } {
+export function chooseDelimiter(text: Buffer, isWholeFile: boolean, source: Source): Reading {
   const columns = mappedColumns(source.mappings);
-  const read = (delimiter: string): Reading => {
-    const records = sampleRecords(text, isWholeFile, source, delimiter);
+  const read = (delimiter: string, isSpaced?: true): Reading => {
+    const records = sampleRecords(text, isWholeFile, source, { delimiter, isSpaced });
     return source.csv.withHeader
       ? withHeader(delimiter, records, source, columns)
       : headerless(delimiter, records, columns);
   };
   const plain = chooseReading(read, source);
-  const reading = spacedReading(plain, read, source) ?? plain;
-  return { reading, note: spacingNote(plain, reading, source) };
+  return hasSpacedHeader(plain, source) ? { ...read(plain.delimiter, true), isSpaced: true } : plain;
 }
 
-function sampleRecords(text: Buffer, isFinal: boolean, source: Source, delimiter: string): SampleRecord[] {
-  const scanner = new Scanner({ ...source.csv, delimiter }).reset(Buffer.from(text), 1, isFinal);
+function sampleRecords(
+  text: Buffer,
+  isFinal: boolean,
+  source: Source,
+  way: Pick<Reading, 'delimiter' | 'isSpaced'>,
+): SampleRecord[] {
+  const scanner = new Scanner({ ...source.csv, ...way }).reset(Buffer.from(text), 1, isFinal);
   const records: SampleRecord[] = [];
   while (records.length < SAMPLE_RECORDS && scanner.next()) {
     const { line, start, position, nextLine } = scanner;
@@ -77,14 +78,7 @@ function chooseReading(read: (delimiter: string) => Reading, source: Source): Re
   return comma.header >= 0 ? comma : others.reduce((best, next) => (width(next) > width(best) ? next : best), comma);
 }
 
-/** People type a space after each comma. It belongs to the delimiter if the header and every row agree on that. */
-function spacedReading(plain: Reading, read: (delimiter: string) => Reading, source: Source): Reading | undefined {
-  if (!hasSpacedHeader(plain, source)) return undefined;
-  const spaced = read(`${plain.delimiter} `);
-  const isSameHeader = spaced.records[spaced.header]?.line === plain.records[plain.header].line;
-  return isSameHeader && spaced.fit === 1 ? spaced : undefined;
-}
-
+/** People type a space after each comma. The header alone decides, so that no row changes how another is read. */
 function hasSpacedHeader({ records, header }: Reading, { csv }: Source): boolean {
   const later = records[header]?.cells.slice(1) ?? [];
   return csv.delimiter === undefined && later.length > 0 && later.every((cell) => /^ \S(.*\S)?$/.test(cell));
@@ -153,14 +147,4 @@ export function usualWidth(records: readonly SampleRecord[]): number {
   const counts = new Map<number, number>();
   for (const { cells } of records) counts.set(cells.length, (counts.get(cells.length) ?? 0) + 1);
   return [...counts].reduce((most, next) => (next[1] > most[1] ? next : most), [0, 0])[0];
-}
-
-function spacingNote(plain: Reading, taken: Reading, source: Source): string | undefined {
-  if (!hasSpacedHeader(plain, source)) return undefined;
-  if (taken !== plain)
-    return 'a space follows every delimiter, and is read as part of it; set csv.delimiter to keep it';
-  const isSpaced = ({ cells }: SampleRecord): boolean => cells.some((cell) => cell.startsWith(' '));
-  return plain.records.slice(plain.header + 1).some(isSpaced)
-    ? 'a space follows some delimiters and not others, and stays in ids and strings; set csv.trim to drop it'
-    : undefined;
 }

@@ -29,6 +29,9 @@ export function textOfValue(value: Value): string | undefined {
   if (value === null || value === undefined) return undefined;
   if (value instanceof Promise) throw new Error('it returned a promise, and must return its result');
   if (value instanceof Date) return value.toISOString();
+  if (value instanceof Map || value instanceof Set || ArrayBuffer.isView(value)) {
+    throw new Error(`it returned a ${value.constructor.name}; return text, an array or a plain object`);
+  }
   const text = typeof value === 'object' ? JSON.stringify(value) : String(value);
   if (/\p{Cs}/u.test(text)) throw new Error('it returned half of a character');
   return text;

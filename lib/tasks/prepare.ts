@@ -7,6 +7,7 @@ import type { FileShape, InputFile, JobFile, JobRequest, Survey } from '../job/p
 import type { Listing } from '../job/staging.ts';
 import { sumOf } from '../job/steps.ts';
 import type { Results, Runs } from '../job/task.ts';
+import { dialectOf } from '../mapping/bind.ts';
 import { findName } from '../mapping/columns.ts';
 import { headOfRecords, readCsvHead } from '../mapping/given-names.ts';
 import type { Head, Shape } from '../mapping/head.ts';
@@ -55,7 +56,9 @@ export async function prepare(context: TaskContext<'prepare'>): Promise<Results[
       problems.push(`${input.name}: ${shape}`);
       continue;
     }
-    for (const note of [warning, unseenWarning(input)]) if (note) warnings.push(`${input.name}: ${note}`);
+    // A repair's few rows may well lack an optional key.
+    for (const note of [warning, !request.repair && unseenWarning(input)])
+      if (note) warnings.push(`${input.name}: ${note}`);
     const key = JSON.stringify(fileShape(shape, input, source));
     if (!layouts.has(key)) layouts.set(key, layouts.size);
     const keepsTime = (shape !== read && fileVariablesIn(mappingsOf(source, read)).includes('fileTime')) || undefined;
@@ -65,12 +68,12 @@ export async function prepare(context: TaskContext<'prepare'>): Promise<Results[
 
   const shapes: FileShape[] = [...layouts.keys()].map((key) => JSON.parse(key));
   const limited = async (file: JobFile): Promise<JobFile> => {
-    const { csv, limit } = sources[file.source];
+    const { limit } = sources[file.source];
     // Rows of other formats were counted as they were staged.
     if (limit === undefined || request.repair || file.staged?.records) return file;
     return {
       ...file,
-      size: await endOfRows(context, file, { ...csv, delimiter: shapes[file.layout].delimiter }, limit),
+      size: await endOfRows(context, file, dialectOf(sources[file.source], shapes[file.layout]), limit),
     };
   };
   const survey: Survey = {

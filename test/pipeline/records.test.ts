@@ -110,7 +110,7 @@ test.each(pairs)('csv-spectrum: %s', async (name) => {
 test.each([
   ['id, name, age\na, "Ng, Ann", 1\nb,  Bo, 2\n', undefined, ['Ng, Ann', ' Bo'], 'is read as part of it'],
   ['id; name; age\na; Ann; 1\n', undefined, ['Ann'], 'is read as part of it'],
-  ['id, name, age\na, Ann, 1\nb,Bo,2\n', undefined, [' Ann', 'Bo'], 'set csv.trim'],
+  ['id, name, age\na, Ann, 1\nb,Bo,2\nc, Cy,\n', undefined, ['Ann', 'Bo', 'Cy'], 'is read as part of it'],
   ['id, name, age\na, Ann, 1\n', ',', [' Ann'], undefined],
   ['id,name,age\na, Ann, 1\n', undefined, [' Ann'], undefined],
 ])('spaces after delimiters in %j, with the delimiter %s', async (text, delimiter, names, note) => {

@@ -1,8 +1,9 @@
 import { isUtf8 } from 'node:buffer';
+import { createHash } from 'node:crypto';
 import type { ByteWriter } from '../../nebula/byte-writer.ts';
 import { BACKSLASH, LF, QUOTE } from '../bytes.ts';
 import { ABSENT_CELL, BAD_ROW_CELL, NULL_CELL, writeEscapedCell } from '../escaped.ts';
-import { FormatError, type JsonRow, type Reading } from '../format.ts';
+import { FormatError, type JsonRow, type Reading, WHOLE_ROW } from '../format.ts';
 import { ColumnPaths, type Target } from './keys.ts';
 import {
   BadRow,
@@ -49,6 +50,7 @@ export class CellPicker implements Visitor {
   /** Whether some cell was a number with a decimal point. */
   hasFractions = false;
   readonly #reading: Reading;
+  readonly #wholeRow: number;
   readonly #columns: ColumnPaths;
   readonly #starts = new Int32Array(MAX_COLUMNS);
   readonly #ends = new Int32Array(MAX_COLUMNS);
@@ -61,6 +63,7 @@ export class CellPicker implements Visitor {
 
   constructor(reading: Reading) {
     this.#reading = reading;
+    this.#wholeRow = reading.paths.indexOf(WHOLE_ROW);
     this.#columns = new ColumnPaths(reading.paths);
     this.#holders = reading.paths.map(() => undefined);
     this.#limitColumns();
@@ -168,13 +171,23 @@ export class CellPicker implements Visitor {
     if (count === 0) throw new BadRow('the row has no keys');
     for (let column = 0; column < count; column++) {
       if (column > 0) out.byte(COMMA);
+      if (column === this.#wholeRow) {
+        this.seen[column] = true;
+        out.ascii(
+          createHash('sha256')
+            .update(compact(json, 0, json.length))
+            .digest('hex')
+            .slice(0, 32),
+        );
+        continue;
+      }
       if (this.#holders[column] === undefined) {
         out.ascii(ABSENT_CELL);
         continue;
       }
       this.seen[column] = true;
-      if (!isText && !isUtf8(json.subarray(this.#starts[column], this.#ends[column]))) throw this.#notText(column);
-      this.#writeCell(json, column, out);
+      if (isText || isUtf8(json.subarray(this.#starts[column], this.#ends[column]))) this.#writeCell(json, column, out);
+      else this.#writeBinary(json.subarray(this.#starts[column], this.#ends[column]), column, out);
     }
     // As a record of only delimiters, it would not be counted.
     if (out.length - start < count) throw new BadRow('every value that is read from the row is empty');
@@ -203,11 +216,16 @@ export class CellPicker implements Visitor {
     }
   }
 
+  #writeBinary(value: Buffer, column: number, out: ByteWriter): void {
+    if (value[0] !== QUOTE || !this.#reading.binaryPaths?.includes(this.paths[column])) throw this.#notText(column);
+    writeBytes(Buffer.from(JSON.parse(value.toString('latin1')), 'latin1'), out);
+  }
+
   #notText(column: number): BadRow {
     const { encoding } = this.#reading.input;
     const name = JSON.stringify(this.paths[column].slice(0, 100));
     return new BadRow(
-      `${name} is not valid ${encoding ?? 'Unicode'} text; fix the value, or check the encoding setting`,
+      `${name} is not valid ${encoding ?? 'Unicode'} text; fix the value, check the encoding setting or, for bytes, add the transform toHex`,
     );
   }
 }

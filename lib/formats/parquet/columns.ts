@@ -1,5 +1,5 @@
 import type { SchemaTree } from 'hyparquet';
-import { MisfitError, type Reading } from '../format.ts';
+import { MisfitError, type Reading, WHOLE_ROW } from '../format.ts';
 import { foldKey } from '../json/keys.ts';
 import { kindOf } from './values.ts';
 
@@ -14,8 +14,8 @@ const NAMES_SHOWN = 30;
 /** The top-level columns that the wanted paths lead into. */
 export function chooseColumns(all: readonly SchemaTree[], { paths, wantsAll }: Reading): Column[] {
   const named = all.map((node) => ({ node, key: node.element.name }));
-  const chosen = new Set<Column>(wantsAll ? named : []);
-  for (const path of paths) {
+  const chosen = new Set<Column>(wantsAll || paths.includes(WHOLE_ROW) ? named : []);
+  for (const path of paths.filter((each) => each !== WHOLE_ROW)) {
     const matches = named.filter(({ node }) => mayHold(node, path));
     if (matches.length === 0 && /^\d+$/.test(path) && all[Number(path)]) {
       matches.push({ node: all[Number(path)], key: path });

@@ -2,6 +2,7 @@ import { ConfigError } from '../../config/config-error.ts';
 import { parseFilter } from '../../config/filter.ts';
 import type { Column, IdMapping, Mapping, PropertyMapping, Source } from '../../config/model.ts';
 import { Mark } from '../../formats/escaped.ts';
+import { WHOLE_ROW } from '../../formats/format.ts';
 import type { Scanner } from '../../formats/scanner.ts';
 import type { ElementSchema } from '../../nebula/schema.ts';
 import { addedProps, idsOf, spelledOut } from '../added-props.ts';
@@ -93,7 +94,7 @@ function propsOfHeader(
   column: (wanted: Column) => number,
 ): PropertyMapping[] {
   const taken = mappedColumns([{ ...mapping, filter: undefined }]).map(column);
-  const free = [...header.keys()].filter((at) => header[at].trim() !== '' && !taken.includes(at));
+  const free = [...header.keys()].filter((at) => !['', WHOLE_ROW].includes(header[at].trim()) && !taken.includes(at));
   if (mapping.function || (mappingCount > 1 && free.length > 0)) {
     const advice = 'so list its props, or write "props: []" for none';
     throw new ConfigError([`${source.path}: nothing says which columns belong to ${describe(mapping)}, ${advice}`]);

@@ -1,3 +1,4 @@
+import { readFile } from 'node:fs/promises';
 import { posix } from 'node:path';
 import pMap from 'p-map';
 import type { Source } from '../../config/model.ts';
@@ -63,7 +64,8 @@ async function choose({ host, ledger, state }: TaskContext<'list'>, request: Job
   if (policy.loader === 'swap') {
     // With no version to go by, an object may have changed.
     const pins = all.map(({ source, name, version }) => [source, name, version ?? request.id]);
-    const digest = digestOf([sources, request.import.parameters ?? {}, request.import.settings.only, pins]);
+    const code = request.import.module && (await readFile(request.import.module, 'utf8'));
+    const digest = digestOf([sources, code, request.import.parameters ?? {}, request.import.settings.only, pins]);
     const isLoaded = !policy.reload && (await memory.snapshot())?.digest === digest;
     return { objects: isLoaded ? [] : all, notes: [], digest };
   }
