@@ -44,4 +44,6 @@ export interface LoadResult {
   readonly refusals: readonly string[];
   /** Rows that only those refusals reject. */
   readonly rejected: number;
+  /** The work file of the edges that were being deleted, which the next attempt deletes again. */
+  readonly edges?: string;
 }

@@ -31,6 +31,8 @@ export interface StatementForm {
   copyRows(text: Buffer, start: number, end: number, out: ByteWriter): void;
   /** Whether `copyRows` takes several rows at once. */
   readonly copiesRuns: boolean;
+  /** Its rows are vertices that go with their edges. */
+  readonly detaches?: boolean;
 }
 
 /** No literal holds a control character. */
@@ -81,7 +83,8 @@ export function statementForm(lane: Lane, sent: Op, schema: SpaceSchema): Statem
     return { ...form, ...rejoined(['', ...joints, names.length === 0 ? ':(),' : '),']) };
   }
   if (sent === Op.delete) return plainForm(kind === 'EDGE' ? `DELETE EDGE ${name} ` : `DELETE TAG ${name} FROM `);
-  return plainForm('DELETE VERTEX ', sent === Op.deleteVertexWithEdges ? ' WITH EDGE' : '');
+  const detaches = sent === Op.deleteVertexWithEdges;
+  return { ...plainForm('DELETE VERTEX ', detaches ? ' WITH EDGE' : ''), detaches };
 }
 
 function plainForm(prefix: string, suffix: string = ''): StatementForm {

@@ -71,6 +71,20 @@ export function fetchProperties(
   });
 }
 
+/** The statements that delete every edge at these vertices, each by its own key. They are text of one character a byte. */
+export async function edgeDeletions(graph: Graph, types: readonly string[], ids: Buffer): Promise<string[]> {
+  const over = ` OVER ${types.map(quoteName).join()} BIDIRECT YIELD type(edge) AS t, src(edge) AS s, dst(edge) AS d, rank(edge) AS r`;
+  const { rows } = await graph.execute(Buffer.concat([Buffer.from('GO FROM '), ids, Buffer.from(over)]));
+  return types.flatMap((type) => {
+    // nGQL cannot write the least rank.
+    const own = rows.filter(([name, , , rank]) => formatValue(name) === type && rank !== MIN_INT64);
+    const keys = [...new Set(own.map(([, src, dst, rank]) => edgeKeyText(src, dst, rank)))];
+    const start = Buffer.from(`DELETE EDGE ${quoteName(type)} `).toString('latin1');
+    const length = Math.ceil(keys.length / BATCH_KEYS);
+    return Array.from({ length }, (_, at) => start + keys.slice(at * BATCH_KEYS, (at + 1) * BATCH_KEYS).join());
+  });
+}
+
 async function fetchAll<Answer>(graph: Graph, keys: readonly Buffer[], fetch: Fetch<Answer>): Promise<Answer[]> {
   const answers = new Array<Answer>(keys.length).fill(fetch.absent);
   let next = 0;

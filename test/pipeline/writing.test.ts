@@ -120,3 +120,15 @@ test('CREATE_ONLY never overwrites, even where an index cancels IF NOT EXISTS', 
   expect(idsIn(graph)).toEqual(['new', 'old']);
   expect(graph.vertices.find(({ id }) => id === 'old').props.name).toBe('Old');
 });
+
+test.each(['p0', 'p1', 'p2', 'p3'])('a half-applied delete of %s with its edges leaves no half of one', async (id) => {
+  const sandbox = await town();
+  const edges = Array.from({ length: 20 }, (_, at) => `"${id}"->"q${at}":(), "q${at}"->"${id}":()`);
+  sandbox.run(`USE town; INSERT EDGE knows() VALUES "x"->"y":(), ${edges.join()}`);
+  const faults = ['half-applied'];
+  sandbox.faults.onRequest = (text) => (text.startsWith('DELETE') ? faults.shift() : undefined);
+  const sources = [inMode('DELETE_VERTEX_WITH_EDGES')];
+  const { graph, report } = await load(sandbox, { 'people.csv': people(`${id},Ann,1`) }, { sources });
+  expect([report.status, faults, sandbox.halfEdges()]).toEqual(['succeeded', [], []]);
+  expect(graph.edges.map(({ src, dst }) => src + dst)).toEqual(['xy']);
+});

@@ -8,8 +8,9 @@ import { HAND_OVER, type TaskContext } from '../context.ts';
 import { writeKey } from '../keys/write-record.ts';
 import { type Refusal, Verdicts } from '../verdicts.ts';
 import { readPlan, writeJson } from '../work-files.ts';
-import { Batcher, type BatchLimits } from './batch.ts';
+import { type Batch, Batcher, type BatchLimits } from './batch.ts';
 import { BatchSize } from './batch-size.ts';
+import { deleteEdges, listEdges } from './detach.ts';
 import { roundWrites } from './round-writes.ts';
 import { Sender } from './sender.ts';
 import { Throttle } from './throttle.ts';
@@ -48,6 +49,8 @@ function connectionsOf({ state, spec, seat }: Context): { first: number; count: 
 /** One attempt at a chunk. */
 class ChunkLoad {
   readonly #context: Context;
+  readonly #graph: Graph;
+  readonly #schema: Plan['schema'];
   readonly #batcher: Batcher;
   readonly #verdicts: Verdicts;
   readonly #sender: Sender;
@@ -59,6 +62,8 @@ class ChunkLoad {
 
   constructor(context: Context, plan: Plan, graph: Graph, batcher: Batcher, verdicts: Verdicts) {
     this.#context = context;
+    this.#graph = graph;
+    this.#schema = plan.schema;
     this.#batcher = batcher;
     this.#verdicts = verdicts;
     this.#previous = context.previous ?? NOTHING_YET;
@@ -91,9 +96,12 @@ class ChunkLoad {
   }
 
   async run(): Promise<Results['load'] | typeof HAND_OVER> {
+    if (this.#previous.edges) await deleteEdges(this.#context, this.#graph, this.#previous.edges);
     let saveAt = performance.now() + SAVE_MS;
     do {
-      if (!this.#batcher.isDone) await this.#sender.send(this.#batcher.next(this.#limits));
+      const batch = this.#batcher.isDone ? undefined : this.#batcher.next(this.#limits);
+      if (batch?.form.detaches) await this.#detach(batch);
+      if (batch) await this.#sender.send(batch);
       const now = performance.now();
       if (now < saveAt) continue;
       if (await this.#catchUp()) await this.#context.save(this.#result);
@@ -103,6 +111,14 @@ class ChunkLoad {
     if (await this.#catchUp()) this.#context.reached(this.#result);
     if (this.#sender.failure !== undefined) throw this.#sender.failure;
     return this.#result.isComplete ? this.#result : HAND_OVER;
+  }
+
+  async #detach(batch: Batch): Promise<void> {
+    const edges = await listEdges(this.#context, this.#graph, this.#schema, batch);
+    if (edges === undefined) return;
+    this.#result = { ...this.#result, edges, order: this.#result.order ?? (await this.#storeOrder()) };
+    await this.#context.save(this.#result);
+    await deleteEdges(this.#context, this.#graph, edges);
   }
 
   #mustStop(): boolean {
