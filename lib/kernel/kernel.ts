@@ -46,6 +46,8 @@ declare const WebAssembly: {
 const PAGE_BYTES = 65_536;
 /** Pages cost nothing until they are touched, and each growth makes the engine collect garbage. */
 const GROWTH_BYTES = 64 * 1024 * 1024;
+/** The engine collects more often for untouched pages too, so a small task gets fewer. */
+const GROWTH_FACTOR = 8;
 /** Addresses are signed. */
 const MAX_BYTES = 2 ** 31 - GROWTH_BYTES;
 
@@ -87,7 +89,8 @@ export class Kernel {
     if (this.top <= this.bytes.length) return;
     if (this.top > MAX_BYTES) throw new RangeError('the task needs over 2 GB of memory; lower chunkSize');
     const { memory } = this.calls;
-    memory.grow(Math.ceil((this.top + GROWTH_BYTES - memory.buffer.byteLength) / PAGE_BYTES));
+    const spare = Math.min(GROWTH_BYTES, this.top * GROWTH_FACTOR);
+    memory.grow(Math.ceil((this.top + spare - memory.buffer.byteLength) / PAGE_BYTES));
     this.bytes = Buffer.from(memory.buffer);
     this.words = new Int32Array(memory.buffer);
   }
