@@ -11,7 +11,7 @@ const upper = { name: 'person', id: { column: 'id' }, props: [{ name: 'name', tr
 const CONFIGS = {
   flood: {},
   hourly: { loader: 'roll', backup: 'kept', trigger: { schedule: { rate: '365 days' } } },
-  capped: { trigger: { onDemand: true }, settings: { maxRowsPerSecond: 100, chunkSize: 300 } },
+  capped: { trigger: { onDemand: true }, settings: { maxRowsPerSecond: 100, chunkSize: 3000 } },
   snapshot: { loader: 'swap', trigger: { waitForSuccess: true } },
   coded: { module: 'code.ts', settings: { createSchema: true }, sources: [{ path: '*.jsonl', tags: [upper] }] },
 };
@@ -88,6 +88,7 @@ test('a module is bundled with the stack, and a schema is created', async () => 
 
 test('an operator starts, watches, cancels, tunes and resumes a job, which keeps to its cap', async () => {
   const times = [];
+  const rowsSent = () => times.reduce((sum, [, rows]) => sum + rows, 0);
   sandbox.faults.onRequest = (text) =>
     void (text.startsWith('INSERT') && times.push([Date.now(), text.split(':(').length - 1]));
   stack.upload({ 'capped/a.csv': `${csv(range(3000))}x,bad\n` });
@@ -96,7 +97,7 @@ test('an operator starts, watches, cancels, tunes and resumes a job, which keeps
     stderr: expect.stringContaining('has no import caped'),
   });
   const job = (await cli('start', 'capped')).stdout.trim();
-  await stack.waitFor('some rows', () => idsOf('capped').length > 200);
+  await stack.waitFor('some rows', () => rowsSent() > 200);
   expect(JSON.parse((await cli('status', '--json')).stdout).find((each) => each.job === job)).toMatchObject({
     status: 'running',
     phase: 'load',
@@ -104,8 +105,7 @@ test('an operator starts, watches, cancels, tunes and resumes a job, which keeps
   expect((await cli('cancel')).code).toBe(0);
   expect((await stack.nextJob('capped')).report.status).toBe('cancelled');
   await stack.drain();
-  const sent = times.reduce((sum, [, rows]) => sum + rows, 0);
-  expect(sent).toBeLessThanOrEqual((100 * (times.at(-1)[0] - times[0][0])) / 1000 + 100);
+  expect(rowsSent()).toBeLessThanOrEqual((100 * (times.at(-1)[0] - times[0][0])) / 1000 + 100);
 
   expect((await cli('tune', job, '--max-rows-per-second', 'off')).stdout).toContain('no cap');
   expect(await cli('resume')).toMatchObject({ code: 0, stderr: '' });

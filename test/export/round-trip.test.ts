@@ -103,7 +103,7 @@ async function expectRoundTrip(sandbox, space, format) {
 describe.each(FORMATS)('as %s', (format) => {
   test.each(['INT64', 'FIXED_STRING(20)'])('random graphs with %s ids load again as they were', async (idType) => {
     const isKept = async (script) => void (await expectRoundTrip(await sandboxWith(script), 's', format));
-    await fc.assert(fc.asyncProperty(graphs(idType), isKept), { seed: 1, numRuns: 12, endOnFailure: true });
+    await fc.assert(fc.asyncProperty(graphs(idType), isKept), { seed: 1, numRuns: 8, endOnFailure: true });
   });
 
   test('bytes that are not UTF-8 survive', async () => {

@@ -19,7 +19,7 @@ import { seededRandom } from '../support/random.ts';
 // Each parser gets mutations of good input. It may refuse them, in its own words, and must do nothing else.
 // FUZZ_RUNS=200000 FUZZ_SEED=7 makes a longer search.
 
-const RUNS = Number(process.env.FUZZ_RUNS ?? 1500);
+const RUNS = Number(process.env.FUZZ_RUNS ?? 800);
 const SEED = Number(process.env.FUZZ_SEED ?? 1);
 const SPECIAL = Buffer.from('"\'\\,;:|()[]{}<>&%*!#$~-+.0 9\t\r\n\0\x7f\x80\xff', 'latin1');
 

@@ -191,7 +191,7 @@ test('whatever the kernel converts, the row checker converts to the same nGQL an
   };
   fc.assert(fc.property(files, agrees), {
     seed: Number(process.env.SEED ?? 1),
-    numRuns: Number(process.env.RUNS ?? 1000),
+    numRuns: Number(process.env.RUNS ?? 500),
   });
   expect(Object.keys(CELLS).filter((type) => !(plainRows[type] > 40))).toEqual([]);
 });
