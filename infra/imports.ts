@@ -4,7 +4,7 @@ import type { Environment } from '../lib/config/environment.ts';
 import type { Import } from '../lib/config/model.ts';
 import { startsOnUpload } from '../lib/hosts/aws/arrival/route.ts';
 import type { DeployedImport } from '../lib/hosts/aws/deployment.ts';
-import { splitStatements } from '../lib/nebula/script.ts';
+import { statementsOf } from '../lib/job/hook-effects.ts';
 import { isRemote } from '../lib/sources/match.ts';
 import { type Credential, loadWithoutCredentials } from './credentials.ts';
 
@@ -50,8 +50,7 @@ function problemsOnAws(config: Import): string[] {
   const problems: string[] = [];
   const uploaded = config.sources.filter((source) => !isRemote(source));
   if (uploaded.length > 0 && startsOnUpload(config.trigger)) {
-    const wipes = [...config.hooks.before, ...config.hooks.after]
-      .flatMap(({ statements }) => statements.flatMap(splitStatements))
+    const wipes = statementsOf([...config.hooks.before, ...config.hooks.after])
       .flatMap((statement) => destructiveWordIn(statement) ?? [])
       .map((word) => `a ${word} hook`);
     if (config.settings.clearSpace) wipes.push('clearing the space');

@@ -1,9 +1,8 @@
 import { appendFileSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { LOG_LEVELS } from '../config/blocks/log.ts';
 import { ConfigError } from '../config/config-error.ts';
 import type { LoadedConfig } from '../config/load.ts';
-
-const LEVELS = ['DEBUG', 'INFO', 'WARN', 'ERROR', 'PANIC', 'FATAL'];
 
 /** JSON lines in the files that the config's `log` block names. */
 export class JobLog {
@@ -25,7 +24,7 @@ export class JobLog {
 
   write(level: 'INFO' | 'WARN' | 'ERROR', message: string, details: object = {}): void {
     const { files, fields, level: least } = this.#settings;
-    if (LEVELS.indexOf(level) < LEVELS.indexOf(least)) return;
+    if (LOG_LEVELS.indexOf(level) < LOG_LEVELS.indexOf(least)) return;
     const entry = {
       ...fields,
       level: level.toLowerCase(),

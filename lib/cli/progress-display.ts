@@ -1,7 +1,7 @@
 import { SingleBar } from 'cli-progress';
 import { printable } from '../config/printable.ts';
 import type { JobState } from '../job/state.ts';
-import { whyWaiting } from '../job/status.ts';
+import { checkShare, whyWaiting } from '../job/status.ts';
 import { formatCount, formatSeconds } from '../job/wording.ts';
 import type { Progress } from '../tasks/host.ts';
 import type { JobLog } from './job-log.ts';
@@ -14,8 +14,6 @@ export interface DisplayOptions {
 }
 
 const REDRAW_MS = 100;
-/** Roughly how a job's time divides when the graph keeps up. */
-const CHECK_SHARE = 0.4;
 
 /** A live bar on a terminal, and a plain line now and then anywhere else. Both go to stderr. */
 export class ProgressDisplay {
@@ -96,7 +94,7 @@ export class ProgressDisplay {
   #fraction(): number {
     if (this.#state?.endedAt !== undefined) return 1;
     const checked = Math.min(1, this.#checked.bytes / Math.max(1, this.#totalBytes));
-    const share = this.#state?.options.dryRun ? 0.9 : CHECK_SHARE;
+    const share = checkShare(this.#state?.options.dryRun === true);
     return Math.min(0.99, share * checked + (1 - share) * this.#loaded());
   }
 

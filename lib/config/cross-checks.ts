@@ -1,4 +1,4 @@
-import type { Action, Import, Mapping, Source } from './model.ts';
+import { type Import, isDelete, type Mapping, type Source } from './model.ts';
 import { macrosIn, TIME_MACROS } from './path-macros.ts';
 import { quote } from './quote.ts';
 import { MIB } from './units.ts';
@@ -9,10 +9,6 @@ export interface SettingsConflict {
   /** `loader`, a key under `settings`, or the mapping, to point at. */
   readonly at: string | Mapping;
   readonly message: string;
-}
-
-export function isDelete(action: Action): boolean {
-  return action.startsWith('DELETE');
 }
 
 /** What is wrong with the settings as a whole. Call it again after flags have changed them. */

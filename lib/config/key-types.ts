@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { parseByteSize, parseDurationMs } from './units.ts';
+import { DAY_MS, parseByteSize, parseDurationMs } from './units.ts';
 
 // Each error message here and in blocks/ completes the sentence "KEY must be ...".
 
@@ -77,8 +77,6 @@ export function parsed<T>(parse: (text: string) => T | undefined, expected: stri
   });
 }
 
-const DAY_MS = 24 * 60 * 60 * 1000;
-
 export const durationMs = parsed((written) => {
   const ms = parseDurationMs(written);
   return ms !== undefined && ms <= DAY_MS ? ms : undefined;
@@ -110,3 +108,7 @@ export const formatKeys = {
   decimal: own(z.enum(['.', ','], '"." or ","').optional().describe('The decimal mark of numbers.')),
   timeZone: own(timeZone.optional().describe("The zone of times that have no offset. By default the server's.")),
 };
+
+const PERCENT = 'a number from 0 to 100';
+
+export const percent = z.number(PERCENT).min(0, PERCENT).max(100, PERCENT);

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { ConfigError } from '../config/config-error.ts';
 import type { ElementDefinition, Input, Source } from '../config/model.ts';
-import { formatByName, stemOf, withoutCompression } from '../formats/registry.ts';
+import { formatByName, isNamedCompressed, stemOf, withoutCompression } from '../formats/registry.ts';
 import type { SpaceSchema } from '../nebula/schema.ts';
 import { layOut, spelledOutMapping } from './backwards/header.ts';
 import { elementOf, joinOrder, refuseSelfMapping, toMember } from './backwards/members.ts';
@@ -78,7 +78,7 @@ function planTable(source: Source, { space, elements: known, format: asked, text
   const path = pathInside(source.path);
   const name = kind === own ? path : `${stemOf(path)}.${EXTENSIONS[kind]}`;
   const isGzipped = /\.gz(ip)?$/i.test(name);
-  if (!isGzipped && withoutCompression(name) !== name)
+  if (!isGzipped && isNamedCompressed(name))
     throw new ConfigError(['export compresses with gzip only; end the path in .gz']);
 
   const mappings = source.mappings.map((mapping, at) => spelledOutMapping(mapping, elements[at], source));

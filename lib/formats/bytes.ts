@@ -23,3 +23,8 @@ export function wholeLines(window: Buffer): Buffer {
   while (end > 0 && window[end - 1] !== LF && window[end - 1] !== CR) end--;
   return window.subarray(0, end);
 }
+
+/** 0 where the bytes start with no BOM. */
+export function bomLength(bytes: Buffer): number {
+  return bytes.subarray(0, BOM.length).equals(BOM) ? BOM.length : 0;
+}

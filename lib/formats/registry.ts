@@ -34,6 +34,10 @@ export async function recoderFor(encoding: string): Promise<Recoder> {
   return new (await import('./encodings.ts')).Recoder(encoding);
 }
 
+export function isNamedCompressed(fileName: string): boolean {
+  return COMPRESSED.test(fileName);
+}
+
 export function withoutCompression(fileName: string): string {
   return fileName.replace(COMPRESSED, '');
 }

@@ -1,3 +1,4 @@
+import { idsOf } from '../mapping/added-props.ts';
 import { keyColumns, valueColumns } from '../mapping/columns.ts';
 import type { Layout } from '../mapping/layout.ts';
 import type { SpaceSchema } from '../nebula/schema.ts';
@@ -142,8 +143,8 @@ function headerAsData({ cells, marked, column }: Specimen, layout: Layout, schem
       const type = schema.elements[mapping.element].props.find((property) => property.name === name)?.type ?? '';
       if (/^(int|float|double|date|time)/.test(type)) numeric.add(position);
     }
-    const ids = mapping.kind === 'vertex' ? [mapping.id] : [mapping.src, mapping.dst];
-    if (schema.idType.kind === 'int' && ids.every(({ hash }) => !hash)) {
+
+    if (schema.idType.kind === 'int' && idsOf(mapping).every(({ hash }) => !hash)) {
       for (const position of keyColumns(mapping)) numeric.add(position);
     }
   }

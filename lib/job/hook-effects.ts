@@ -18,7 +18,7 @@ const KEEPS_DATA = /^(CREATE|REBUILD|DROP\s+(TAG|EDGE)\s+INDEX|(DROP|CLEAR)\s+SP
 const REDEFINES = /^(ALTER|DROP)\s+(TAG|EDGE)\b(?!\s+INDEX\b)/i;
 const WIPES_SPACE = /^(DROP|CLEAR)\s+SPACE\s+(?:IF\s+EXISTS\s+)?(.+)$/is;
 
-function statementsOf(hooks: readonly Hook[]): string[] {
+export function statementsOf(hooks: readonly Hook[]): string[] {
   return hooks.flatMap((hook) => hook.statements.flatMap(splitStatements));
 }
 

@@ -18,6 +18,13 @@ export interface PlannedChunk {
   readonly result: Results['check'];
 }
 
+/** Cuts buckets into as many runs as are wanted, of at least one bucket each. */
+export function evenPartitions(buckets: number, wanted: number): Partition[] {
+  const count = Math.min(buckets, wanted);
+  const edge = (at: number): number => Math.floor((at * buckets) / count);
+  return Array.from({ length: count }, (_, at) => ({ from: edge(at), to: edge(at + 1) }));
+}
+
 /** Cuts the files into chunks, and runs a task on each as soon as it is cut. */
 export function* forEachChunk<K extends Specs['split']['kind']>(
   kind: K,
@@ -126,9 +133,7 @@ export class Planning {
   /** Runs of buckets, as few as keep each one's keys within a task's memory. */
   partitions(element: ElementKind): Partition[] {
     const bytes = sumOf(this.chunks, ({ result }) => result.keyBytes[element]);
-    const count = Math.min(this.#buckets, Math.ceil(bytes / this.#job.limits.partitionBytes));
-    const edge = (at: number): number => Math.floor((at * this.#buckets) / count);
-    return Array.from({ length: count }, (_, at) => ({ from: edge(at), to: edge(at + 1) }));
+    return evenPartitions(this.#buckets, Math.ceil(bytes / this.#job.limits.partitionBytes));
   }
 
   *#resolveAll(element: ElementKind): Script<Resolution> {

@@ -29,8 +29,6 @@ export interface Segment {
 export interface Staged {
   /** End to end, they are the file that later steps read. */
   readonly segments: readonly Segment[];
-  /** The size of the object itself. */
-  readonly sourceBytes: number;
   /** What its text was decoded from, and so what its fail data is written in. */
   readonly encoding?: string;
   /** Set where the segments hold escaped CSV, one line for each row of another format. */

@@ -6,9 +6,6 @@ import { stepOf, type Task } from './task.ts';
 
 const STATUS_FORMAT_VERSION = 1;
 
-/** Roughly how a job's time divides when the graph keeps up. */
-const CHECK_SHARE = 0.4;
-const DRY_RUN_CHECK_SHARE = 0.9;
 /** The rate is that of the last one or two such periods, so it follows a change of pace. */
 const READING_MS = 10_000;
 
@@ -107,12 +104,17 @@ export function whyWaiting({ outage, heldUntil }: JobState): string | undefined 
   return `waiting until ${until}, as the graph may still apply an earlier write that it never answered`;
 }
 
+/** Roughly how a job's time divides when the graph keeps up. */
+export function checkShare(dryRun: boolean): number {
+  return dryRun ? 0.9 : 0.4;
+}
+
 function loadedRows({ checkedRows, loadedWrites, writes }: WorkDone): number {
   return checkedRows * Math.min(1, loadedWrites / Math.max(1, writes));
 }
 
 function readingOf(job: JobState, work: WorkDone, now: number): Reading {
-  const share = job.options.dryRun ? DRY_RUN_CHECK_SHARE : CHECK_SHARE;
+  const share = checkShare(job.options.dryRun);
   const isLoading = job.phase === 'load';
   const checked =
     isLoading || work.loadedWrites > 0

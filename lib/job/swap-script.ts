@@ -1,4 +1,4 @@
-import type { Planning } from './planning.ts';
+import { evenPartitions, type Planning } from './planning.ts';
 import type { Ending, JobOptions } from './state.ts';
 import { byChunk, resultsOf, runAll, runStep, type Script, sumOf } from './steps.ts';
 import type { Partition } from './task.ts';
@@ -23,9 +23,10 @@ export function* compareSnapshot(planning: Planning, swap: NonNullable<JobOption
   const snapshots = `${name}/snapshot`;
   const specs = byChunk(chunks.map(({ ref }) => ({ ...ref, evidence })));
   const listed = resultsOf(yield* runStep({ name: snapshots, kind: 'snapshot', specs }));
-  const count = Math.min(SNAPSHOT_SHARDS, Math.ceil((1 + sumOf(chunks, ({ result }) => result.rows)) / ROWS_PER_TASK));
-  const edge = (at: number): number => Math.floor((at * SNAPSHOT_SHARDS) / count);
-  const runs = Array.from({ length: count }, (_, at) => ({ from: edge(at), to: edge(at + 1) }));
+  const runs = evenPartitions(
+    SNAPSHOT_SHARDS,
+    Math.ceil((1 + sumOf(chunks, ({ result }) => result.rows)) / ROWS_PER_TASK),
+  );
   const results = yield* runAll(
     `${name}/compare`,
     'compare',

@@ -124,3 +124,6 @@ export const OP_UPSERT = 4;
 export const OP_DELETE = 5;
 /** Set in the traits of a key's first write where the job may leave the key with no tag. */
 export const MAY_VANISH = 1 << 31;
+
+/** In a stored record's flags: its place follows, as it differs from that of the record before. */
+export const HAS_PLACE = 0x80;

@@ -1,4 +1,4 @@
-import type { IdMapping, Mapping, PropertyMapping, Transform, ValueFormat } from '../config/model.ts';
+import type { Computed, IdMapping, Mapping, PropertyMapping, Transform, ValueFormat } from '../config/model.ts';
 import type { ElementSchema, PropertySchema } from '../nebula/schema.ts';
 import { idColumns } from './columns.ts';
 
@@ -15,15 +15,25 @@ function keptKeys(mapping: Mapping): PropertyMapping[] {
   return idsOf(mapping).flatMap((id) => {
     if (id.keepAs === undefined) return [];
     const isPlain = id.parts.length === 1 && idColumns(id).length === 1;
-    const computed = isPlain ? undefined : (id.computed ?? { parts: id.parts, transforms: [] });
+    const computed = isPlain ? undefined : computedOf(id);
     return [{ name: id.keepAs, column: idColumns(id)[0] ?? 0, computed, format: {} }];
   });
+}
+
+export function computedOf<C>({ computed, parts }: IdMapping<C>): Computed<C> {
+  return computed ?? { parts, transforms: [] };
+}
+
+export function withIdsSpelledOut(mapping: Mapping): Mapping {
+  return mapping.kind === 'vertex'
+    ? { ...mapping, id: spelledOut(mapping.id) }
+    : { ...mapping, src: spelledOut(mapping.src), dst: spelledOut(mapping.dst) };
 }
 
 /** The same id, with its prefix and its uuid among its parts or its transforms. */
 export function spelledOut<C>({ prefix, uuid, ...id }: IdMapping<C>): IdMapping<C> {
   if (!id.computed && !uuid) return prefix === undefined ? id : { ...id, parts: [{ text: prefix }, ...id.parts] };
-  const computed = id.computed ?? { parts: id.parts, transforms: [] };
+  const computed = computedOf(id);
   const transforms: Transform[] = [...computed.transforms];
   if (prefix !== undefined) transforms.push({ name: 'addPrefix', prefix });
   if (uuid) transforms.push({ name: 'uuid' });

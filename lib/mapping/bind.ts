@@ -2,7 +2,7 @@ import { ConfigError } from '../config/config-error.ts';
 import type { Column, ElementKind, Mapping, RowFunctionRef, Source } from '../config/model.ts';
 import type { Dialect } from '../formats/scanner.ts';
 import type { ElementSchema, SpaceSchema } from '../nebula/schema.ts';
-import { spelledOut } from './added-props.ts';
+import { withIdsSpelledOut } from './added-props.ts';
 import { filterColumns, findName, mappedColumns, positionsOf, recordColumns } from './columns.ts';
 import { CompiledMapping } from './compile.ts';
 import { describe, type Fit, fitProperties, replacesRow, type Setting, suggest, typeWarnings } from './fit.ts';
@@ -149,12 +149,8 @@ function bindToEach(mapping: Mapping, binding: Binding): Bound[] {
 
 function bound(mapping: Mapping, element: ElementSchema, fit: Fit, { schema, rewrite, warning }: Binding): Bound {
   typeWarnings(fit.props, element).forEach(warning);
-  const keyed: Mapping =
-    mapping.kind === 'vertex'
-      ? { ...mapping, id: spelledOut(mapping.id) }
-      : { ...mapping, src: spelledOut(mapping.src), dst: spelledOut(mapping.dst) };
   return {
-    ...rewriteMapping({ ...keyed, props: undefined, time: undefined }, rewrite),
+    ...rewriteMapping({ ...withIdsSpelledOut(mapping), props: undefined, time: undefined }, rewrite),
     name: element.name,
     element: schema.elements.indexOf(element),
     props: fit.props.map((prop) => rewriteProperty(prop, rewrite)),

@@ -1,6 +1,13 @@
 import { ConfigError } from '../config/config-error.ts';
 import { parseFilter } from '../config/filter.ts';
-import type { Column, IdMapping, Mapping, Part, PropertyMapping } from '../config/model.ts';
+import {
+  type Column,
+  type IdMapping,
+  isDelete,
+  type Mapping,
+  type Part,
+  type PropertyMapping,
+} from '../config/model.ts';
 
 /** Header names match whatever their case, their surrounding spaces and the way their accents are composed. */
 export function foldName(name: string): string {
@@ -55,7 +62,7 @@ export function propertyColumns<C>(property: PropertyMapping<C>): C[] {
 }
 
 export function valueColumns<C>(mapping: Mapping<C>): C[] {
-  return mapping.action.startsWith('DELETE')
+  return isDelete(mapping.action)
     ? []
     : [...(mapping.props ?? []), ...(mapping.time ? [mapping.time] : [])].flatMap(propertyColumns);
 }

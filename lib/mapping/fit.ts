@@ -1,5 +1,4 @@
-import type { Mapping, PropertyMapping, Source } from '../config/model.ts';
-import { omitsEmptyByDefault } from '../config/model.ts';
+import { isDelete, type Mapping, omitsEmptyByDefault, type PropertyMapping, type Source } from '../config/model.ts';
 import type { ElementSchema } from '../nebula/schema.ts';
 import { addedProps, expiryProps } from './added-props.ts';
 import { findName, foldName, positionsOf } from './columns.ts';
@@ -28,7 +27,7 @@ export interface Fit {
 const KIND_NAMES = { vertex: 'tag', edge: 'edge type' } as const;
 
 export function fitProperties(mapping: Mapping, element: ElementSchema, setting: Setting): Fit {
-  if (mapping.action.startsWith('DELETE')) return { props: [], strays: [], named: [], problems: [] };
+  if (isDelete(mapping.action)) return { props: [], strays: [], named: [], problems: [] };
   const problems: string[] = [];
   const names = element.props.map(({ name }) => name);
   const kept = addedProps(mapping);

@@ -1,5 +1,5 @@
 import type { Source } from '../config/model.ts';
-import { BOM, wholeLines } from '../formats/bytes.ts';
+import { bomLength, wholeLines } from '../formats/bytes.ts';
 import { writeEscapedCell } from '../formats/escaped.ts';
 import { COMMA } from '../formats/json/syntax.ts';
 import { Scanner } from '../formats/scanner.ts';
@@ -7,8 +7,8 @@ import { ByteWriter } from '../nebula/byte-writer.ts';
 import { findName } from './columns.ts';
 import { type Head, readHead } from './head.ts';
 import { sourceOfShape } from './record-source.ts';
+import { COMMON_DELIMITERS } from './sample-reading.ts';
 
-const DELIMITERS = [',', ';', '\t', '|'];
 const SAMPLE_RECORDS = 20;
 
 /** The head of rows that were staged from another format, with nothing before them. */
@@ -48,9 +48,9 @@ export function readCsvHead(sample: Buffer, isWholeFile: boolean, source: Source
   };
 
   if (settings.isDeclared) {
-    const start = text.subarray(0, BOM.length).equals(BOM) ? BOM.length : 0;
-    const fits = DELIMITERS.map((delimiter) => countOfWidth(scan(delimiter, start, 1), columns.length));
-    const delimiter = csv.delimiter ?? DELIMITERS[fits.indexOf(Math.max(...fits))];
+    const start = bomLength(text);
+    const fits = COMMON_DELIMITERS.map((delimiter) => countOfWidth(scan(delimiter, start, 1), columns.length));
+    const delimiter = csv.delimiter ?? COMMON_DELIMITERS[fits.indexOf(Math.max(...fits))];
     const names = columns.map(({ name }) => name);
     const first = scan(delimiter, start, 1);
     const hasHeader = first.next() && names.every((name) => findName(name, first.texts()) >= 0);

@@ -1,5 +1,5 @@
 import type { Column, Source } from '../config/model.ts';
-import { BOM, wholeLines } from '../formats/bytes.ts';
+import { bomLength, wholeLines } from '../formats/bytes.ts';
 import { foldName, mappedColumns, positionsOf } from './columns.ts';
 import {
   chooseDelimiter,
@@ -43,7 +43,7 @@ export function readHead(
   source: Source,
   fileName: string = source.path,
 ): Head | string {
-  const offset = sample.subarray(0, BOM.length).equals(BOM) ? BOM.length : 0;
+  const offset = bomLength(sample);
   const text = (isWholeFile ? sample : wholeLines(sample)).subarray(offset);
   const columns = mappedColumns(source.mappings);
   const reading = chooseDelimiter(text, isWholeFile, source);

@@ -1,7 +1,7 @@
 import type { PropertyMapping } from '../config/model.ts';
+import { DAY_MS } from '../config/units.ts';
 import { findZone, fixedZone, type Zone } from './values/time/zones.ts';
 
-const DAY_MS = 86_400_000;
 const NS_PER_UNIT = { s: 1000n * 10n ** 6n, ms: 10n ** 6n, us: 1000n, ns: 1n } as const;
 /** A pattern's letters from fine to coarse, each with how much of an ISO text it keeps. */
 const PRECISIONS: readonly [RegExp, number][] = [

@@ -3,6 +3,7 @@ import { QUOTE } from '../formats/bytes.ts';
 import type { Dialect } from '../formats/scanner.ts';
 import * as L from '../kernel/layout.ts';
 import type { IdType, PropertySchema, SpaceSchema } from '../nebula/schema.ts';
+import { idsOf } from './added-props.ts';
 import type { CompiledMapping } from './compile.ts';
 import type { Layout } from './layout.ts';
 import { OP_OF_ACTION, Op } from './op.ts';
@@ -80,9 +81,8 @@ function fieldsOf(mapping: CompiledMapping, schema: SpaceSchema): { key: Field[]
   const isPlain = OP_OF_ACTION[action] === Op.insert && filter === undefined && !(label ?? checkNames ?? expand);
   if (!isPlain || mayExpire || allProperties.lacking || (definition.kind === 'edge' && definition.computedRank))
     return undefined;
-  const ids = definition.kind === 'vertex' ? [definition.id] : [definition.src, definition.dst];
   const rank = definition.kind === 'edge' && definition.rank !== undefined ? [integerKey(definition.rank)] : [];
-  const key = [...ids.map((id) => idField(id, schema.idType)), ...rank];
+  const key = [...idsOf(definition).map((id) => idField(id, schema.idType)), ...rank];
   const values = props.map((prop, at) =>
     propertyField(prop, allProperties.properties[at].schema, schema.utcOffsetSeconds),
   );

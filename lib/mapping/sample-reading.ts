@@ -23,7 +23,7 @@ export interface Reading {
   readonly fit: number;
 }
 
-const COMMON_DELIMITERS = [',', ';', '\t', '|'];
+export const COMMON_DELIMITERS = [',', ';', '\t', '|'];
 const SAMPLE_RECORDS = 100;
 export const MAX_TITLE_RECORDS = 20;
 

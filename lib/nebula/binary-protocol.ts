@@ -57,6 +57,9 @@ export class FrameWriter {
   }
 }
 
+/** As many as `startsFrame` looks at. */
+export const FRAME_START_BYTES = 6;
+
 /** Whether the first six bytes of a stream can be those of a frame. */
 export function startsFrame(bytes: Buffer): boolean {
   return bytes.readInt32BE(0) > 0 && bytes.readUInt16BE(4) === VERSION_1;

@@ -1,5 +1,5 @@
 import net from 'node:net';
-import { startsFrame } from './binary-protocol.ts';
+import { FRAME_START_BYTES, startsFrame } from './binary-protocol.ts';
 import { GraphError } from './graph-error.ts';
 import { type AuthReply, type ExecutionReply, GraphCodec, type Replies, type Reply } from './stubs.ts';
 import { connectSecurely, type TlsContext } from './tls.ts';
@@ -7,7 +7,6 @@ import { connectSecurely, type TlsContext } from './tls.ts';
 export { loadTls } from './tls.ts';
 
 const READ_BUFFER_BYTES = 64 * 1024;
-const FRAME_START_BYTES = 6;
 const KEEP_ALIVE_MS = 30_000;
 
 const UNKNOWN_AUTHORITY = 'its certificate is from an unknown authority; name that in ssl.caPath';

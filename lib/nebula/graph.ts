@@ -27,7 +27,7 @@ export interface GraphOptions {
   readonly client: ClientSettings;
   readonly password: string;
   /** Asked when the password is refused, and again for as long as `retryMs`, until it gives another. */
-  readonly rotatedPassword?: (refused: string) => Promise<string>;
+  readonly rotatedPassword?: () => Promise<string>;
   readonly clientKey?: ClientKey;
   readonly addressBook?: AddressBook;
   /** Where the first connection goes. The others follow round the addresses. @default any */

@@ -4,7 +4,7 @@ const POLL_MS = 2000;
 
 export interface PasswordSource {
   readonly password: string;
-  readonly rotatedPassword?: (refused: string) => Promise<string>;
+  readonly rotatedPassword?: () => Promise<string>;
   readonly retryMs: number;
 }
 
@@ -42,7 +42,7 @@ export class Password {
     const { rotatedPassword, retryMs } = this.#source;
     const until = performance.now() + retryMs;
     for (;;) {
-      const password = (await rotatedPassword?.(this.current)) ?? this.current;
+      const password = (await rotatedPassword?.()) ?? this.current;
       if (password !== this.current) {
         [this.current, this.#refusal, this.#search] = [password, undefined, undefined];
         return;

@@ -1,6 +1,6 @@
 import net from 'node:net';
 import tls from 'node:tls';
-import { FrameReader, startsFrame } from './binary-protocol.ts';
+import { FRAME_START_BYTES, FrameReader, startsFrame } from './binary-protocol.ts';
 import { ByteWriter } from './byte-writer.ts';
 import { parseAddress } from './connection.ts';
 import { wireText } from './stubs.ts';
@@ -10,7 +10,6 @@ import { wireText } from './stubs.ts';
 const TYPE = { stop: 0, bool: 2, i32: 8, i64: 10, binary: 11, struct: 12, map: 13, list: 15 } as const;
 const CALL = 0x80010001 | 0;
 const EXCEPTION = 3;
-const FRAME_START_BYTES = 6;
 
 /** A number is an i32 and a bigint an i64. Lists and maps are never empty, as their first entry gives their type. */
 export type Argument = boolean | number | bigint | Buffer | Argument[] | Map<Argument, Argument> | Arguments;

@@ -40,7 +40,7 @@ export async function withGraph<T>(
   addressBooks.set(host, addressBook);
   const graph = new Graph({
     ...(await credentialsOf(host, config)),
-    rotatedPassword: (refused) => host.password(refused),
+    rotatedPassword: () => host.password(),
     addressBook,
     space: config.space,
     connections: 4,

@@ -14,8 +14,7 @@ export interface Host {
   readonly queue: Queue;
   readonly ledger: Ledger;
   readonly limits: HostLimits;
-  /** Given a password that the server has `refused`, it looks past any cache for a rotated one. */
-  password(refused?: string): Promise<string>;
+  password(): Promise<string>;
   /** Any other credential, by the name under which the import asks for it. */
   secret(name: string): Promise<string>;
   now(): number;

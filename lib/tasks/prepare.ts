@@ -32,7 +32,8 @@ export async function prepare(context: TaskContext<'prepare'>): Promise<Results[
   const { host, spec, store, outputKey } = context;
   const request = await readJson<JobRequest>(store, REQUEST_KEY);
   if (spec.listing === undefined && needsStaging(request)) return STAGE_FIRST;
-  const inputs: readonly InputFile[] = spec.listing ? await stagedInputs(context, spec.listing) : request.objects;
+  const listing = spec.listing ? await readJson<Listing>(store, spec.listing) : undefined;
+  const inputs: readonly InputFile[] = listing ? await stagedInputs(context, listing) : request.objects;
   const { sources, settings } = request.import;
   const heads = await pMap(inputs, (input) => headOf(context, input, sources[input.source]), {
     concurrency: IO_CONCURRENCY,
@@ -81,11 +82,7 @@ export async function prepare(context: TaskContext<'prepare'>): Promise<Results[
     files: await pMap(whole, limited, { concurrency: IO_CONCURRENCY }),
     shapes,
     chunkBytes: settings.chunkBytes ?? host.limits.chunkBytes,
-    warnings: [
-      ...request.warnings,
-      ...(spec.listing ? (await readJson<Listing>(store, spec.listing)).notes : []),
-      ...firstFew(warnings),
-    ],
+    warnings: [...request.warnings, ...(listing?.notes ?? []), ...firstFew(warnings)],
   };
   await writeJson(store, outputKey, survey);
   return { output: outputKey, groups: groupFiles(survey) };

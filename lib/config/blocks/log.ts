@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { flag, name, oneOf, text } from '../key-types.ts';
 
+export const LOG_LEVELS: readonly [string, ...string[]] = ['DEBUG', 'INFO', 'WARN', 'ERROR', 'PANIC', 'FATAL'];
+
 export const logKeys = z.object({
-  level: oneOf(['DEBUG', 'INFO', 'WARN', 'ERROR', 'PANIC', 'FATAL'])
-    .default('INFO')
-    .describe('The least level logged.'),
+  level: oneOf(LOG_LEVELS).default('INFO').describe('The least level logged.'),
   console: flag.default(true).describe('Log to the terminal.'),
   files: z.array(name).default([]).describe('Files to log to.'),
   fields: z

@@ -1,9 +1,17 @@
 import { ConfigError } from '../config-error.ts';
-import { isDelete } from '../cross-checks.ts';
 import { parseFilter } from '../filter.ts';
 import type { Findings } from '../findings.ts';
-import type { Column, Mapping, NameFrom, NullSettings, Part, PropertyMapping, ValueFormat } from '../model.ts';
-import { omitsEmptyByDefault } from '../model.ts';
+import {
+  type Column,
+  isDelete,
+  type Mapping,
+  type NameFrom,
+  type NullSettings,
+  omitsEmptyByDefault,
+  type Part,
+  type PropertyMapping,
+  type ValueFormat,
+} from '../model.ts';
 import { quote } from '../quote.ts';
 import type { Translation } from '../translation.ts';
 import { idNamesColumn, toId, toRank } from './id.ts';

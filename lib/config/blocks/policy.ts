@@ -1,12 +1,11 @@
 import { z } from 'zod';
 import type { Findings } from '../findings.ts';
-import { name, oneOf, own, text } from '../key-types.ts';
+import { name, oneOf, own, percent, text } from '../key-types.ts';
 import type { Policy } from '../model.ts';
 import { TIME_MACROS } from '../path-macros.ts';
 import { MIB } from '../units.ts';
 
 const POSITIVE = 'a number above 0';
-const PERCENT = 'a number from 0 to 100';
 const amount = z.number(POSITIVE).positive(POSITIVE).max(1e9, 'at most 1000000000').optional();
 
 /** What a job may be given besides the import's own parameters and macros. */
@@ -18,14 +17,7 @@ export const policyKeys = z.object({
       .optional()
       .describe('roll loads only what is new, and swap takes the sources for a snapshot. By default all is loaded.'),
   ),
-  maxDeletePercent: own(
-    z
-      .number(PERCENT)
-      .min(0, PERCENT)
-      .max(100, PERCENT)
-      .optional()
-      .describe('The most that one swap may delete. By default 50.'),
-  ),
+  maxDeletePercent: own(percent.optional().describe('The most that one swap may delete. By default 50.')),
   retention: own(
     z
       .strictObject({

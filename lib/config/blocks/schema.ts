@@ -3,19 +3,18 @@ import type { Findings } from '../findings.ts';
 import { flag, name, own, parsed, text, wholeNumber } from '../key-types.ts';
 import type { ElementKind } from '../model/mapping.ts';
 import type { ElementDefinition, IndexDefinition, PropertyDefinition, SpaceDefinition } from '../model/schema.ts';
+import { readPropertyType } from '../property-type.ts';
 import { quote } from '../quote.ts';
 import type { Translation } from '../translation.ts';
 
 const MAX_COMMENT_BYTES = 256;
 const MAX_FIXED_STRING = 32_767;
 const MAX_TIMESTAMP = 9_223_372_036n;
-const PLAIN_TYPE =
-  /^(bool|int(8|16|32|64)|float|double|string|date|time|datetime|timestamp|duration|geography(\((point|linestring|polygon)\))?)$/;
 
 function readType(written: string): string | undefined {
-  const type = written.toLowerCase().replaceAll(' ', '').replace(/^int$/, 'int64');
+  const type = readPropertyType(written) ?? '';
   const length = Number(/^fixed_string\(([1-9]\d*)\)$/.exec(type)?.[1]);
-  return PLAIN_TYPE.test(type) || length <= MAX_FIXED_STRING ? type : undefined;
+  return (type.startsWith('fixed_string') ? length <= MAX_FIXED_STRING : type !== '') ? type : undefined;
 }
 
 const comment = own(

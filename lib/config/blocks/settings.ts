@@ -1,12 +1,11 @@
 import { z } from 'zod';
 import { MAX_CHUNK_BYTES } from '../cross-checks.ts';
-import { byteSize, flag, formatKeys, oneOf, own, wholeNumber } from '../key-types.ts';
+import { byteSize, flag, formatKeys, oneOf, own, percent, wholeNumber } from '../key-types.ts';
 import type { Settings } from '../model.ts';
 import { KIB } from '../units.ts';
 
 const KINDS = { vertices: 'vertex', edges: 'edge' } as const;
 const budget = wholeNumber(0).optional();
-const PERCENT = 'a number from 0 to 100';
 
 export const settingsKeys = z.strictObject({
   maxBadEntries: own(budget.describe('Stop if more rows than this are bad.')),
@@ -21,9 +20,7 @@ export const settingsKeys = z.strictObject({
   only: own(oneOf(['vertices', 'edges']).optional().describe('Load one kind only.')),
   requireEmptySpace: own(flag.default(false).describe('Refuse a space that holds data.')),
   clearSpace: own(flag.default(false).describe("Delete the space's data first, once the budgets have passed.")),
-  verifyPercent: own(
-    z.number(PERCENT).min(0, PERCENT).max(100, PERCENT).default(0).describe('The share of written rows to read back.'),
-  ),
+  verifyPercent: own(percent.default(0).describe('The share of written rows to read back.')),
   chunkSize: own(
     byteSize(1, MAX_CHUNK_BYTES, 'from 1 byte to 256MiB').optional().describe('How much of a file one task takes.'),
   ),

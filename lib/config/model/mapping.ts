@@ -131,3 +131,7 @@ export interface ValueFormat {
 export function omitsEmptyByDefault(action: Action): boolean {
   return action === 'UPSERT' || action === 'UPDATE_ONLY';
 }
+
+export function isDelete(action: Action): boolean {
+  return action.startsWith('DELETE');
+}

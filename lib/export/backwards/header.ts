@@ -1,6 +1,11 @@
-import type { Column, ElementDefinition, Mapping, Source } from '../../config/model.ts';
-import { omitsEmptyByDefault } from '../../config/model.ts';
-import { addedProps, spelledOut } from '../../mapping/added-props.ts';
+import {
+  type Column,
+  type ElementDefinition,
+  type Mapping,
+  omitsEmptyByDefault,
+  type Source,
+} from '../../config/model.ts';
+import { addedProps, withIdsSpelledOut } from '../../mapping/added-props.ts';
 import { idColumns, keyColumns, mappedColumns, pickedColumns, positionsOf } from '../../mapping/columns.ts';
 import { rewriteMapping } from '../../mapping/rewrite.ts';
 
@@ -13,10 +18,7 @@ export function spelledOutMapping(mapping: Mapping, element: ElementDefinition, 
     : [];
   const listed =
     mapping.props ?? unlisted.map(({ name }) => ({ name, column: name, format: source.format, omitEmpty }));
-  const props = [...listed, ...kept];
-  return mapping.kind === 'vertex'
-    ? { ...mapping, props, id: spelledOut(mapping.id) }
-    : { ...mapping, props, src: spelledOut(mapping.src), dst: spelledOut(mapping.dst) };
+  return withIdsSpelledOut({ ...mapping, props: [...listed, ...kept] });
 }
 
 /** Columns picked by index keep it, and those picked by name take the free places in the order of the config. */

@@ -1,4 +1,5 @@
 import type { Computed, IdMapping, Mapping } from '../../config/model.ts';
+import { computedOf } from '../../mapping/added-props.ts';
 import type { CellWriter } from '../../mapping/values/cell-writer.ts';
 import { isFault } from '../../mapping/values/faults.ts';
 import { compileId, writeRank } from '../../mapping/values/index.ts';
@@ -26,8 +27,8 @@ function keyField(role: KeyField['role'], computed: Computed<number>, write: Cel
 
 /** In the order of a stored row. The mapping's ids are spelled out. */
 export function keyFields(mapping: Mapping<number>, idType: IdType): KeyField[] {
-  const id = (role: KeyField['role'], { computed, parts, hash }: IdMapping<number>): KeyField =>
-    keyField(role, computed ?? { parts, transforms: [] }, compileId(idType, hash), hash);
+  const id = (role: KeyField['role'], own: IdMapping<number>): KeyField =>
+    keyField(role, computedOf(own), compileId(idType, own.hash), own.hash);
   if (mapping.kind === 'vertex') return [id('id', mapping.id)];
   const rank = mapping.rank === undefined ? RANK_ZERO : { parts: [{ column: mapping.rank }], transforms: [] };
   return [id('src', mapping.src), id('dst', mapping.dst), keyField('rank', mapping.computedRank ?? rank, writeRank)];

@@ -1,5 +1,11 @@
 import { ConfigError } from '../../config/config-error.ts';
-import type { ElementDefinition, Mapping, PropertyMapping, Source } from '../../config/model.ts';
+import {
+  type ElementDefinition,
+  isDelete,
+  type Mapping,
+  type PropertyMapping,
+  type Source,
+} from '../../config/model.ts';
 import { describe, suggest } from '../../mapping/fit.ts';
 import type { ElementSchema, SpaceSchema } from '../../nebula/schema.ts';
 import { keyWidth } from '../read/reader.ts';
@@ -29,7 +35,7 @@ export function elementOf(mapping: Mapping, elements: readonly ElementDefinition
   }
   if (mapping.each ?? mapping.function)
     throw refuse('makes several elements of a row, which has no inverse; leave it out');
-  if (mapping.action.startsWith('DELETE')) throw refuse('deletes, which has no inverse; leave it out');
+  if (isDelete(mapping.action)) throw refuse('deletes, which has no inverse; leave it out');
   if (mapping.filter !== undefined)
     throw refuse('has a filter, which has no inverse; export with a config that has none');
   const known = elements.filter(({ kind }) => kind === mapping.kind);

@@ -1,5 +1,6 @@
 import { S3, type S3ServiceException } from '@aws-sdk/client-s3';
 import { ConfigError } from '../../config/config-error.ts';
+import { likelyRegion } from '../../sources/buckets/s3-conventions.ts';
 import { type Destination, type Draft, DraftLostError } from './destination.ts';
 
 /** S3 takes 10,000 parts. Each thousand is this much larger than the last, so a file may reach 429 GiB. */
@@ -11,8 +12,7 @@ export function bucketDestination(url: string): Destination {
   const [, Bucket, prefix] = /^s3:\/\/([^/]+)\/*(.*?)\/*$/is.exec(url) ?? [];
   if (!Bucket) throw new ConfigError([`${url} names no bucket; write s3://bucket/folder`]);
   const s3 = new S3({
-    // A wrong guess costs one redirect.
-    region: process.env.AWS_REGION || process.env.AWS_DEFAULT_REGION || 'us-east-1',
+    region: likelyRegion(),
     followRegionRedirects: true,
     requestHandler: { connectionTimeout: TIMEOUT_MS, requestTimeout: TIMEOUT_MS, throwOnRequestTimeout: true },
   });

@@ -9,12 +9,12 @@ import {
   parquetSchema,
 } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
+import { MIB } from '../../config/units.ts';
 import { FormatError, type JsonRow, type RandomAccess, type Reading, type Table, type TableFormat } from '../format.ts';
 import { bytesOf, quotedText } from '../json/byte-text.ts';
 import { chooseColumns } from './columns.ts';
 import { PARSERS, propertyTypeOf, spellerOf, unannotated } from './values.ts';
 
-const MIB = 1024 * 1024;
 /** The stored bytes of a row group's mapped columns are held while it is read. */
 const MAX_GROUP_BYTES = 512 * MIB;
 const MAX_PAGE_BYTES = 256 * MIB;

@@ -1,4 +1,5 @@
 import type { Import } from '../../config/model.ts';
+import { MIB } from '../../config/units.ts';
 import type { HostLimits } from '../../job/state.ts';
 import type { Role } from '../../job/task.ts';
 
@@ -71,8 +72,6 @@ export function credentialField(importName: string, name: string): string {
 }
 
 const MINUTE_MS = 60_000;
-const MIB = 1024 * 1024;
-export const DAY_MS = 24 * 60 * MINUTE_MS;
 
 /** How long work files are kept, and so how long after its start a job can be resumed. */
 export const WORK_RETENTION_DAYS = 14;

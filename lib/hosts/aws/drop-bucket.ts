@@ -1,4 +1,5 @@
 import { ListObjectVersionsCommand, type ListObjectVersionsOutput, type S3Client } from '@aws-sdk/client-s3';
+import { decodeKey } from '../../sources/buckets/s3-conventions.ts';
 
 export interface ObjectVersion {
   readonly key: string;
@@ -12,11 +13,6 @@ export interface FolderSnapshot {
   readonly objects: readonly ObjectVersion[];
   /** Keys that have been written since. */
   readonly laterKeys: readonly string[];
-}
-
-/** Notifications and listings spell keys as a form does, with `+` for a space. */
-export function decodeKey(encoded: string): string {
-  return decodeURIComponent(encoded.replaceAll('+', ' '));
 }
 
 /** The history of the versioned bucket that takes uploads. */

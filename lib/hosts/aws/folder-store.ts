@@ -1,4 +1,5 @@
 import { S3Client } from '@aws-sdk/client-s3';
+import { likelyRegion } from '../../sources/buckets/s3-conventions.ts';
 import { containedPath } from '../../sources/match.ts';
 import type { ObjectStore } from '../../sources/object-store.ts';
 import { CLIENT_OPTIONS } from './clients.ts';
@@ -14,7 +15,7 @@ export function folderOf(store: ObjectStore, folder: string): ObjectStore {
 /** The store at `s3://bucket/folder`, in any region. */
 export function storeAt(url: string): ObjectStore {
   const [bucket, ...folder] = url.slice('s3://'.length).split('/');
-  const region = process.env.AWS_REGION || process.env.AWS_DEFAULT_REGION || 'us-east-1';
+  const region = likelyRegion();
   return folderOf(
     new S3Store(new S3Client({ ...CLIENT_OPTIONS, region, followRegionRedirects: true }), bucket),
     folder.join('/'),

@@ -1,5 +1,5 @@
+import { DAY_MS } from '../../config/units.ts';
 import type { Ledger } from '../../tasks/host.ts';
-import { DAY_MS } from './deployment.ts';
 
 export interface IndexedJob {
   readonly job: string;

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import type { SQSRecord } from 'aws-lambda';
 import { z } from 'zod';
+import { decodeKey } from '../../sources/buckets/s3-conventions.ts';
 import type { UploadRef } from './arrival/inbox.ts';
-import { decodeKey } from './drop-bucket.ts';
 import type { AwsMessage } from './sqs-queue.ts';
 
 /** A `start` message, with what its sender left out filled in. */

@@ -1,3 +1,4 @@
+import { DAY_MS } from '../../config/units.ts';
 import type { JobState } from '../../job/state.ts';
 import { advanceJob } from '../../tasks/advance-job.ts';
 import { ControlRefusal, checkResumable, resumeJob } from '../../tasks/control-job.ts';
@@ -6,7 +7,7 @@ import { JobLedger } from '../../tasks/job-ledger.ts';
 import { announceEnding } from './announce.ts';
 import { applyManifest } from './arrival/manifest.ts';
 import { proposeNextJob, waitingSpaces } from './arrival/next-job.ts';
-import { DAY_MS, WORK_RETENTION_DAYS } from './deployment.ts';
+import { WORK_RETENTION_DAYS } from './deployment.ts';
 import type { AwsHost } from './host.ts';
 import { importOf } from './job-ids.ts';
 import { mapConcurrently } from './map-concurrently.ts';

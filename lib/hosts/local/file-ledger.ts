@@ -1,8 +1,8 @@
 import { appendFileSync, existsSync, readFileSync, truncateSync } from 'node:fs';
+import { LF } from '../../formats/bytes.ts';
 import type { Ledger, LedgerItem } from '../../tasks/host.ts';
 
 const FORMAT_VERSION = 1;
-const LF = 0x0a;
 
 /** One line of the file. Without a value it records a removal. */
 interface Entry extends LedgerItem<unknown> {

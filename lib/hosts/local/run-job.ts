@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
 import { ConfigError } from '../../config/config-error.ts';
+import { MIB } from '../../config/units.ts';
 import type { HostLimits, JobState } from '../../job/state.ts';
 import { isRemote } from '../../sources/match.ts';
 import { cancelJob, tuneJob } from '../../tasks/control-job.ts';
@@ -14,8 +15,7 @@ import { lockHolder, takeLock } from './lock.ts';
 import { ledgerPath, prepareOutFolder, removeWorkFiles } from './out-folder.ts';
 import { carryOutOrders, runLockPath, writeRunRecord } from './run-record.ts';
 import { localLedger, spacePath } from './state-folder.ts';
-import type { Listener } from './task-thread.ts';
-import { TaskThread } from './task-thread.ts';
+import { type Listener, TaskThread } from './task-thread.ts';
 import type { Services } from './worker-protocol.ts';
 
 export interface LocalRun extends DriveOptions, Listener {
@@ -23,7 +23,6 @@ export interface LocalRun extends DriveOptions, Listener {
   readonly secrets: Readonly<Record<string, string>>;
 }
 
-const MIB = 1024 * 1024;
 const MAX_THREADS = 8;
 /** A second thread would take longer to start than this takes to load. */
 const ONE_THREAD_BYTES = 256 * 1024;

@@ -5,7 +5,6 @@ import { copy, putByte, setWord, word } from './memory';
 // A chunk's keys are staged in row order, each record behind its section and its length, and then dealt out.
 
 const STAGED_HEAD = 8;
-const HAS_PLACE = 0x80;
 
 let stage = 0;
 let sections = 0;
@@ -70,7 +69,7 @@ function stageWrite(write: i32, section: i32, ids: i32, idsEnd: i32, isEdge: boo
   const traits = word(write, L.WRITE_TRAITS);
   const place = traits >>> L.FLAG_BITS;
   const hasPlace = place !== word(state, L.SECTION_LAST_PLACE);
-  let out = putByte(head + STAGED_HEAD, (traits & (HAS_PLACE - 1)) | (hasPlace ? HAS_PLACE : 0));
+  let out = putByte(head + STAGED_HEAD, (traits & (L.HAS_PLACE - 1)) | (hasPlace ? L.HAS_PLACE : 0));
   if (hasPlace) out = putVarint(out, place);
   out = inline.always(putVarint(out, word(write, L.WRITE_ROW) - word(state, L.SECTION_LAST_ROW)));
   setWord(state, L.SECTION_LAST_PLACE, place);

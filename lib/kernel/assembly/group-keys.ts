@@ -5,7 +5,6 @@ import { byte, setWord, word } from './memory';
 // `spans` has the start and the end of one section in each chunk. A table's slots hold a hash and an entry's address.
 
 const ENTRY_BYTES = L.ENTRY_WORDS * 4;
-const HAS_PLACE = 0x80;
 
 /** Unpacks the records of writes into entries, and returns their number. */
 export function readEntries(spans: i32, chunks: i32, entries: i32): i32 {
@@ -16,7 +15,7 @@ export function readEntries(spans: i32, chunks: i32, entries: i32): i32 {
     let place = 0;
     for (let at = word(spans, 2 * chunk); at < end; entry += ENTRY_BYTES) {
       const flags = byte(at++);
-      if (flags & HAS_PLACE) {
+      if (flags & L.HAS_PLACE) {
         place = varintAt(at);
         at = afterVarint(at);
       }
@@ -24,7 +23,7 @@ export function readEntries(spans: i32, chunks: i32, entries: i32): i32 {
       at = inline.always(afterVarint(at));
       setWord(entry, L.ENTRY_CHUNK, chunk);
       setWord(entry, L.ENTRY_ROW, row);
-      setWord(entry, L.ENTRY_TRAITS, (place << L.FLAG_BITS) | (flags & (HAS_PLACE - 1)));
+      setWord(entry, L.ENTRY_TRAITS, (place << L.FLAG_BITS) | (flags & (L.HAS_PLACE - 1)));
       setWord(entry, L.ENTRY_KEY, at);
       at = inline.always(afterKey(at));
       const op = flags & L.OP_MASK;

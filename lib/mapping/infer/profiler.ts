@@ -1,11 +1,18 @@
 import { ConfigError } from '../../config/config-error.ts';
 import { parseFilter } from '../../config/filter.ts';
-import type { Column, IdMapping, Mapping, PropertyMapping, Source } from '../../config/model.ts';
+import {
+  type Column,
+  type IdMapping,
+  isDelete,
+  type Mapping,
+  type PropertyMapping,
+  type Source,
+} from '../../config/model.ts';
 import { Mark } from '../../formats/escaped.ts';
 import { WHOLE_ROW } from '../../formats/format.ts';
 import type { Scanner } from '../../formats/scanner.ts';
 import type { ElementSchema } from '../../nebula/schema.ts';
-import { addedProps, idsOf, spelledOut } from '../added-props.ts';
+import { addedProps, computedOf, idsOf, spelledOut } from '../added-props.ts';
 import { dialectOf } from '../bind.ts';
 import {
   filterColumns,
@@ -49,7 +56,7 @@ export function profilerOf(
 ): RowProfiler {
   const { header, width } = shape;
   if (source.csv.withHeader && header === undefined) return () => undefined;
-  const listed = mappingsOf(source, shape).filter(({ action }) => !action.startsWith('DELETE'));
+  const listed = mappingsOf(source, shape).filter(({ action }) => !isDelete(action));
   const column = (wanted: Column): number =>
     typeof wanted === 'number' ? wanted : positionsOf(wanted, header ?? [])[0];
   const rewrite = { column, variables: { jobStart: new Date().toISOString() } };
@@ -142,7 +149,7 @@ function mappingProfiler(
 }
 
 function idProfiler(id: IdMapping<number>, { ids }: Profile): RowProfiler {
-  const read = compileComputed(id.computed ?? { parts: id.parts, transforms: [] });
+  const read = compileComputed(computedOf(id));
   ids.hasText ||= id.type === 'string' && !id.hash;
   ids.hasAny ||= id.type === 'int';
   return (row) => {

@@ -1,3 +1,4 @@
+import { DAY_MS } from '../../config/units.ts';
 import { fault } from '../values/faults.ts';
 import { onNotation, type Step } from './step.ts';
 
@@ -6,7 +7,6 @@ const NANOS = 1_000_000_000n;
 const MAX_SECONDS = 253_402_300_799n;
 /** Spreadsheets count days from 30 December 1899. */
 const SERIAL_OF_1970 = 25_569;
-const DAY_MS = 86_400_000;
 
 /** From a count since 1970, of seconds with this many decimal places, to ISO text. */
 export function epoch(digits: number): Step {

@@ -14,13 +14,13 @@ import type { Connector, RemoteObject, SecretReader } from '../connector.ts';
 import { type ByteRange, SourceChangedError } from '../object-store.ts';
 import { causeOf, checkRange, PassingFault, rangeHeader, TIMEOUT_MS, watched } from '../transfer.ts';
 import { type Bucket, bucketConnector, type StoredObject } from './bucket.ts';
+import { decodeKey, likelyRegion } from './s3-conventions.ts';
 
 export async function s3Connector(origin: Origin, remote: S3Remote, secret: SecretReader): Promise<Connector> {
   const client = new S3Client({
     endpoint: remote.endpoint,
     forcePathStyle: remote.pathStyle,
-    // A wrong guess costs one redirect.
-    region: remote.region ?? (process.env.AWS_REGION || process.env.AWS_DEFAULT_REGION || 'us-east-1'),
+    region: remote.region ?? likelyRegion(),
     followRegionRedirects: true,
     // Every read is a range, for which there is no checksum, and other stores refuse the header.
     responseChecksumValidation: 'WHEN_REQUIRED',
@@ -65,7 +65,7 @@ class S3Bucket implements Bucket {
         throw explained(this.#name, error, 's3:ListBucket');
       });
       for (const { Key = '', Size, ETag, LastModified } of page.Contents ?? []) {
-        const key = page.EncodingType === 'url' ? decodeURIComponent(Key.replaceAll('+', ' ')) : Key;
+        const key = page.EncodingType === 'url' ? decodeKey(Key) : Key;
         yield this.#pin(key, Size, ETag, LastModified);
       }
       token = page.IsTruncated ? page.NextContinuationToken : undefined;

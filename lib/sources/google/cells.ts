@@ -1,3 +1,5 @@
+import { DAY_MS } from '../../config/units.ts';
+
 /** The parts of the Sheets API's `CellData` that are asked for. */
 export interface Cell {
   readonly effectiveValue?: {
@@ -15,7 +17,6 @@ export interface CellStyle {
   readonly decimal: string;
 }
 
-const DAY_MS = 86_400_000;
 /** Serial numbers count days from here. */
 const EPOCH_MS = Date.UTC(1899, 11, 30);
 

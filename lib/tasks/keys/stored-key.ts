@@ -1,3 +1,4 @@
+import { HAS_PLACE } from '../../kernel/layout.ts';
 import { isMerge } from '../../mapping/op.ts';
 import { idLiteral } from '../../nebula/literals.ts';
 import { opOf } from './write-record.ts';
@@ -7,7 +8,6 @@ import { opOf } from './write-record.ts';
 // A section holds ids, or the records of writes: flags, perhaps the place, the gap in rows, the key, a merge's mask.
 
 const MORE = 0x80;
-const HAS_PLACE = 0x80;
 const integer = Buffer.alloc(8);
 
 /** Where the bytes of an id, a key or a mask start. */

@@ -21,13 +21,6 @@ export class WordList {
     this.reserve(1)[this.length++] = word;
   }
 
-  append(source: Int32Array, from: number, count: number): void {
-    const words = this.reserve(count);
-    const at = this.length;
-    for (let i = 0; i < count; i++) words[at + i] = source[from + i];
-    this.length = at + count;
-  }
-
   toBuffer(): Buffer {
     return Buffer.from(this.words.buffer, 0, this.length * 4);
   }

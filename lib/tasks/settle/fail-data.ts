@@ -1,4 +1,4 @@
-import { BOM } from '../../formats/bytes.ts';
+import { BOM, bomLength } from '../../formats/bytes.ts';
 import { formatByName, recoderFor, withoutCompression } from '../../formats/registry.ts';
 import { TIME_FOLDER } from '../../job/file-values.ts';
 import type { InputFile, JobFile } from '../../job/plan.ts';
@@ -35,6 +35,6 @@ export async function failDataOf(
 async function headerOf(place: InputPlace, file: JobFile): Promise<Buffer> {
   if (file.staged?.records) return file.staged.records.hasBom ? BOM : Buffer.alloc(0);
   const head = await readInput(place, file, { start: 0, end: file.dataStart });
-  const bom = head.subarray(0, BOM.length).equals(BOM) ? BOM.length : 0;
+  const bom = bomLength(head);
   return Buffer.concat([head.subarray(0, bom), head.subarray(file.headerStart)]);
 }

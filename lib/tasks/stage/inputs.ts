@@ -1,5 +1,5 @@
 import pMap from 'p-map';
-import { formatOf, withoutCompression } from '../../formats/registry.ts';
+import { formatOf, isNamedCompressed } from '../../formats/registry.ts';
 import type { InputFile, JobRequest } from '../../job/plan.ts';
 import { type Listing, type PieceOutput, STAGING_STEPS, type Staged, type StageOutput } from '../../job/staging.ts';
 import { sumOf } from '../../job/steps.ts';
@@ -23,19 +23,18 @@ export function needsStaging(request: JobRequest): boolean {
       return (
         source.encoding !== undefined ||
         (formatOf(source, object, request.repair) ?? 'csv') !== 'csv' ||
-        withoutCompression(object.name) !== object.name
+        isNamedCompressed(object.name)
       );
     })
   );
 }
 
 /** The listed objects, each with what the staging steps made of it. */
-export async function stagedInputs({ ledger, store }: Workplace, listing: string): Promise<InputFile[]> {
+export async function stagedInputs({ ledger, store }: Workplace, { objects }: Listing): Promise<InputFile[]> {
   const outputsOf = async <T>(step: string): Promise<T[]> =>
     pMap(await ledger.resultsOf<'stage' | 'stagePiece'>(step), ({ output }) => readJson<T>(store, output), {
       concurrency: IO_CONCURRENCY,
     });
-  const { objects } = await readJson<Listing>(store, listing);
   const all = (await outputsOf<StageOutput>(STAGING_STEPS.objects)).flatMap(({ staged }) => staged);
   for (const { object, segments, hasFractions } of await outputsOf<PieceOutput>(STAGING_STEPS.pieces)) {
     const { records, ...rest } = all[object] as Required<Staged>;

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { posix } from 'node:path';
 import pMap from 'p-map';
 import type { Source } from '../../config/model.ts';
-import { withoutCompression } from '../../formats/registry.ts';
+import { isNamedCompressed } from '../../formats/registry.ts';
 import type { JobRequest } from '../../job/plan.ts';
 import { type ListedObject, type Listing, stagingLimits } from '../../job/staging.ts';
 import { sumOf } from '../../job/steps.ts';
@@ -29,7 +29,7 @@ export async function list(context: TaskContext<'list'>): Promise<Results['list'
   const listing: Listing = request.repair ? { objects: request.objects, notes: [] } : await choose(context, request);
   const { objects } = listing;
   const most = stagingLimits(host.limits).compressedBytes;
-  const huge = objects.find(({ name, size = 0 }) => size > most && withoutCompression(name) !== name);
+  const huge = objects.find(({ name, size = 0 }) => size > most && isNamedCompressed(name));
   if (huge) throw new JobFailure(`${huge.name}: ${tooLargeToStage(most, 'compressed')}`);
   const { maxJobBytes = Infinity } = host.limits;
   if (sumOf(objects, ({ size = 0 }) => size) > maxJobBytes) {

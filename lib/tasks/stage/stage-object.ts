@@ -1,10 +1,9 @@
-import type { FormatName, Source } from '../../config/model.ts';
-import { MESSAGE_TIME } from '../../config/model.ts';
+import { type FormatName, MESSAGE_TIME, type Source } from '../../config/model.ts';
 import { BOM } from '../../formats/bytes.ts';
 import { csvMessageReader } from '../../formats/csv-message.ts';
 import { FormatError, type JsonRow, MisfitError, type StreamFormat, type TableFormat } from '../../formats/format.ts';
 import { inflate } from '../../formats/inflate.ts';
-import { formatOf, loadFormat, recoderFor, type StructuredFormat, withoutCompression } from '../../formats/registry.ts';
+import { formatOf, isNamedCompressed, loadFormat, recoderFor, type StructuredFormat } from '../../formats/registry.ts';
 import { compressionOf, encodingByMark, isParquet, SIGNATURE_BYTES, whyNotText } from '../../formats/signatures.ts';
 import { type Peeked, peek, skipBytes } from '../../formats/streams.ts';
 import type { JobRequest } from '../../job/plan.ts';
@@ -37,7 +36,6 @@ export class ObjectStager {
   readonly #source: Source;
   readonly #writer: SegmentWriter;
   readonly #streams: Peeked[] = [];
-  #bytesRead = 0;
 
   /** `position` is the object's in the listing. */
   constructor(place: Workplace, request: JobRequest, object: ListedObject, position: number) {
@@ -54,14 +52,14 @@ export class ObjectStager {
     const name = formatOf(this.#source, this.#object, this.#request.repair);
     try {
       const made = await (bytes.messages ? this.#stageMessages(bytes.messages, name) : this.#stageBytes(bytes, name));
-      return made && { ...made, segments: this.#writer.segments, sourceBytes: this.#object.size ?? this.#bytesRead };
+      return made && { ...made, segments: this.#writer.segments };
     } finally {
       for (const stream of this.#streams.reverse()) await stream.close();
     }
   }
 
   async #stageBytes(object: ObjectBytes, named: FormatName | undefined): Promise<Made | null> {
-    const stored = await this.#peek(this.#counted(object.stream()));
+    const stored = await this.#peek(object.stream());
     const content = await this.#inflated(stored);
     const name = isParquet(content.start) ? 'parquet' : (named ?? 'csv');
     if (name === 'csv') {
@@ -114,7 +112,6 @@ export class ObjectStager {
     const recoder = encoding === undefined || name === 'thrift' ? undefined : await recoderFor(encoding);
     const hasTime = wanted.names.includes(MESSAGE_TIME);
     const rowOf = ({ offset, value, timestamp }: StreamMessage): JsonRow => {
-      this.#bytesRead += value?.length ?? 0;
       const row = value ? read(recoder?.decode(value) ?? value, wanted) : TOMBSTONE;
       return { ...row, json: hasTime ? withTime(row.json, timestamp) : row.json, line: Number(offset) };
     };
@@ -134,7 +131,7 @@ export class ObjectStager {
     const { name, size } = this.#object;
     const compression = compressionOf(stored.start);
     if (compression === undefined) {
-      const isStub = withoutCompression(name) !== name && stored.start.length < LEAST_COMPRESSED_BYTES;
+      const isStub = isNamedCompressed(name) && stored.start.length < LEAST_COMPRESSED_BYTES;
       if (isStub) throw new FormatError('it is too short to be compressed, so it is cut short; make or copy it again');
       return stored;
     }
@@ -170,13 +167,6 @@ export class ObjectStager {
     const peeked = await peek(stream, SIGNATURE_BYTES);
     this.#streams.push(peeked);
     return peeked;
-  }
-
-  async *#counted(stream: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-    for await (const piece of stream) {
-      this.#bytesRead += piece.length;
-      yield piece;
-    }
   }
 }
 

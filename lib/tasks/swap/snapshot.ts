@@ -1,3 +1,4 @@
+import { LF } from '../../formats/bytes.ts';
 import type { Scanner } from '../../formats/scanner.ts';
 import { SNAPSHOT_SHARDS } from '../../job/swap-script.ts';
 import type { Results } from '../../job/task.ts';
@@ -11,8 +12,6 @@ import type { TaskContext } from '../context.ts';
 import { Verdicts } from '../verdicts.ts';
 import { readPlan, writeSections } from '../work-files.ts';
 import { labelOf, shardOf } from './key-lines.ts';
-
-const LF = 0x0a;
 
 /** Lists a chunk's keys by shard, in two sections each: those that the job writes, and those of its rejected rows. */
 export async function snapshot(context: TaskContext<'snapshot'>): Promise<Results['snapshot']> {

@@ -59,14 +59,17 @@ const OUTCOMES = {
 async function newVersions(host: AwsHost, hint: UploadRef): Promise<Upload[]> {
   const owner = ownerOf(host.imports, hint.key);
   const since = owner ? await ownedSince(host, owner) : 0;
-  let hintIsAccountedFor = await hasReceipt(host.ledger, hint);
+  const hintHasReceipt = await hasReceipt(host.ledger, hint);
+  const isTaken = async (upload: UploadRef): Promise<boolean> =>
+    upload.version === hint.version ? hintHasReceipt : hasReceipt(host.ledger, upload);
+  let hintIsAccountedFor = hintHasReceipt;
   const history: ObjectVersion[] = [];
   const fresh: ObjectVersion[] = [];
   for await (const version of host.drop.versionsOf(hint.key)) {
     history.push(version);
     hintIsAccountedFor ||= version.version === hint.version;
     const isOurs = version.modifiedAt >= since || version.version === hint.version;
-    if (isOurs && !(await hasReceipt(host.ledger, version))) fresh.push(version);
+    if (isOurs && !(await isTaken(version))) fresh.push(version);
     // Turns are counted from the start of a second, so the whole of that second must be seen.
     else if (hintIsAccountedFor && version.modifiedAt !== fresh.at(-1)?.modifiedAt) break;
   }
