@@ -5,7 +5,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { App } from 'aws-cdk-lib';
 import { GraphDropStack } from '../../infra/stack.ts';
 import { OUTPUT_FOLDERS } from '../../lib/hosts/aws/deployment.ts';
-import type { StartMessage } from '../../lib/hosts/aws/sqs-queue.ts';
 import { OUTPUT, type Report } from '../../lib/job/report.ts';
 import type { Bucket } from './bucket.ts';
 import { type Deployment, deploy } from './deploy.ts';
@@ -20,8 +19,6 @@ export interface LocalStackOptions {
   readonly imports: Readonly<Record<string, string>>;
   readonly graphAddress: string;
   readonly password: string;
-  /** More of the app's settings. */
-  readonly settings?: Readonly<Record<string, string>>;
   /** Adds to the stack before it is synthesized, and sets up what is to exist before it does. */
   readonly before?: (services: Services, stack: GraphDropStack) => void;
 }
@@ -48,14 +45,13 @@ export class LocalStack {
   readonly #poller = setInterval(() => this.#poll(), POLL_MS);
   readonly #handedOut = new Set<string>();
 
-  static async start({ imports, graphAddress, password, settings, before }: LocalStackOptions): Promise<LocalStack> {
+  static async start({ imports, graphAddress, password, before }: LocalStackOptions): Promise<LocalStack> {
     const folder = mkdtempSync(join(tmpdir(), 'graphdrop-stack-'));
     const services = await Services.start();
     try {
       const context = {
         imports: Object.entries(imports).map((entry) => entry.join('=')),
         address: graphAddress,
-        ...settings,
       };
       const app = new App({ outdir: folder, context });
       const described = new GraphDropStack(app, {});
@@ -97,18 +93,6 @@ export class LocalStack {
   /** A warm loader keeps the old password for a short while. */
   setPassword(secret: string): void {
     this.services.secrets.set(this.template.output('PasswordSecret'), secret);
-  }
-
-  /** Stores credentials, by field, in the secret that an output names. */
-  setSecret(output: 'LoaderSecret' | 'SourceSecret', fields: Readonly<Record<string, string>>): void {
-    this.services.secrets.set(this.template.output(output), JSON.stringify(fields));
-  }
-
-  /** Starts an import on demand, as another program would. */
-  start(importName: string, parameters?: Readonly<Record<string, string>>): void {
-    const { sqs } = this.services;
-    const message: StartMessage = { type: 'start', import: importName, parameters };
-    sqs.send(sqs.queue(this.template.output('StartQueue')), JSON.stringify(message));
   }
 
   fire(importName: string, scheduledAt: number): void {

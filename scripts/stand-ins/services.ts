@@ -67,8 +67,6 @@ export class Services {
   /** Values by ARN. */
   readonly secrets = new Map<string, string>();
   readonly events: { source: string; detailType: string; detail: Record<string, unknown> }[] = [];
-  /** Says whether the next event fails under HTTP 200. */
-  failsEvent?: () => boolean;
   stackOutputs: readonly StackOutput[] = [];
   /** Every call that a role has made. */
   readonly calls: Call[] = [];
@@ -167,7 +165,6 @@ export class Services {
         authorize('events:PutEvents', `arn:aws:events:${REGION}:${ACCOUNT}:event-bus/default`, {
           'events:source': [Source],
         });
-        if (this.failsEvent?.()) return { FailedEntryCount: 1, Entries: [{ ErrorCode: 'InternalFailure' }] };
         this.events.push({ source: Source, detailType: DetailType, detail: JSON.parse(Detail) });
         return { FailedEntryCount: 0, Entries: [{ EventId: randomUUID() }] };
       },

@@ -4,6 +4,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import type { Sandbox } from '../../lib/sandbox/index.ts';
 import type { LocalStack } from '../../scripts/stand-ins/local-stack.ts';
 import { filesIn, peopleConfig, peopleSchema, startAws, writeConfigs } from '../support/aws.ts';
+import { parseJsonLines } from '../support/json-lines.ts';
 
 const EXAMPLES = fileURLToPath(new URL('../../examples', import.meta.url));
 const CONFIGS = {
@@ -35,18 +36,13 @@ const csv = (...rows) => `id,name\n${rows.join('\n')}\n`;
 const names = (name) =>
   Object.fromEntries(sandbox.dump()[`${name}_space`].vertices.map(({ id, props }) => [id, props.name]));
 const jobsOf = (name) => stack.logs.filter((entry) => entry.import === name && entry.message === 'job started');
-const jsonLines = (bytes) =>
-  String(bytes)
-    .trim()
-    .split('\n')
-    .map((line) => JSON.parse(line));
 
 test('the examples load, but for their three bad rows', async () => {
   stack.upload(filesIn(EXAMPLES, 'examples'));
   const { report, read } = await stack.nextJob('examples');
 
   expect(report).toMatchObject({ status: 'succeeded-with-rejects', rows: { read: 20, written: 17, rejected: 3 } });
-  expect(jsonLines(read('rejected.jsonl')).map(({ file, line }) => `${file}:${line}`)).toEqual([
+  expect(parseJsonLines(read('rejected.jsonl')).map(({ file, line }) => `${file}:${line}`)).toEqual([
     'ports.csv:7',
     'ports.csv:8',
     'crossings/evening.csv:4',
@@ -127,7 +123,7 @@ test('a file that is cut into many chunks keeps every row and every line number'
   const checks = stack.logs.filter(({ job, task }) => job === report.job && task?.includes('check'));
   expect(checks.length).toBeGreaterThan(15);
   expect(report.rows).toMatchObject({ read: 2000, written: 1999, rejected: 1 });
-  expect(jsonLines(read('rejected.jsonl'))).toMatchObject([{ file: 'big.csv', line: 3002, column: 1 }]);
+  expect(parseJsonLines(read('rejected.jsonl'))).toMatchObject([{ file: 'big.csv', line: 3002, column: 1 }]);
   const expected = rows.map((_, n) => [n, `line one\nof "person" ${n}, é`]).filter(([n]) => n !== 1500);
   expect(names('chunks')).toEqual(Object.fromEntries(expected));
 });

@@ -3,6 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, describe, test } from 'vitest';
 import { filesIn, startAws } from '../support/aws.ts';
 import { expectCase, loadCases } from '../support/cases.ts';
+import { parseJsonLines } from '../support/json-lines.ts';
 import { expectNbaGraph, nbaFolder } from '../support/nba.ts';
 
 const cases = loadCases();
@@ -24,10 +25,7 @@ describe.skipIf(cases.length === 0 || !nbaFolder)('through the bucket', () => {
     sandbox.run(own.schema);
     stack.upload(filesIn(own.folder, own.name));
     const { report, read } = await stack.nextJob(own.name);
-    const rejected = String(read('rejected.jsonl'))
-      .split('\n')
-      .filter(Boolean)
-      .map((line) => JSON.parse(line));
+    const rejected = parseJsonLines(read('rejected.jsonl'));
     expectCase(own, { dump: sandbox.dump(), report, rejected });
   });
 

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { runSimulation } from '@cloud-copilot/iam-simulate';
 import { AccountRootPrincipal, Role } from 'aws-cdk-lib/aws-iam';
@@ -25,7 +25,8 @@ beforeAll(async () => {
   writeFileSync(join(folder, 'code.ts'), 'export const transforms = { shout: (text: string) => text.toUpperCase() };');
   const before = (_, app) =>
     app.drop.grantOperate(new Role(app, 'Operator', { assumedBy: new AccountRootPrincipal() }));
-  ({ stack, sandbox, stop } = await startAws(imports, {}, { before }));
+  ({ stack, sandbox, stop } = await startAws(imports, { before }));
+  rmSync(folder, { recursive: true });
   for (const name of Object.keys(CONFIGS)) if (name !== 'coded') sandbox.run(peopleSchema(name));
 });
 afterAll(() => stop?.());

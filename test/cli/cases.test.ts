@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { expectCase, loadCases } from '../support/cases.ts';
 import { runCli } from '../support/cli.ts';
-import { readResults, runJob, sandboxWith, scratchFolder } from '../support/jobs.ts';
+import { readResults, runJob, scratchFolder } from '../support/jobs.ts';
 import { expectNbaGraph, nbaFolder } from '../support/nba.ts';
+import { sandboxWith } from '../support/sandbox.ts';
 
 const cases = loadCases();
 

@@ -4,8 +4,9 @@ import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { readable, space } from '../dialects/support.ts';
 import { runCli } from '../support/cli.ts';
-import { runJob, sandboxWith, scratchFolder } from '../support/jobs.ts';
+import { runJob, scratchFolder } from '../support/jobs.ts';
 import { expectNbaGraph, nbaFolder } from '../support/nba.ts';
+import { sandboxWith } from '../support/sandbox.ts';
 
 /** Runs what init prints, as it is. */
 async function initAndRun(sandbox, cwd, ...args) {

@@ -2,14 +2,13 @@ import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { parseConfig } from '../../lib/config/load.ts';
-import { hashBytes } from '../../lib/nebula/hash.ts';
 import { problemsOf } from '../config/support.ts';
 import { runCli } from '../support/cli.ts';
-import { readResults, runJob, sandboxWith, scratchFolder } from '../support/jobs.ts';
+import { readResults, runJob, scratchFolder } from '../support/jobs.ts';
+import { failNext, sandboxWith } from '../support/sandbox.ts';
 import { sharedPath } from '../support/shared.ts';
-import { containing, printed, readable, space } from './support.ts';
+import { containing, hash, printed, readable, space } from './support.ts';
 
-const hash = (text) => String(hashBytes(Buffer.from(text)));
 const seconds = (iso) => String(Date.parse(iso) / 1000);
 
 /** Runs what `init --from` prints for a config and its data. */
@@ -75,8 +74,7 @@ describe("asloader's config", () => {
 
   it('gives up on a statement after -T, and sends it again', async () => {
     const sandbox = await sandboxWith(BOAT_SCHEMA);
-    const faults = ['hang'];
-    sandbox.faults.onRequest = (text) => (/^(INSERT|UPSERT) EDGE/.test(text) ? faults.shift() : undefined);
+    const faults = failNext(sandbox, /^(INSERT|UPSERT) EDGE/, 'hang');
     const args = ['-c', 'boats.json', 'data', '-n', 's', '--hash-ids', '-T', '300', '--address', sandbox.address];
     const { code } = await runCli(args, { cwd: boatFolder(['yawl::a::3::01.07.80 12::oslo']) });
     expect([code, faults]).toEqual([0, []]);

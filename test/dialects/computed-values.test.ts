@@ -1,10 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { withJobStart } from '../../lib/mapping/job-start.ts';
-import { hashBytes } from '../../lib/nebula/hash.ts';
 import { mistakesIn, withSource, withTag } from '../config/support.ts';
-import { containing, load, space } from './support.ts';
-
-const hash = (text) => String(hashBytes(Buffer.from(text)));
+import { containing, hash, load, space } from './support.ts';
 
 function loadTag(definition, text, tag, idType) {
   const sources = [

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { runCli } from '../support/cli.ts';
-import { runJob, sandboxWith } from '../support/jobs.ts';
+import { runJob } from '../support/jobs.ts';
 import { expectNbaGraph, nbaFiles, nbaFolder } from '../support/nba.ts';
+import { sandboxWith } from '../support/sandbox.ts';
 import { load, readable, space } from './support.ts';
 
 const create = (files, config = {}, schema = '') =>

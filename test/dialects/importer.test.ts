@@ -1,16 +1,14 @@
-import { once } from 'node:events';
 import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { describe, expect, it, onTestFinished } from 'vitest';
-import { hashBytes } from '../../lib/nebula/hash.ts';
+import { describe, expect, it } from 'vitest';
 import { load as loadText, mistakesIn } from '../config/support.ts';
+import { serve } from '../sources/support.ts';
 import { runCli } from '../support/cli.ts';
-import { runJob, sandboxWith, scratchFolder } from '../support/jobs.ts';
+import { runJob, scratchFolder } from '../support/jobs.ts';
+import { sandboxWith } from '../support/sandbox.ts';
 import { sharedPath } from '../support/shared.ts';
-import { containing, printed, readable, space } from './support.ts';
+import { containing, hash, printed, readable, space } from './support.ts';
 
-const hash = (text) => String(hashBytes(Buffer.from(text)));
 const SCHEMA = space('CREATE TAG t(name string, age int); CREATE EDGE e(weight int);');
 const TAGS = [
   {
@@ -194,17 +192,12 @@ describe.skipIf(!examples)("nebula-importer's own example", () => {
   async function loadExample(path, configs, edit = (text) => text) {
     const folder = scratchFolder();
     cpSync(join(examples, path), folder, { recursive: true });
-    const server = createServer((_, response) => response.end(readFileSync(join(folder, 'follow.csv')))).listen(
-      0,
-      '127.0.0.1',
-    );
-    onTestFinished(() => void server.close());
-    await once(server, 'listening');
+    const { url } = await serve((_, response) => response.end(readFileSync(join(folder, 'follow.csv'))));
     const sandbox = await sandboxWith();
     const runs = [];
     for (const config of configs) {
       const text = readFileSync(join(folder, config), 'utf8')
-        .replace(/https?:\/\/[^/\s]+/g, `http://127.0.0.1:${server.address().port}`)
+        .replace(/https?:\/\/[^/\s]+/g, url)
         .replace(/(afterPeriod|wait): \w+/g, '$1: 0s');
       writeFileSync(join(folder, config), edit(text));
       writeFileSync(join(folder, 'import.yaml'), printed(join(folder, config)));

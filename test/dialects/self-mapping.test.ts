@@ -1,13 +1,12 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { namesIn } from '../../lib/mapping/self/description.ts';
-import { hashBytes } from '../../lib/nebula/hash.ts';
 import { runCli } from '../support/cli.ts';
-import { readResults, sandboxWith, scratchFolder } from '../support/jobs.ts';
+import { readResults, scratchFolder } from '../support/jobs.ts';
 import { expectNbaGraph, nbaFolder } from '../support/nba.ts';
-import { containing, load, readable, space } from './support.ts';
+import { sandboxWith } from '../support/sandbox.ts';
+import { containing, hash, load, readable, space } from './support.ts';
 
-const hash = (text) => String(hashBytes(Buffer.from(text)));
 const PEOPLE = space(`CREATE TAG person(first_name string, age int); CREATE TAG city(id string, name string);
   CREATE EDGE knows(since int);`);
 

@@ -2,7 +2,9 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { printConfig } from '../../lib/config/dialects/print.ts';
 import { loadConfig, parseConfig, translateConfig } from '../../lib/config/load.ts';
-import { runJob, sandboxWith } from '../support/jobs.ts';
+import { hashBytes } from '../../lib/nebula/hash.ts';
+import { runJob } from '../support/jobs.ts';
+import { sandboxWith } from '../support/sandbox.ts';
 
 export const space = (definitions, idType = 'FIXED_STRING(32)') =>
   `CREATE SPACE s(partition_num=2, replica_factor=1, vid_type=${idType}); USE s; ${definitions}`;
@@ -34,3 +36,5 @@ export function printed(path, invocation = {}, env = {}) {
 }
 
 export const containing = (...texts) => texts.map((text) => expect.stringContaining(text));
+
+export const hash = (text) => String(hashBytes(Buffer.from(text)));

@@ -4,7 +4,8 @@ import { expect, onTestFinished, test } from 'vitest';
 import { Services } from '../../scripts/stand-ins/services.ts';
 import { space } from '../dialects/support.ts';
 import { runCli } from '../support/cli.ts';
-import { runJob, sandboxWith, scratchFolder } from '../support/jobs.ts';
+import { runJob, scratchFolder } from '../support/jobs.ts';
+import { sandboxWith } from '../support/sandbox.ts';
 import { exported } from './support.ts';
 
 const SCHEMA = space('CREATE TAG t(name string, n int); CREATE EDGE e()');

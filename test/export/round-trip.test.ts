@@ -4,7 +4,8 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { formatDouble } from '../../lib/nebula/format-value.ts';
 import { loadCases } from '../support/cases.ts';
-import { runJob, sandboxWith } from '../support/jobs.ts';
+import { runJob } from '../support/jobs.ts';
+import { sandboxWith } from '../support/sandbox.ts';
 import { contentOf, exported, reloaded } from './support.ts';
 
 const FORMATS = ['csv', 'jsonl', 'xml'];

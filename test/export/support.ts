@@ -1,9 +1,10 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { exportSpace } from '../../lib/export/export-space.ts';
-import { Graph } from '../../lib/nebula/graph.ts';
 import { readDefinition } from '../../lib/nebula/read-definition.ts';
-import { runJob, sandboxWith, scratchFolder } from '../support/jobs.ts';
+import { graphAt } from '../nebula/support.ts';
+import { runJob, scratchFolder } from '../support/jobs.ts';
+import { sandboxWith } from '../support/sandbox.ts';
 
 const clientOf = ({ address }) => ({ addresses: [address], user: 'root', connectionsPerAddress: 1, retryInitialMs: 2 });
 
@@ -14,7 +15,7 @@ export async function exported(sandbox, space, more = {}) {
 
 /** All that a space holds, and its definition. */
 export async function contentOf(sandbox, space) {
-  const graph = new Graph({ client: clientOf(sandbox), password: 'nebula', space, connections: 1, retryMs: 0 });
+  const graph = graphAt(sandbox.address, { space, retryMs: 0 });
   const { definition } = await readDefinition(graph, space).finally(() => graph.close());
   return { definition, ...sandbox.dump()[space] };
 }

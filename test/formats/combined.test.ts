@@ -2,7 +2,8 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { load, readable, space } from '../dialects/support.ts';
-import { runJob, sandboxWith, scratchFolder } from '../support/jobs.ts';
+import { runJob, scratchFolder } from '../support/jobs.ts';
+import { sandboxWith } from '../support/sandbox.ts';
 import { jsonLines, parquetOf, schemaOf } from './support.ts';
 
 const config = (path, tag, more) => ({ sources: [{ path, tags: [{ name: 't', ...tag }] }], ...more });

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it } from 'vitest';
+import { serve } from '../sources/support.ts';
 import { CASES, LOADED } from './small-graph.ts';
 import { listing, loadFile } from './support.ts';
 
@@ -32,11 +32,8 @@ describe('one small graph', () => {
   });
 
   it.each([CASES[0], CASES[10], CASES[15]])('loads from a URL of %s', async (name, content, _, line, failName) => {
-    const server = createServer((_, response) => response.end(content)).listen(0, '127.0.0.1');
-    onTestFinished(() => void server.close());
-    await new Promise((resolve) => server.once('listening', resolve));
-    const { port } = server.address();
-    const path = `http://127.0.0.1:${port}/${name}`;
+    const { url } = await serve((_, response) => response.end(content));
+    const [{ port }, path] = [new URL(url), `${url}/${name}`];
     const job = await loadFile('unused', '', { source: { path }, settings: { chunkBytes: 1 } });
     expect(job.people).toEqual(LOADED);
     expect(job.rejected).toMatchObject([{ file: path, line }]);

@@ -1,7 +1,8 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { runCli } from '../support/cli.ts';
-import { sandboxWith, scratchFolder, writeRequests } from '../support/jobs.ts';
+import { scratchFolder, writeRequests } from '../support/jobs.ts';
+import { sandboxWith } from '../support/sandbox.ts';
 import { configOf, schemaOf, thriftStruct } from './support.ts';
 
 const MIB = 1024 * 1024;

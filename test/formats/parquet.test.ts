@@ -2,7 +2,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parquetWriteBuffer } from 'hyparquet-writer';
 import { expect, test } from 'vitest';
-import { runJob, sandboxWith } from '../support/jobs.ts';
+import { runJob } from '../support/jobs.ts';
+import { sandboxWith } from '../support/sandbox.ts';
 import { sharedPath } from '../support/shared.ts';
 
 /** Each row's properties, in the file's order, under a schema that the file itself gives. */

@@ -1,5 +1,6 @@
 import { parquetWriteBuffer } from 'hyparquet-writer';
-import { runJob, sandboxWith } from '../support/jobs.ts';
+import { runJob } from '../support/jobs.ts';
+import { sandboxWith } from '../support/sandbox.ts';
 
 export function schemaOf(props) {
   return `CREATE SPACE s(partition_num=3, vid_type=INT64); USE s; CREATE TAG person(${props}); CREATE EDGE knows(since int);`;
@@ -54,14 +55,4 @@ export function thriftStruct(fields) {
   };
   const pieces = fields.flatMap(([id, value]) => [Buffer.of(typed(value)[0]), int(id, 2), typed(value)[1]]);
   return Buffer.concat([...pieces, Buffer.of(0)]);
-}
-
-export async function* inPieces(bytes, size) {
-  for (let at = 0; at < bytes.length; at += size) yield bytes.subarray(at, at + size);
-}
-
-export async function collect(stream) {
-  const all = [];
-  for await (const item of stream) all.push(item);
-  return all;
 }

@@ -14,7 +14,8 @@ import { GraphDropStack } from '../../infra/stack.ts';
 import { awsParts } from '../hosts/aws-parts.ts';
 import { hostContract } from '../hosts/contract.ts';
 import { filesIn, newDynamoLedger, writeConfigs } from '../support/aws.ts';
-import { sandboxWith, scratchFolder } from '../support/jobs.ts';
+import { scratchFolder } from '../support/jobs.ts';
+import { sandboxWith } from '../support/sandbox.ts';
 import { node24, pythonTools, run } from './tools.ts';
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
@@ -66,7 +67,7 @@ test('cfn-lint finds no error in the template', async () => {
     manager: { spaceName: 's' },
     trigger: { schedule: { cron: '30 2 * * MON', timeZone: 'Europe/Oslo' } },
   };
-  const { imports } = writeConfigs({ scheduled });
+  const { imports } = writeConfigs({ scheduled }, scratchFolder());
   const key = 'arn:aws:kms:us-east-1:123456789012:key/1234abcd-12ab-34cd-56ef-1234567890ab';
   const { template } = synthesize({ imports: `${imports.scheduled},${here('../../examples/import.yaml')}`, key });
   // W3005 is about dependencies that the CDK states twice.

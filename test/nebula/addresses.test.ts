@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import net from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
-import { graphAt, sandboxWith, sent, space } from './support.ts';
+import { sandboxWith } from '../support/sandbox.ts';
+import { graphAt, sent, space } from './support.ts';
 
 const SCHEMA = space('INT64', 'CREATE TAG t()');
 

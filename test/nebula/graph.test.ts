@@ -1,6 +1,7 @@
 import { describe, expect, test, vi } from 'vitest';
 import { EMPTY, formatValue } from '../../lib/nebula/graph-value.ts';
-import { failNext, graphAt, sandboxWith, sent, space } from './support.ts';
+import { failNext, sandboxWith } from '../support/sandbox.ts';
+import { graphAt, sent, space } from './support.ts';
 
 const SCHEMA = space('INT64', 'CREATE TAG t(a int); CREATE TAG u(b int); CREATE EDGE e(a int NOT NULL)');
 const insert = (id) => `INSERT VERTEX t(a) VALUES ${id}:(${id})`;

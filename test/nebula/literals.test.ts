@@ -4,7 +4,8 @@ import { ByteWriter } from '../../lib/nebula/byte-writer.ts';
 import { hashBytes } from '../../lib/nebula/hash.ts';
 import { idLiteral, idText, quoteName, quoteString, readString, writeString } from '../../lib/nebula/literals.ts';
 import { splitStatements } from '../../lib/nebula/script.ts';
-import { graphAt, SEEDED, sandboxWith, vectors } from './support.ts';
+import { sandboxWith } from '../support/sandbox.ts';
+import { graphAt, SEEDED, vectors } from './support.ts';
 
 const [strings, identifiers, hashes, statements] = ['strings', 'identifiers', 'hash', 'statements'].map(vectors);
 

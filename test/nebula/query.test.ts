@@ -3,7 +3,8 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { addQueryCommand } from '../../lib/cli/query.ts';
 import { formatTable } from '../../lib/cli/table.ts';
 import { printable } from '../../lib/config/printable.ts';
-import { sandboxWith, space } from './support.ts';
+import { sandboxWith } from '../support/sandbox.ts';
+import { space } from './support.ts';
 
 const DATA = space(
   'INT64',

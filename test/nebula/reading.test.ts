@@ -2,7 +2,8 @@ import { describe, expect, test } from 'vitest';
 import { listSpaces, readSchema, spaceIsEmpty } from '../../lib/nebula/describe.ts';
 import { idLiteral } from '../../lib/nebula/literals.ts';
 import { fetchEdgeExistence, fetchProperties, fetchTags } from '../../lib/nebula/lookup.ts';
-import { failNext, graphAt, sandboxWith, space } from './support.ts';
+import { failNext, sandboxWith } from '../support/sandbox.ts';
+import { graphAt, space } from './support.ts';
 
 const keys = (...texts) => texts.map((text) => Buffer.from(text));
 

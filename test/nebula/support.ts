@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { onTestFinished } from 'vitest';
 import { Graph } from '../../lib/nebula/graph.ts';
-import { startSandbox } from '../../lib/sandbox/index.ts';
+import { parseJsonLines } from '../support/json-lines.ts';
 import { sharedPath } from '../support/shared.ts';
 
 export const SEEDED = { seed: 20240331, numRuns: 500 };
@@ -9,15 +9,7 @@ export const SEEDED = { seed: 20240331, numRuns: 500 };
 /** Outputs of NebulaGraph's own code, or undefined where they are absent. */
 export function vectors(name) {
   const path = sharedPath(`nebula/vectors/${name}.jsonl`);
-  const lines = path && readFileSync(path, 'utf8').trim().split('\n');
-  return lines?.map((line) => JSON.parse(line));
-}
-
-export async function sandboxWith(ngql, options = {}) {
-  const sandbox = await startSandbox(options);
-  onTestFinished(() => sandbox.close());
-  if (ngql) sandbox.run(ngql);
-  return sandbox;
+  return path && parseJsonLines(readFileSync(path));
 }
 
 export function space(idType, schema) {
@@ -35,11 +27,6 @@ export function graphAt(addresses, { tls, ...options } = {}) {
   });
   onTestFinished(() => graph.close());
   return graph;
-}
-
-/** Answers the next requests that match with these faults, in turn. */
-export function failNext(sandbox, pattern, ...faults) {
-  sandbox.faults.onRequest = (text) => (pattern.test(text) ? faults.shift() : undefined);
 }
 
 export function sent(sandbox, pattern) {

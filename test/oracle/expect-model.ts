@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import { sortedGraph } from '../support/graphs.ts';
+import { parseJsonLines } from '../support/json-lines.ts';
 import { rowText, SPACE } from './job-files.ts';
 import { predict } from './model.ts';
 import { COLUMNS } from './random-job.ts';
@@ -18,7 +19,7 @@ export function expectModel(job, sandbox, read) {
   expect(sandbox.halfEdges()).toEqual([]);
   expect(report.verification?.mismatched ?? 0).toBe(0);
 
-  const listed = joined(report.outputs.rejected).split('\n').filter(Boolean).map(JSON.parse);
+  const listed = parseJsonLines(joined(report.outputs.rejected));
   expect(listed.map(({ file, line, kind }) => `${file}:${line} ${kind}`)).toEqual(
     rejected.map(
       ({ file, line, isRejectedOrphan }) => `${file}:${line} ${isRejectedOrphan ? 'orphan-edge' : 'bad-entry'}`,

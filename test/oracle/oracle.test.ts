@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { sortedGraph } from '../support/graphs.ts';
-import { runJob, sandboxWith, writeRequests } from '../support/jobs.ts';
+import { runJob, writeRequests } from '../support/jobs.ts';
 import { seededRandom, seedsToRun } from '../support/random.ts';
+import { sandboxWith } from '../support/sandbox.ts';
 import { expectModel } from './expect-model.ts';
 import { jobFiles, startingGraph } from './job-files.ts';
 import { graphOf, predict, serverRefuses } from './model.ts';

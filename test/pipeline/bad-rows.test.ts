@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { runJob, writeRequests } from '../support/jobs.ts';
+import { failNext } from '../support/sandbox.ts';
 import {
   crowd,
   expectBalanced,
@@ -40,7 +41,7 @@ test('a passing fault in the middle of a bisection rejects no good row', async (
   const sandbox = await town();
   refusePeopleNamed(sandbox, /^Person 5$/);
   const faults = [undefined, 'leader-changed', undefined, 'half-applied', 'raft-buffer-full', 'memory-high'];
-  sandbox.faults.onRequest = (text) => (text.startsWith('INSERT') ? faults.shift() : undefined);
+  failNext(sandbox, /^INSERT/, ...faults);
   const { rejected, graph } = await load(sandbox, { 'people.csv': people(...crowd(16)) });
   expect(rejected.map(({ line }) => line)).toEqual([7]);
   expect(graph.vertices).toHaveLength(15);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { sandboxWith } from '../support/jobs.ts';
+import { sandboxWith } from '../support/sandbox.ts';
 import {
   CREATE_ELEMENTS,
   CREATE_SPACE,

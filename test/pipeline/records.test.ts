@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { sortedBy } from '../support/graphs.ts';
-import { sandboxWith } from '../support/jobs.ts';
+import { sandboxWith } from '../support/sandbox.ts';
 import { sharedPath } from '../support/shared.ts';
 import { idsIn, load, PEOPLE, people, town } from './support.ts';
 

@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
-import { runJob, sandboxWith, writeRequests } from '../support/jobs.ts';
+import { runJob, writeRequests } from '../support/jobs.ts';
+import { sandboxWith } from '../support/sandbox.ts';
 
 export const CREATE_SPACE = 'CREATE SPACE town(partition_num = 5, vid_type = FIXED_STRING(16))';
 export const CREATE_ELEMENTS = 'USE town; CREATE TAG person(name string, age int); CREATE EDGE knows(since int)';

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
-import { Graph } from '../../lib/nebula/graph.ts';
+import { graphAt } from '../nebula/support.ts';
 import { writeRequests } from '../support/jobs.ts';
+import { failNext } from '../support/sandbox.ts';
 import { crowd, idsIn, KNOWS, knows, load, OLD_PERSON, PEOPLE, people, town } from './support.ts';
 
 const inMode = (mode, more) => ({ ...PEOPLE, tags: [{ ...PEOPLE.tags[0], mode, ...more }] });
@@ -79,8 +80,7 @@ test('a vertex that has only another tag does not count as present', async () =>
 test('a partial answer about existence is not believed', async () => {
   const sandbox = await town();
   await load(sandbox, { 'people.csv': people(...crowd(10)) });
-  const faults = ['partial-read'];
-  sandbox.faults.onRequest = (text) => (text.startsWith('FETCH') ? faults.shift() : undefined);
+  const faults = failNext(sandbox, /^FETCH/, 'partial-read');
   const { report } = await load(sandbox, { 'people.csv': people(...crowd(10)) }, { sources: [inMode('CREATE_ONLY')] });
   expect(faults).toEqual([]);
   expect(report.rows).toMatchObject({ written: 0, rejected: 10 });
@@ -90,8 +90,7 @@ const INDEXED = `CREATE TAG INDEX by_age ON person(age); ${OLD_PERSON}`;
 
 /** How many vertices the index gives for an age. */
 async function lookUp(sandbox, age) {
-  const client = { addresses: [sandbox.address], user: 'root', connectionsPerAddress: 1, retryInitialMs: 1 };
-  const graph = new Graph({ client, password: 'nebula', space: 'town', connections: 1, retryMs: 0 });
+  const graph = graphAt(sandbox.address, { space: 'town', retryMs: 0 });
   const { rows } = await graph.execute(`LOOKUP ON person WHERE person.age == ${age} YIELD id(vertex)`);
   await graph.close();
   return rows.length;
@@ -125,8 +124,7 @@ test.each(['p0', 'p1', 'p2', 'p3'])('a half-applied delete of %s with its edges 
   const sandbox = await town();
   const edges = Array.from({ length: 20 }, (_, at) => `"${id}"->"q${at}":(), "q${at}"->"${id}":()`);
   sandbox.run(`USE town; INSERT EDGE knows() VALUES "x"->"y":(), ${edges.join()}`);
-  const faults = ['half-applied'];
-  sandbox.faults.onRequest = (text) => (text.startsWith('DELETE') ? faults.shift() : undefined);
+  const faults = failNext(sandbox, /^DELETE/, 'half-applied');
   const sources = [inMode('DELETE_VERTEX_WITH_EDGES')];
   const { graph, report } = await load(sandbox, { 'people.csv': people(`${id},Ann,1`) }, { sources });
   expect([report.status, faults, sandbox.halfEdges()]).toEqual(['succeeded', [], []]);

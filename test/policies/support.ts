@@ -1,7 +1,8 @@
 import { mkdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readable, space } from '../dialects/support.ts';
-import { runJob, sandboxWith, scratchFolder } from '../support/jobs.ts';
+import { runJob, scratchFolder } from '../support/jobs.ts';
+import { sandboxWith } from '../support/sandbox.ts';
 
 export const HOUR = 3_600_000;
 export const NOON = Date.UTC(2030, 0, 2, 12);

@@ -4,7 +4,8 @@ import { describe, expect, test } from 'vitest';
 import { errorsText } from '../../lib/cli/errors/errors.ts';
 import { FileStore } from '../../lib/hosts/local/file-store.ts';
 import { runCli, startCli } from '../support/cli.ts';
-import { runJob, sandboxWith, scratchFolder } from '../support/jobs.ts';
+import { runJob, scratchFolder } from '../support/jobs.ts';
+import { sandboxWith } from '../support/sandbox.ts';
 import { knows, lines, load, people, SCHEMA } from './support.ts';
 
 const sources = [people('a.csv', { withHeader: true }), knows('e.csv')];

@@ -1,4 +1,5 @@
-import { runJob, sandboxWith } from '../support/jobs.ts';
+import { runJob } from '../support/jobs.ts';
+import { sandboxWith } from '../support/sandbox.ts';
 
 export const SCHEMA = `
   CREATE SPACE s(vid_type=FIXED_STRING(16)); USE s;

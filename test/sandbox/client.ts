@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createRequire } from 'node:module';
 import { connect } from 'node:net';
 import { onTestFinished } from 'vitest';
-import { startSandbox } from '../../lib/sandbox/index.ts';
+import { sandboxWith } from '../support/sandbox.ts';
 
 // The generated stubs of the community client, so that the sandbox's own codec is not judged by itself.
 const require = createRequire(import.meta.url);
@@ -137,10 +137,8 @@ export async function open(port, wire = WIRES['framed binary']) {
   return client;
 }
 
-export async function sandboxFor(options = {}) {
-  const sandbox = await startSandbox(options);
-  onTestFinished(() => sandbox.close());
-  return sandbox;
+export function sandboxFor(options) {
+  return sandboxWith('', options);
 }
 
 /** A sandbox with a space `s`, and a client that is signed in and has chosen it. */

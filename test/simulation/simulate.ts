@@ -28,7 +28,6 @@ export async function simulate({
   seed = 1,
   limits,
   workers,
-  sandboxOptions,
   taskMs = () => 0,
   latencyMs = () => 10,
   faultsFor = () => ({}),
@@ -38,7 +37,7 @@ export async function simulate({
   const delayOf = (bytes) => latencyMs('graph.request', bytes.length);
   const restorers = [clock.install(seededRandom(seed).next), installNetwork(clock, delayOf)];
   try {
-    const sandbox = await startSandbox(sandboxOptions);
+    const sandbox = await startSandbox();
     sandbox.run(schema);
     const faults = faultsFor({ clock, sandbox });
     const cloud = new Cloud(clock, {

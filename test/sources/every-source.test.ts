@@ -3,7 +3,8 @@ import { Services } from '../../scripts/stand-ins/services.ts';
 import { CASES, CSV, LOADED, ROWS } from '../formats/small-graph.ts';
 import { configOf, schemaOf } from '../formats/support.ts';
 import { startAws, writeConfigs } from '../support/aws.ts';
-import { runJob, sandboxWith } from '../support/jobs.ts';
+import { runJob, scratchFolder } from '../support/jobs.ts';
+import { sandboxWith } from '../support/sandbox.ts';
 import { startGoogle, TOKEN } from './google-server.ts';
 import { sendFile, serve } from './support.ts';
 
@@ -42,10 +43,13 @@ test('one small graph loads from every source on one machine', async () => {
 
 test('it loads from every source and in every format on AWS', async () => {
   const remote = [{ path: 's3://lake/in/' }, ...(await webSources({ withoutAuthentication: true }))];
-  const { imports } = writeConfigs({
-    remote: { ...configOf(...remote), trigger: { schedule: { rate: '365 days' } } },
-    formats: configOf(...CASES.map(([path, , source]) => ({ path, ...source }))),
-  });
+  const { imports } = writeConfigs(
+    {
+      remote: { ...configOf(...remote), trigger: { schedule: { rate: '365 days' } } },
+      formats: configOf(...CASES.map(([path, , source]) => ({ path, ...source }))),
+    },
+    scratchFolder(),
+  );
   const { stack, sandbox, stop } = await startAws(imports);
   onTestFinished(stop);
   sandbox.run(SCHEMA);

@@ -14,8 +14,8 @@ import { LocalStack } from '../../scripts/stand-ins/local-stack.ts';
  *     stack.upload(filesIn('people', 'people'));
  *     const { report, read } = await stack.nextJob('people');
  */
-export async function startAws(imports, sandboxOptions = {}, stackOptions = {}) {
-  const sandbox = await startSandbox(sandboxOptions);
+export async function startAws(imports, stackOptions = {}) {
+  const sandbox = await startSandbox();
   const stack = await LocalStack.start({
     imports,
     graphAddress: sandbox.address,
@@ -37,9 +37,8 @@ export function filesIn(folder, prefix) {
   );
 }
 
-/** Writes configs that are given as objects to a new folder. Returns it, and their paths by name. */
-export function writeConfigs(configs) {
-  const folder = mkdtempSync(join(tmpdir(), 'graphdrop-configs-'));
+/** Writes configs that are given as objects to a folder, by default a new one. Returns it, and their paths by name. */
+export function writeConfigs(configs, folder = mkdtempSync(join(tmpdir(), 'graphdrop-configs-'))) {
   const imports = {};
   for (const [name, config] of Object.entries(configs)) {
     imports[name] = join(folder, `${name}.json`);

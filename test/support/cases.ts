@@ -4,7 +4,7 @@ import { expect } from 'vitest';
 import { sortedBy, sortedGraph } from './graphs.ts';
 import { sharedPath } from './shared.ts';
 
-/** The acceptance cases: each has a `name`, `folder`, `schema`, `config` path, data `files` and what is `expected`. */
+/** The acceptance cases: each has a `name`, `folder`, `schema`, `config` path and what is `expected`. */
 export function loadCases() {
   const root = sharedPath('cases');
   if (root === undefined) return [];
@@ -12,12 +12,9 @@ export function loadCases() {
     .filter((name) => statSync(join(root, name)).isDirectory())
     .map((name) => {
       const folder = join(root, name);
-      const files = readdirSync(folder, { recursive: true }).filter(
-        (file) => !/\.(ngql|yaml|json)$/.test(file) && statSync(join(folder, file)).isFile(),
-      );
       const read = (file) => readFileSync(join(folder, file), 'utf8');
       const expected = JSON.parse(read('expected.json'));
-      return { name, folder, files, expected, schema: read('schema.ngql'), config: join(folder, 'import.yaml') };
+      return { name, folder, expected, schema: read('schema.ngql'), config: join(folder, 'import.yaml') };
     });
 }
 

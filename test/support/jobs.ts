@@ -12,9 +12,9 @@ import { LocalQueue } from '../../lib/hosts/local/local-queue.ts';
 import { localLimits } from '../../lib/hosts/local/run-job.ts';
 import { localLedger } from '../../lib/hosts/local/state-folder.ts';
 import { withParameters } from '../../lib/job/parameters.ts';
-import { startSandbox } from '../../lib/sandbox/index.ts';
 import { createJob } from '../../lib/tasks/create-job.ts';
 import { runTask } from '../../lib/tasks/run-task.ts';
+import { parseJsonLines } from './json-lines.ts';
 
 /** A folder with these files, which goes when the test ends. An object is saved as YAML. */
 export function scratchFolder(files = {}) {
@@ -30,24 +30,15 @@ export function scratchFolder(files = {}) {
   return folder;
 }
 
-/** A sandbox with this schema, which closes when the test ends. */
-export async function sandboxWith(schema, options) {
-  const sandbox = await startSandbox(options);
-  onTestFinished(() => sandbox.close());
-  if (schema) sandbox.run(schema);
-  return sandbox;
-}
-
 export function writeRequests(sandbox) {
   return sandbox.requests.filter((text) => /^(INSERT|UPDATE (VERTEX|EDGE)|UPSERT|DELETE)/.test(text));
 }
 
 export function readResults(out) {
   const read = (name) => readFileSync(join(out, name));
-  const lines = (name) => (existsSync(join(out, name)) ? read(name).toString().split('\n').filter(Boolean) : []);
-  const jsonLines = (name) => lines(name).map((line) => JSON.parse(line));
   const report = existsSync(join(out, 'report.json')) ? JSON.parse(read('report.json')) : undefined;
-  return { out, read, jsonLines, report, rejected: jsonLines('rejected.jsonl') };
+  const rejected = existsSync(join(out, 'rejected.jsonl')) ? parseJsonLines(read('rejected.jsonl')) : [];
+  return { out, read, report, rejected };
 }
 
 /**

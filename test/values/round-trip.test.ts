@@ -4,7 +4,8 @@ import { compileId, storedEquals } from '../../lib/mapping/values/index.ts';
 import { formatValue } from '../../lib/nebula/graph-value.ts';
 import { idLiteral, idText } from '../../lib/nebula/literals.ts';
 import { fetchProperties } from '../../lib/nebula/lookup.ts';
-import { graphAt, SEEDED, sandboxWith, space, vectors } from '../nebula/support.ts';
+import { graphAt, SEEDED, space, vectors } from '../nebula/support.ts';
+import { sandboxWith } from '../support/sandbox.ts';
 import { convert, outcome, writerFor } from './support.ts';
 
 const coercions = vectors('coercion');
