@@ -1,10 +1,10 @@
-import type { ConnectionOptions } from 'node:tls';
 import type { ClientSettings, ElementKind } from '../config/model.ts';
-import { loadTls, parseAddress } from './connection.ts';
+import { parseAddress } from './connection.ts';
 import type { Graph } from './graph.ts';
 import { namedRows } from './read-definition.ts';
 import { wireText } from './stubs.ts';
 import { type Arguments, type Fields, hostAddress, ThriftLink } from './thrift-link.ts';
+import { type ClientKey, loadTls, type TlsContext } from './tls.ts';
 
 export const LEADER_CHANGED = -4;
 export const PROBE_TIMEOUT_MS = 4000;
@@ -15,6 +15,7 @@ export interface ClusterAccess {
   /** It has the space selected. */
   readonly graph: Graph;
   readonly client: ClientSettings;
+  readonly clientKey?: ClientKey;
   /** Where to reach the daemons that the cluster knows by other addresses. */
   readonly addressMap: ReadonlyMap<string, string>;
 }
@@ -22,14 +23,14 @@ export interface ClusterAccess {
 /** Where metad and each partition's storaged are, as graphd tells it. Addresses are the cluster's own. */
 export class ClusterMap {
   readonly #access: ClusterAccess;
-  readonly #secure: ConnectionOptions | undefined;
+  readonly #secure: TlsContext | undefined;
   readonly #links = new Map<string, ThriftLink>();
   /** Each partition's leader. */
   readonly leaders = new Map<number, string>();
 
   constructor(access: ClusterAccess) {
     this.#access = access;
-    this.#secure = access.client.tls && loadTls(access.client.tls);
+    this.#secure = access.client.tls && loadTls(access.client.tls, access.clientKey);
   }
 
   link(address: string): ThriftLink {

@@ -1,9 +1,9 @@
 import net from 'node:net';
-import tls from 'node:tls';
 import { FRAME_START_BYTES, FrameReader, startsFrame } from './binary-protocol.ts';
 import { ByteWriter } from './byte-writer.ts';
 import { parseAddress } from './connection.ts';
 import { wireText } from './stubs.ts';
+import { connectSecurely, type TlsContext } from './tls.ts';
 
 // No package has Node stubs for metad and storaged, so their few calls are spelt by field id.
 
@@ -83,10 +83,10 @@ export class ThriftLink {
   /** The size of the last reply. */
   replyBytes = 0;
   readonly #address: string;
-  readonly #secure: tls.ConnectionOptions | undefined;
+  readonly #secure: TlsContext | undefined;
   #socket: net.Socket | undefined;
 
-  constructor(address: string, secure: tls.ConnectionOptions | undefined) {
+  constructor(address: string, secure: TlsContext | undefined) {
     this.#address = address;
     this.#secure = secure;
   }
@@ -121,8 +121,7 @@ export class ThriftLink {
 
   #open(): net.Socket {
     const { host, port } = parseAddress(this.#address);
-    const servername = net.isIP(host) ? undefined : host;
-    this.#socket = this.#secure ? tls.connect({ host, port, servername, ...this.#secure }) : net.connect(port, host);
+    this.#socket = this.#secure ? connectSecurely({ host, port }, this.#secure) : net.connect(port, host);
     // A fault between calls leaves the socket unwritable, which the next call sees.
     return this.#socket.setNoDelay(true).on('error', () => {});
   }

@@ -5,29 +5,55 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { createServer } from 'node:tls';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { loadConfig } from '../../lib/config/load.ts';
+import { ClusterMap } from '../../lib/nebula/cluster-map.ts';
+import { readSpaceId } from '../../lib/nebula/describe.ts';
+import { namedRows } from '../../lib/nebula/read-definition.ts';
+import { credentialsOf } from '../../lib/tasks/connect.ts';
+import { graphAt } from '../nebula/support.ts';
 import { idsIn, PEOPLE, people, town } from '../pipeline/support.ts';
 import { runJob, scratchFolder } from '../support/jobs.ts';
 
 const hasOpenssl = spawnSync('openssl', ['version']).status === 0;
 
-/** Loads one row through a TLS proxy whose certificate is for graph.test, with serial number 0x4fa2. */
-async function loadThroughTls(ssl, serverOptions = {}) {
-  const client = { ssl: { enable: true, caPath: 'cert.pem', serverName: 'graph.test', ...ssl } };
-  const config = { client, manager: { spaceName: 'town' }, sources: [PEOPLE] };
-  const folder = scratchFolder({ 'import.yaml': config, 'people.csv': people('a,Ann,1') });
+/** The address of a TLS proxy whose certificate, left in `folder`, is for graph.test, with serial number 0x4fa2. */
+async function proxyTo(address, folder, serverOptions) {
   const request = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -days 2 -subj /CN=test -set_serial 0x4fa2
     -addext subjectAltName=DNS:graph.test -out cert.pem -keyout key.pem -passout pass:open-sesame`;
   spawnSync('openssl', request.split(/\s+/), { cwd: folder });
   const [cert, key] = ['cert.pem', 'key.pem'].map((name) => readFileSync(join(folder, name)));
-  const sandbox = await town();
   const server = createServer({ cert, key, ca: cert, passphrase: 'open-sesame', ...serverOptions }, (socket) => {
-    const upstream = connect(Number(sandbox.address.split(':')[1]), '127.0.0.1');
+    const upstream = connect(Number(address.split(':')[1]), '127.0.0.1');
     for (const end of [socket, upstream]) end.on('error', () => end.destroy());
     socket.pipe(upstream).pipe(socket);
   }).listen(0, '127.0.0.1');
   onTestFinished(() => void server.close());
   await once(server, 'listening');
-  return runJob(sandbox, { folder, addresses: [`127.0.0.1:${server.address().port}`] });
+  return `127.0.0.1:${server.address().port}`;
+}
+
+function importWith(ssl) {
+  const client = { ssl: { enable: true, caPath: 'cert.pem', serverName: 'graph.test', ...ssl } };
+  const config = { client, manager: { spaceName: 'town' }, sources: [PEOPLE] };
+  return scratchFolder({ 'import.yaml': config, 'people.csv': people('a,Ann,1') });
+}
+
+/** Asks metad for the names of a space's tags and edge types, as an export does. Only metad is behind the proxy. */
+async function askMetadThroughTls(ssl, serverOptions) {
+  const [folder, graph] = [importWith(ssl), graphAt((await town()).address, { space: 'town' })];
+  const metad = String((await namedRows(graph, 'SHOW META LEADER'))[0]['Meta Leader']);
+  const addressMap = new Map([[metad, await proxyTo(metad, folder, serverOptions)]]);
+  const { import: config, secrets } = loadConfig(join(folder, 'import.yaml'), {});
+  const credentials = await credentialsOf({ password: () => '', secret: (name) => secrets[name] }, config);
+  const cluster = new ClusterMap({ ...credentials, graph, addressMap });
+  onTestFinished(() => cluster.close());
+  return [...(await cluster.readSchemaIds('town', Number(await readSpaceId(graph, 'town')))).keys()];
+}
+
+async function loadThroughTls(ssl, serverOptions) {
+  const folder = importWith(ssl);
+  const sandbox = await town();
+  return runJob(sandbox, { folder, addresses: [await proxyTo(sandbox.address, folder, serverOptions)] });
 }
 
 describe.skipIf(!hasOpenssl)('TLS (needs openssl)', () => {
@@ -55,5 +81,13 @@ describe.skipIf(!hasOpenssl)('TLS (needs openssl)', () => {
   ])('refuses %s', async (_, ssl, server, why) => {
     const { graph, report } = await loadThroughTls(ssl, server);
     expect([report.status, report.message, idsIn(graph)]).toEqual(['failed', expect.stringMatching(why), []]);
+  });
+
+  test("an export's own connections show the client certificate", async () => {
+    expect(await askMetadThroughTls(mutual, { requestCert: true })).toContain('person');
+  });
+
+  test("an export's own connections refuse a revoked serial number", async () => {
+    await expect(askMetadThroughTls({ revokedSerials: ['4F:A2'] })).rejects.toThrow('revoked');
   });
 });
