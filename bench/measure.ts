@@ -1,8 +1,11 @@
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { stringify } from 'yaml';
+import type { WriteCounts } from '../sandbox/nebula/types.ts';
+import { SPACE } from './data-folder.ts';
 import { type Cost, GRAPHDROP, startSink, timed } from './processes.ts';
-import { type Workload, writeConfig } from './workloads.ts';
+import type { Workload } from './workloads.ts';
 
 export interface Tool {
   readonly name: string;
@@ -19,12 +22,20 @@ export interface Setup {
 
 export interface Measurement extends Cost {
   /** What a sink with `--count` received. */
-  readonly counts?: { readonly rows: number; readonly partitionsPerStatement: number };
+  readonly counts?: WriteCounts;
   /** graphdrop's own report. */
   readonly report?: {
     readonly rows: Record<string, number>;
     readonly timings: { readonly phases: readonly { name: string; seconds: number }[] };
   };
+}
+
+function writeConfig({ folder, sources }: Workload, address: string, pace: Setup['pace'], cwd: string): string {
+  const client = { version: 'v3', address, user: 'root', password: 'nebula', concurrencyPerAddress: pace?.connections };
+  const placed = sources.map((source) => ({ ...source, path: join(folder, source.path) }));
+  const path = join(cwd, 'import.yaml');
+  writeFileSync(path, stringify({ client, manager: { spaceName: SPACE, batch: pace?.batch }, sources: placed }));
+  return path;
 }
 
 /** One run, against a sink of its own on loopback. */
@@ -33,9 +44,9 @@ export async function measure(tool: Tool, { workload, pace, sinkFlags = [] }: Se
   const cwd = mkdtempSync(join(tmpdir(), 'graphdrop-run-'));
   try {
     const isOurs = tool.command.includes(GRAPHDROP);
-    const config = writeConfig(workload, sink.address, pace);
+    const config = writeConfig(workload, sink.address, pace, cwd);
     const cost = await timed([...tool.command, '--config', config, ...(isOurs ? ['--out', 'out'] : [])], cwd);
-    if (cost.code !== 0 && workload.name !== 'dirty')
+    if (cost.code !== 0 && !workload.hasBadRows)
       throw new Error(`${tool.name} exited with ${cost.code} on ${workload.name}`);
     const counted = await sink.stop();
     const report = isOurs ? JSON.parse(readFileSync(join(cwd, 'out/report.json'), 'utf8')) : undefined;
@@ -46,10 +57,19 @@ export async function measure(tool: Tool, { workload, pace, sinkFlags = [] }: Se
   }
 }
 
-/** The tools take turns, so that a machine's moods fall on all alike. Gives each tool's run of median time. */
-export async function medians(tools: readonly Tool[], setup: Setup, runs: number): Promise<Measurement[]> {
-  const all = tools.map((): Measurement[] => []);
+/** The entrants take turns, so that a machine's moods fall on all alike. Gives each one's median run. */
+export async function medians(
+  entrants: readonly (readonly [Tool, Setup])[],
+  runs: number,
+  by: 'seconds' | 'cpuSeconds',
+): Promise<Measurement[]> {
+  const all = entrants.map((): Measurement[] => []);
   for (let run = 0; run < runs; run++)
-    for (const [at, tool] of tools.entries()) all[at].push(await measure(tool, setup));
-  return all.map((own) => own.sort((a, b) => a.seconds - b.seconds)[runs >> 1]);
+    for (const [at, [tool, setup]] of entrants.entries()) all[at].push(await measure(tool, setup));
+  return all.map((own) => own.sort((a, b) => a[by] - b[by])[runs >> 1]);
+}
+
+export function phasesOf({ report }: Measurement): string {
+  const phases = report?.timings.phases.filter(({ seconds }) => seconds >= 0.05) ?? [];
+  return phases.map(({ name, seconds }) => `${name} ${seconds.toFixed(2)}`).join(', ');
 }

@@ -9,6 +9,18 @@ export interface Flaws {
   readonly repeated: number;
 }
 
+export const CLEAN: Flaws = { bad: 0, repeated: 0 };
+export const DIRTY: Flaws = { bad: 0.01, repeated: 0.05 };
+
+export interface Person {
+  readonly id: number;
+  readonly name: string;
+  readonly age: number | string;
+  readonly score: string;
+  readonly active: boolean;
+  readonly joined: string;
+}
+
 const GIVEN_NAMES = [
   'Ada',
   'Björn',
@@ -42,15 +54,23 @@ const DAY_MS = 86_400_000;
 const REMEMBERED_EDGES = 1 << 20;
 
 export function* people(count: number, flaws: Flaws): Generator<string> {
+  for (const person of persons(count, flaws)) yield personLine(person);
+}
+
+export function personLine({ id, name, age, score, active, joined }: Person): string {
+  return `${id},"${name.replaceAll('"', '""')}",${age},${score},${active},${joined}`;
+}
+
+export function* persons(count: number, flaws: Flaws): Generator<Person> {
   const random = seeded(1);
   const pick = <T>(items: readonly T[]): T => items[Math.floor(random() * items.length)];
   const days = dayNames();
   for (let row = 0, distinct = 0; row < count; row++) {
     const id = FIRST_ID + (distinct > 0 && random() < flaws.repeated ? Math.floor(random() * distinct) : distinct++);
-    const nickname = random() < 0.05 ? ` ""${pick(WORDS)}""` : '';
-    const name = `"${pick(FAMILY_NAMES)}, ${pick(GIVEN_NAMES)}${nickname}"`;
+    const nickname = random() < 0.05 ? ` "${pick(WORDS)}"` : '';
+    const name = `${pick(FAMILY_NAMES)}, ${pick(GIVEN_NAMES)}${nickname}`;
     const age = random() < flaws.bad ? 'n/k' : 18 + Math.floor(random() * 70);
-    yield `${id},${name},${age},${(random() * 100).toFixed(2)},${random() < 0.5},${pick(days)}`;
+    yield { id, name, age, score: (random() * 100).toFixed(2), active: random() < 0.5, joined: pick(days) };
   }
 }
 

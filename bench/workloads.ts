@@ -1,15 +1,19 @@
-import { appendFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { stringify } from 'yaml';
-import { type Flaws, friendships, people, WIDE_TYPES, wideRecords } from './rows.ts';
+import { appendLines, fillOnce, spaceWith } from './data-folder.ts';
+import { CLEAN, DIRTY, friendships, people, WIDE_TYPES, wideRecords } from './rows.ts';
 
-export const WORKLOADS = ['social', 'wide', 'dirty', 'many'] as const;
+export const WORKLOADS = ['social', 'wide', 'dirty', 'many', 'indexed'] as const;
 export type WorkloadName = (typeof WORKLOADS)[number];
 
 export interface Workload {
-  readonly name: WorkloadName;
+  readonly name: string;
   readonly rows: number;
+  /** It holds the data and `schema.ngql`. */
   readonly folder: string;
+  /** The `sources` of the config that both tools run. */
+  readonly sources: readonly { readonly path: string }[];
+  /** Whether some of its rows are to be rejected. */
+  readonly hasBadRows?: boolean;
 }
 
 interface Table {
@@ -21,34 +25,22 @@ interface Table {
   lines(): Iterator<string>;
 }
 
-export const SPACE = 'bench';
-const PARTITIONS = 100;
-const LINES_PER_WRITE = 20_000;
-
-/** `size` is the rows of social. Files that are there already are used again. */
+/** `size` is the rows of social. */
 export function prepareWorkload(name: WorkloadName, size: number, root: string): Workload {
   const folder = join(root, `${name}-${size}`);
   const tables = tablesOf(name, size);
-  const schema = join(folder, 'schema.ngql');
-  if (!existsSync(schema)) {
-    rmSync(folder, { recursive: true, force: true });
-    mkdirSync(folder, { recursive: true });
+  fillOnce(folder, schemaOf(tables, name === 'indexed'), () => {
     for (const table of tables) writeTable(table, folder);
-    writeFileSync(schema, schemaOf(tables));
-  }
-  return { name, folder, rows: tables.reduce((sum, { rows }) => sum + rows, 0) };
+  });
+  const rows = tables.reduce((sum, table) => sum + table.rows, 0);
+  return { name, folder, rows, sources: sourcesOf(name), hasBadRows: name === 'dirty' };
 }
 
-/** The config that both tools run. Without `pace` each uses its own defaults. */
-export function writeConfig(
-  { name, folder }: Workload,
-  address: string,
-  pace?: { readonly batch: number; readonly connections: number },
-): string {
+function sourcesOf(name: WorkloadName): Workload['sources'] {
   const id = (index: number): object => ({ type: 'INT', index });
   // Its edges repeat with other values, and the last is meant to win.
   const edgeMode = name === 'dirty' ? 'INSERT' : undefined;
-  const sources = tablesOf(name, 0).map(({ kind, name, props }) => {
+  return tablesOf(name, 0).map(({ kind, name, props }) => {
     const key = kind === 'tags' ? { id: id(0) } : { src: { id: id(0) }, dst: { id: id(1) } };
     const first = Object.keys(key).length;
     const listed = Object.entries(props).map(([name, type], at) => ({ name, type, index: first + at }));
@@ -57,10 +49,6 @@ export function writeConfig(
       [kind]: [{ name, mode: kind === 'edges' ? edgeMode : undefined, ...key, props: listed }],
     };
   });
-  const client = { version: 'v3', address, user: 'root', password: 'nebula', concurrencyPerAddress: pace?.connections };
-  const path = join(folder, 'import.yaml');
-  writeFileSync(path, stringify({ client, manager: { spaceName: SPACE, batch: pace?.batch }, sources }));
-  return path;
 }
 
 function tablesOf(name: WorkloadName, size: number): Table[] {
@@ -69,7 +57,7 @@ function tablesOf(name: WorkloadName, size: number): Table[] {
     const props = Object.fromEntries(WIDE_TYPES.map((type, at) => [`c${at + 1}`, type]));
     return [{ kind: 'tags', name: 'record', props, rows: vertices, files: 1, lines: () => wideRecords(vertices) }];
   }
-  const flaws: Flaws = name === 'dirty' ? { bad: 0.01, repeated: 0.05 } : { bad: 0, repeated: 0 };
+  const flaws = name === 'dirty' ? DIRTY : CLEAN;
   return [
     {
       kind: 'tags',
@@ -92,22 +80,19 @@ function tablesOf(name: WorkloadName, size: number): Table[] {
 
 function writeTable(table: Table, folder: string): void {
   const lines = table.lines();
-  for (let file = 1, written = 0; file <= table.files; file++) {
+  for (let file = 1; file <= table.files; file++) {
     const path = join(folder, `${table.name}-${String(file).padStart(4, '0')}.csv`);
-    for (const end = Math.round((table.rows * file) / table.files); written < end; ) {
-      const length = Math.min(LINES_PER_WRITE, end - written);
-      appendFileSync(path, Array.from({ length }, () => `${lines.next().value}\n`).join(''));
-      written += length;
-    }
+    const rowsBy = (files: number): number => Math.round((table.rows * files) / table.files);
+    appendLines(path, lines, rowsBy(file) - rowsBy(file - 1));
   }
 }
 
-function schemaOf(tables: readonly Table[]): string {
+function schemaOf(tables: readonly Table[], isIndexed: boolean): string {
   const elements = tables.map(({ kind, name, props }) => {
+    const keyword = kind === 'tags' ? 'TAG' : 'EDGE';
     const columns = Object.entries(props).map((prop) => prop.join(' '));
-    return `CREATE ${kind === 'tags' ? 'TAG' : 'EDGE'} ${name}(${columns.join(', ')});`;
+    const index = isIndexed ? ` CREATE ${keyword} INDEX every_${name} ON ${name}();` : '';
+    return `CREATE ${keyword} ${name}(${columns.join(', ')});${index}`;
   });
-  return [`CREATE SPACE ${SPACE}(partition_num=${PARTITIONS}, vid_type=INT64);`, `USE ${SPACE};`, ...elements].join(
-    '\n',
-  );
+  return spaceWith('INT64', elements);
 }

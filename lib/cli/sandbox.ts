@@ -74,7 +74,7 @@ export function addSandboxCommand(program: Command): void {
     .option('--init <file>', 'nGQL to run first')
     .option('--dump <file>', 'write the graph there as JSON on SIGTERM or SIGINT')
     .option('--discard', 'acknowledge writes without parsing or keeping them, for benchmarks')
-    .option('--count', 'print counts of write requests, statements, rows and partitions on exit')
+    .option('--count', 'print counts of write requests, statements, rows, partitions, index reads and look-ups on exit')
     .option('--statement-delay <ms>', 'make a reply wait this long for each write statement', parseDelay)
     .option('--row-delay <microseconds>', 'make a reply wait this long for each row written', parseDelay)
     .action(serve);

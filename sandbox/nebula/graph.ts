@@ -22,7 +22,14 @@ export interface Request {
 /** The data, and the two ways to run nGQL on it. */
 export class Graph {
   readonly catalog = new Catalog();
-  readonly counts: WriteCounts = { requests: 0, statements: 0, rows: 0, partitionsTouched: 0 };
+  readonly counts: WriteCounts = {
+    requests: 0,
+    statements: 0,
+    rows: 0,
+    partitionsTouched: 0,
+    indexReads: 0,
+    lookUps: 0,
+  };
   readonly #cluster: Cluster;
   readonly #options: SandboxOptions;
   readonly #accounts: Account[];
@@ -47,15 +54,19 @@ export class Graph {
   runRequest({ session, pieces, parameters, refuseRow, halfway }: Request): ResultSet | undefined {
     const { counts } = this;
     const statementsBefore = counts.statements;
-    function onWrite(rows: number, partitions: number): void {
+    function onWrite(rows: number, partitions: number, indexReads = 0): void {
       if (counts.statements++ === statementsBefore) counts.requests++;
       counts.rows += rows;
       counts.partitionsTouched += partitions;
+      counts.indexReads += indexReads;
     }
     const options = this.#options;
     const context = this.#contextFor(session, parameters, options.schemaDelayMs ?? 0);
     context.refuseRow = refuseRow;
     context.onWrite = onWrite;
+    context.onLookUp = (keys: number): void => {
+      counts.lookUps += keys;
+    };
     context.onLimitedScan = options.onLimitedScan;
     const discarded = options.discard && discard(context, pieces, options);
     if (discarded) return discarded.result;

@@ -1,5 +1,6 @@
 import { type Context, chosenSpace } from './engine/context.ts';
 import { execute } from './engine/execute.ts';
+import { indexReadsOf } from './engine/insert.ts';
 import { evaluateKey } from './engine/keys.ts';
 import { checkRequestSize, parseRequest } from './ngql/parse.ts';
 import { isWrite, type KeyExpression, type Write } from './ngql/statement.ts';
@@ -57,7 +58,7 @@ function countParsed(context: Context, write: Write): void {
     for (const vid of dst === undefined ? [id] : [id, dst])
       partitions.add(partitionOf(vid, space.definition.partitions));
   }
-  context.onWrite?.(keys.length, partitions.size);
+  context.onWrite?.(keys.length, partitions.size, write.type === 'insert' ? indexReadsOf(context, space, write) : 0);
 }
 
 /**
@@ -74,11 +75,15 @@ export function discard(
   const [, use, fetch] = head;
   checkRequestSize(pieces.reduce((bytes: number, piece: Buffer): number => bytes + piece.length, 0));
   if (use) execute(context, parseRequest(use));
-  if (fetch) return { result: { columns: aliasesOf(pieces), rows: [] } };
   if (options.count) {
-    for (const write of parseRequest(Buffer.concat(pieces).toString('latin1')).filter(isWrite))
-      countParsed(context, write);
-  } else if (options.rowDelayMicroseconds) {
+    for (const statement of parseRequest(Buffer.concat(pieces).toString('latin1'))) {
+      if (isWrite(statement)) countParsed(context, statement);
+      else if (statement.type === 'fetch') context.onLookUp?.(statement.keys.length);
+    }
+  }
+  if (fetch) return { result: { columns: aliasesOf(pieces), rows: [] } };
+  if (options.count) return {};
+  if (options.rowDelayMicroseconds) {
     for (const rows of rowsByStatement(pieces).slice(use ? 1 : 0)) context.onWrite?.(rows, 0);
   } else {
     for (let left = countWritesAfterSemicolons(pieces) + (use ? 0 : 1); left > 0; left--) context.onWrite?.(0, 0);

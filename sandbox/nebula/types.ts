@@ -15,7 +15,7 @@ export interface SandboxOptions {
   timeZoneOffsetSeconds?: number;
   /** Acknowledge writes and answer FETCH with no rows, both unparsed. For benchmarks. */
   discard?: boolean;
-  /** With `discard`, parse writes after all, to count their rows and partitions. */
+  /** With `discard`, parse writes and FETCH after all, to count what they cost. */
   count?: boolean;
   /** How long a reply waits for each write statement of its request. @default 0 */
   statementDelayMs?: number;
@@ -63,13 +63,17 @@ export interface Sandbox {
   close(): Promise<void>;
 }
 
-/** Totals over the write statements that arrived over the wire and were run. */
+/** Totals over the writes and look-ups that arrived over the wire and were run. */
 export interface WriteCounts {
   requests: number;
   statements: number;
   rows: number;
   /** The sum, over statements, of the distinct partitions that each writes to. */
   partitionsTouched: number;
+  /** The inserted rows whose old value storage reads first, as the space has an index. */
+  indexReads: number;
+  /** The keys that FETCH was asked for. */
+  lookUps: number;
 }
 
 export type Props = Record<string, unknown>;

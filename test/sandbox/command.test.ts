@@ -41,6 +41,8 @@ test.each(['SIGTERM', 'SIGINT'])('serves until %s, then writes the dump and the 
     statements: 1,
     rows: 1,
     partitionsTouched: 1,
+    indexReads: 0,
+    lookUps: 0,
     partitionsPerStatement: 1,
   });
 });

@@ -19,7 +19,16 @@ test.each([
 ])('with %j, writes count %i rows and %i partitions', async (options, rows, partitionsTouched) => {
   const { sandbox, client } = await graphWith(SCHEMA, options);
   await write(client);
-  expect(sandbox.counts()).toEqual({ requests: 3, statements: 4, rows, partitionsTouched });
+  expect(sandbox.counts()).toEqual({ requests: 3, statements: 4, rows, partitionsTouched, indexReads: 0, lookUps: 0 });
+});
+
+test.each([{}, { discard: true, count: true }])('with %j, index reads and look-ups are counted', async (options) => {
+  const { sandbox, client } = await graphWith(`${SCHEMA}; CREATE TAG u(); CREATE TAG INDEX i ON u()`, options);
+  await client.rows('INSERT VERTEX t(a) VALUES 1:(""), 2:("")');
+  await client.rows('INSERT VERTEX IGNORE_EXISTED_INDEX t(a) VALUES 3:("")');
+  await client.rows('INSERT EDGE e() VALUES 1->2:()');
+  await client.rows('FETCH PROP ON * 1, 2, 9 YIELD id(vertex) AS v');
+  expect(sandbox.counts()).toMatchObject({ indexReads: 2, lookUps: 3 });
 });
 
 test('discard serves the schema, keeps nothing and parses no write', async () => {

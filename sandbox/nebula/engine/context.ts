@@ -32,7 +32,9 @@ export interface Context {
   schemaDelayMs: number;
   refuseRow?: (row: OfferedRow) => boolean;
   /** Told of each write statement as it reaches storage. */
-  onWrite?: (rows: number, partitions: number) => void;
+  onWrite?: (rows: number, partitions: number, indexReads?: number) => void;
+  /** Told how many keys each FETCH asks for. */
+  onLookUp?: (keys: number) => void;
   /** Told how many rows storage hands to graphd for a MATCH with a plain LIMIT. */
   onLimitedScan?: (rows: number) => void;
   /** While set, half of a write's partitions have no leader. */

@@ -135,6 +135,15 @@ function writeIndexed({ ifNotExists, ignoreExistedIndex }: Insert, share: Incomi
   return undefined;
 }
 
+function isIndexed(context: Context, space: Space, { kind }: Insert): boolean {
+  return indexesOf(space, kind).some((index: Index): boolean => storageKnows(context, index));
+}
+
+export function indexReadsOf(context: Context, space: Space, insert: Insert): number {
+  const reads = isIndexed(context, space, insert) && !insert.ignoreExistedIndex;
+  return reads ? insert.rows.length * insert.targets.length : 0;
+}
+
 export function planInsert(context: Context, space: Space, insert: Insert): Step {
   if (insert.targets.length === 0) throw semanticError('Insert vertex is forbidden, please specify the tag');
   const targets = insert.targets.map(
@@ -151,9 +160,8 @@ export function planInsert(context: Context, space: Space, insert: Insert): Step
   return (): undefined => {
     const records = recordsOf(context, space, targets, rows);
     const shares = splitByPartition(space, records, ({ home }: Incoming): Vid => home);
-    context.onWrite?.(rows.length, shares.size);
-    const indexed = indexesOf(space, insert.kind).some((index: Index): boolean => storageKnows(context, index));
-    const write = indexed ? writeIndexed : writePlain;
+    context.onWrite?.(rows.length, shares.size, indexReadsOf(context, space, insert));
+    const write = isIndexed(context, space, insert) ? writeIndexed : writePlain;
     writeShares(context, shares, (share: Incoming[]): Refusal | undefined => write(insert, share));
   };
 }

@@ -51,7 +51,9 @@ export function planFetch(context: Context, space: Space, fetch: Fetch): Step {
   return (input?: ResultSet): ResultSet => {
     checkReadable(context, space, schemas, expressionsOf(projection));
     const allTags = [...schemasOf(space, 'tag'), ...schemas];
-    const scopes = keysFor(input).flatMap((given: Key): Scope[] => {
+    const keys = keysFor(input);
+    context.onLookUp?.(keys.length);
+    const scopes = keys.flatMap((given: Key): Scope[] => {
       const key = checkedKey(space, given);
       if (fetch.kind === 'edge') return fetchEdge(schemas[0], key);
       // Any tag at all earns a row, even one that was not asked for.
