@@ -25,6 +25,7 @@ export class ProgressDisplay {
   #state: JobState | undefined;
   /** Counted as tasks go, so it is ahead of what the ledger shows. */
   #work = { ...workDone([]) };
+  #fastPath = { rows: 0, slowCells: 0 };
   #checkStart = Date.now();
   #loadStart: number | undefined;
 
@@ -45,7 +46,7 @@ export class ProgressDisplay {
     this.#timers.push(setInterval(() => this.#bar?.update(this.#percent(), { line: this.#line() }), REDRAW_MS));
   }
 
-  add({ activity, bytes, rows, writes, rejected }: Progress): void {
+  add({ activity, bytes, rows, writes, rejected, fastPath }: Progress): void {
     const work = this.#work;
     work.rejectedRows += rejected;
     if (activity === 'load') work.loadedWrites += writes;
@@ -53,6 +54,8 @@ export class ProgressDisplay {
       work.checkedBytes += bytes;
       work.checkedRows += rows;
       work.writes += writes;
+      this.#fastPath.rows += fastPath?.rows ?? 0;
+      this.#fastPath.slowCells += fastPath?.slowCells ?? 0;
     }
   }
 
@@ -66,6 +69,7 @@ export class ProgressDisplay {
     if (state.phase === before?.phase) return;
     if (state.phase === 'split') {
       this.#work = { ...workDone([]) };
+      this.#fastPath = { rows: 0, slowCells: 0 };
       this.#checkStart = Date.now();
     }
     if (state.phase === 'load') this.#loadStart ??= Date.now();
@@ -76,6 +80,13 @@ export class ProgressDisplay {
     this.#timers.forEach(clearInterval);
     this.#bar?.stop();
     if (this.#state?.ending?.status.startsWith('succeeded') && !this.#state.wasIdle) this.#printLine();
+    if (this.#options.verbose && this.#work.checkedRows > 0) this.#say('INFO', this.#fastShare());
+  }
+
+  #fastShare(): string {
+    const { rows, slowCells } = this.#fastPath;
+    const share = Math.floor((1000 * rows) / this.#work.checkedRows) / 10;
+    return `fast path: ${share}% of the checked rows, with ${formatCount(slowCells)} of their cells converted slowly`;
   }
 
   #printLine(): void {

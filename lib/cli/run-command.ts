@@ -15,7 +15,7 @@ export function addRunCommand(program: Command): void {
     .option('--state <dir>', 'what outlives a job, such as the lock on each space', '.graphdrop')
     .option('--repair <dir>', "load an earlier job's fixed fail data, and nothing else")
     .option('--force', 'with --repair: load the rows even over newer values')
-    .option('--verbose', 'say when each phase starts');
+    .option('--verbose', 'say when each phase starts, and how many rows took the fast path');
   addSettingFlags(command, 'general').optionsGroup('Budgets:');
   addSettingFlags(command, 'budgets')
     .option('--abort-error-count <n>', "--max-errors in asloader's words, where 0 is no limit (also -ec)", count)

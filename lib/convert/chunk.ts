@@ -1,14 +1,13 @@
 import { type Dialect, Scanner } from '../formats/csv/scanner.ts';
-import type { NumberShapes } from '../mapping/reading/number-signs.ts';
-import { type ChunkInput, Converter, type RowJudge } from './kernel/converter.ts';
+import { type ChunkInput, Converter, type RowJudge, type SparedRows, type Watch } from './kernel/converter.ts';
 import { type Kernel, withKernel } from './kernel/kernel.ts';
 import { KeyCollector } from './kernel/key-collector.ts';
-import * as L from './kernel/layout.ts';
 import { dialectProgram } from './kernel/program.ts';
+import * as P from './kernel/program-layout.ts';
 
 // Bytes are read straight into the kernel's memory, and lent from it. No buffer may outlast the call that lends it.
 
-export type { ChunkInput };
+export type { ChunkInput, SparedRows };
 
 const NO_LAST_ROW = -1;
 
@@ -16,10 +15,8 @@ const NO_LAST_ROW = -1;
 export interface ChunkConverter {
   /** The rows so far. */
   row: number;
-  /** Returns how many rows `judge` was spared. Each of those is good, and writes once for every mapping. */
-  convert(range: number, judge: RowJudge, sparesNone?: boolean): number;
-  /** What the numbers in those rows looked like. To be called after each range. */
-  takeShapes(range: number): NumberShapes[];
+  /** Returns the rows that `judge` was spared. */
+  convert(range: number, judge: RowJudge, watch?: Watch): SparedRows;
 }
 
 export interface CheckedKeys {
@@ -70,7 +67,7 @@ export function visitChosenRows(
   visit: (scanner: Scanner, row: number, range: number) => void,
 ): Promise<void> {
   return withKernel(async (kernel) => {
-    const [program, cursor] = [L.PROGRAM_WORDS, L.CURSOR_WORDS].map((words) => kernel.allocate(words * 4));
+    const [program, cursor] = [P.PROGRAM_WORDS, P.CURSOR_WORDS].map((words) => kernel.allocate(words * 4));
     const sizes = ranges.map(({ size }) => size);
     const addresses = await kernel.load(sizes, read);
     let row = 0;
@@ -82,9 +79,9 @@ export function visitChosenRows(
       kernel.words.set(words ?? [], program >> 2);
       for (; next < rows.length; row++) {
         if (words !== undefined && row < rows[next]) {
-          kernel.setWord(cursor, L.CURSOR_ROW, row);
+          kernel.setWord(cursor, P.CURSOR_ROW, row);
           skipRows(kernel, program, cursor, address, scanner, rows[next]);
-          row = kernel.word(cursor, L.CURSOR_ROW);
+          row = kernel.word(cursor, P.CURSOR_ROW);
         }
         if (!scanner.next()) break;
         if (row === rows[next]) visit(scanner, rows[next++], range);
@@ -102,11 +99,11 @@ function skipRows(
   scanner: Scanner,
   until: number,
 ): void {
-  kernel.setWord(cursor, L.CURSOR_INPUT, address + scanner.position);
-  kernel.setWord(cursor, L.CURSOR_LINE, 0);
+  kernel.setWord(cursor, P.CURSOR_INPUT, address + scanner.position);
+  kernel.setWord(cursor, P.CURSOR_LINE, 0);
   kernel.calls.skipRows(program, cursor, until);
-  scanner.position = kernel.word(cursor, L.CURSOR_INPUT) - address;
-  scanner.nextLine += kernel.word(cursor, L.CURSOR_LINE);
+  scanner.position = kernel.word(cursor, P.CURSOR_INPUT) - address;
+  scanner.nextLine += kernel.word(cursor, P.CURSOR_LINE);
 }
 
 /** Finds where the last whole record ends. `open` reads into a buffer of `size` bytes, and scans it from its start. */
@@ -117,7 +114,7 @@ export function findRecordsEnd(
 ): Promise<Pick<Scanner, 'position' | 'nextLine'>> {
   return withKernel(async (kernel) => {
     const words = dialectProgram(dialect);
-    const [program, cursor, address] = [L.PROGRAM_WORDS * 4, L.CURSOR_WORDS * 4, size].map((n) => kernel.allocate(n));
+    const [program, cursor, address] = [P.PROGRAM_WORDS * 4, P.CURSOR_WORDS * 4, size].map((n) => kernel.allocate(n));
     const scanner = await open(kernel.view(address, address + size));
     kernel.bytes[address + scanner.bytes.length] = 0;
     kernel.words.set(words ?? [], program >> 2);

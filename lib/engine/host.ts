@@ -45,6 +45,13 @@ export interface Progress {
   readonly writes: number;
   readonly rows: number;
   readonly rejected: number;
+  readonly fastPath?: FastPath;
+}
+
+/** The rows of a check that the kernel converted, and how many of their cells it left to TypeScript. */
+export interface FastPath {
+  readonly rows: number;
+  readonly slowCells: number;
 }
 
 export type Message =

@@ -28,6 +28,20 @@ export function emptyRangeTally(file: number, byMapping: number): RangeTally {
   return { file, rows: emptyTally(), byMapping: Array.from({ length: byMapping }, emptyTally) };
 }
 
+/** Counts rows that each have this outcome, for the mappings that apply to them. */
+export function addGoodRows(
+  { rows: whole, byMapping }: RangeTally,
+  { rows, filtered, writes }: { readonly rows: number; readonly filtered: number; readonly writes: readonly number[] },
+  outcome: Outcome,
+): void {
+  const add = (tally: Tally, applied: number): void => {
+    tally[outcome] += applied;
+    tally[Outcome.filtered] += rows - applied;
+  };
+  add(whole, rows - filtered);
+  for (const [at, tally] of byMapping.entries()) add(tally, writes[at]);
+}
+
 export function addTally(into: Tally, from: Tally): void {
   from.forEach((count, at) => {
     into[at] += count;

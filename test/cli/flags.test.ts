@@ -59,7 +59,7 @@ describe('run', () => {
     const { run, cwd } = await place(CLEAN);
     const { graph, stderr } = await run('--only', 'vertices', '--verbose', '--state', 'kept');
     expect([idsIn(graph), graph.edges]).toEqual([['a'], []]);
-    expect(stderr).toMatch(/check.*load/s);
+    expect(stderr).toMatch(/check.*load.*fast path: 100% of the checked rows, with 0 of their cells/s);
     expect(['kept', '.graphdrop'].map((name) => existsSync(join(cwd, name)))).toEqual([true, false]);
   });
 

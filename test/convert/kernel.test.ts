@@ -209,7 +209,8 @@ test('whatever the kernel converts, the row checker converts to the same nGQL an
       }
     };
     const converter = await Converter.read(kernel, input, { take });
-    plainRows[file.type] = (plainRows[file.type] ?? 0) + converter.convert(0, (scanner) => !checker.check(scanner));
+    plainRows[file.type] =
+      (plainRows[file.type] ?? 0) + converter.convert(0, (scanner) => !checker.check(scanner)).rows;
     expect(actual).toEqual(expected);
   };
   await fc.assert(fc.asyncProperty(files, agrees), {

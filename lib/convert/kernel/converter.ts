@@ -2,7 +2,8 @@ import { NATIVE_COPY_BYTES } from '../../base/byte-writer.ts';
 import { bytesOf } from '../../base/word-list.ts';
 import { Scanner } from '../../formats/csv/scanner.ts';
 import { isMerge, Op } from '../../mapping/op.ts';
-import type { NumberShapes } from '../../mapping/reading/number-signs.ts';
+import { signsOfShapes } from '../../mapping/reading/number-signs.ts';
+import type { Observer } from '../../mapping/reading/observer.ts';
 import type { SpaceSchema } from '../../nebula/schema.ts';
 import type { CompiledMapping, PropertySet } from '../compile.ts';
 import { traitsOf } from '../keys/write-record.ts';
@@ -10,6 +11,7 @@ import { type CheckedWrite, MAX_ROW_NGQL_BYTES, type RowChecker } from '../row-c
 import type { Kernel } from './kernel.ts';
 import * as L from './layout.ts';
 import { bindingProgram, takeShapes } from './program.ts';
+import * as P from './program-layout.ts';
 
 /** A chunk's rows, before they are read. */
 export interface ChunkInput {
@@ -35,6 +37,27 @@ export interface WriteSink {
 
 /** Judges a row that the kernel has declined, and says whether `rowWrites` of the range's checker are to be taken. */
 export type RowJudge = (scanner: Scanner, row: number) => boolean;
+
+/** What a check wants to know of the rows that its judge is spared. */
+export interface Watch {
+  /** It is shown at least the first cell of each sign. */
+  readonly observer: Observer;
+  /** The judge gets each row whose TTL has run out by now. */
+  readonly now: number;
+  /** The judge gets every row. */
+  readonly isSurvey: boolean;
+}
+
+/** The rows of a range that the kernel took, which are all good. */
+export interface SparedRows {
+  readonly rows: number;
+  /** Those that no mapping applies to. */
+  readonly filtered: number;
+  /** For each mapping, those that it applies to. Each is one write. */
+  readonly writes: readonly number[];
+  /** How many of their cells the kernel left to TypeScript. */
+  readonly slowCells: number;
+}
 
 /** Small enough to stay in a core's cache. */
 const WINDOW_TEXT_BYTES = 128 * 1024;
@@ -73,18 +96,18 @@ export class Converter {
     this.#sink = sink;
     for (const { checker } of ranges)
       if (!this.#programs.has(checker)) this.#programs.set(checker, this.#load(checker, schema));
-    this.#cursor = kernel.allocate(L.CURSOR_WORDS * 4);
+    this.#cursor = kernel.allocate(P.CURSOR_WORDS * 4);
     this.#writes = this.#writesStart = kernel.allocate(WINDOW_WRITES * WRITE_BYTES);
     const textBytes = (sink.textBytes ?? 0) + WINDOW_TEXT_BYTES;
     this.#text = this.#takenText = this.#textStart = kernel.allocate(textBytes + MAX_WRITE_BYTES);
     this.#textEnd = this.#textStart + textBytes;
   }
 
-  convert(at: number, judge: RowJudge, sparesNone = false): number {
+  convert(at: number, judge: RowJudge, watch?: Watch): SparedRows {
     const range = this.ranges[at];
     const { address, size, checker } = range;
     const kernel = this.#kernel;
-    const program = sparesNone ? undefined : this.#programs.get(checker);
+    const program = watch?.isSurvey ? undefined : this.#programs.get(checker);
     const scanner = new Scanner(checker.binding.dialect).reset(kernel.view(address, address + size), range.line);
     let plainRows = 0;
     for (;;) {
@@ -96,12 +119,10 @@ export class Converter {
       this.row++;
     }
     this.#flush();
-    return plainRows;
-  }
-
-  takeShapes(at: number): NumberShapes[] {
-    const program = this.#programs.get(this.ranges[at].checker);
-    return program === undefined ? [] : takeShapes(this.#kernel.words.subarray(program >> 2));
+    for (const shapes of program === undefined ? [] : takeShapes(kernel.words.subarray(program >> 2)))
+      for (const sign of signsOfShapes(shapes)) watch?.observer.note(shapes.column, sign);
+    watch?.observer.observePlain(plainRows);
+    return { rows: plainRows, filtered: 0, writes: checker.writes.map(() => plainRows), slowCells: 0 };
   }
 
   #load({ binding, writes }: RowChecker, schema: SpaceSchema): number | undefined {
@@ -125,24 +146,24 @@ export class Converter {
     const cursor = this.#cursor >> 2;
     for (let hasGained = true; hasGained; ) {
       const { words, calls } = this.#kernel;
-      words[cursor + L.CURSOR_INPUT] = address + scanner.position;
-      words[cursor + L.CURSOR_INPUT_END] = address + size;
-      words[cursor + L.CURSOR_TEXT] = this.#text;
-      words[cursor + L.CURSOR_TEXT_END] = this.#textEnd;
-      words[cursor + L.CURSOR_WRITES] = this.#writes;
-      words[cursor + L.CURSOR_WRITES_END] = Math.min(
+      words[cursor + P.CURSOR_INPUT] = address + scanner.position;
+      words[cursor + P.CURSOR_INPUT_END] = address + size;
+      words[cursor + P.CURSOR_TEXT] = this.#text;
+      words[cursor + P.CURSOR_TEXT_END] = this.#textEnd;
+      words[cursor + P.CURSOR_WRITES] = this.#writes;
+      words[cursor + P.CURSOR_WRITES_END] = Math.min(
         this.#writesStart + WINDOW_WRITES * WRITE_BYTES,
         this.#writes + (until - this.row) * checker.writes.length * WRITE_BYTES,
       );
-      words[cursor + L.CURSOR_ROW] = this.row;
-      words[cursor + L.CURSOR_LINE] = 0;
-      words[cursor + L.CURSOR_IS_UTF8] = Number(scanner.isUtf8);
+      words[cursor + P.CURSOR_ROW] = this.row;
+      words[cursor + P.CURSOR_LINE] = 0;
+      words[cursor + P.CURSOR_IS_UTF8] = Number(scanner.isUtf8);
       calls.convertRows(program, this.#cursor);
-      scanner.position = words[cursor + L.CURSOR_INPUT] - address;
-      scanner.nextLine += words[cursor + L.CURSOR_LINE];
-      this.#text = words[cursor + L.CURSOR_TEXT];
-      this.#writes = words[cursor + L.CURSOR_WRITES];
-      this.row = words[cursor + L.CURSOR_ROW];
+      scanner.position = words[cursor + P.CURSOR_INPUT] - address;
+      scanner.nextLine += words[cursor + P.CURSOR_LINE];
+      this.#text = words[cursor + P.CURSOR_TEXT];
+      this.#writes = words[cursor + P.CURSOR_WRITES];
+      this.row = words[cursor + P.CURSOR_ROW];
       // It may have stopped for want of room.
       hasGained = this.#isFilled(1 / 2);
       if (hasGained) this.#flush();

@@ -40,7 +40,7 @@ export interface KernelCalls {
 /** Node's types leave it to the DOM's. */
 declare const WebAssembly: {
   Module: new (bytes: Buffer) => object;
-  Instance: new (module: object) => { exports: KernelCalls };
+  Instance: new (module: object, imports: object) => { exports: KernelCalls };
 };
 
 const PAGE_BYTES = 65_536;
@@ -64,10 +64,13 @@ export class Kernel {
   words: Int32Array = new Int32Array(0);
   /** The first free address. Setting it back frees all that was allocated since. */
   top: Address = 0;
+  /** Takes the questions of assembly/questions.ts. It must not allocate. */
+  answer: (question: number, out: Address) => Address = () => 0;
 
   constructor() {
     compiled ??= new WebAssembly.Module(Buffer.from(KERNEL_BASE64, 'base64'));
-    this.calls = new WebAssembly.Instance(compiled).exports;
+    const answer = (question: number, out: Address): Address => this.answer(question, out);
+    this.calls = new WebAssembly.Instance(compiled, { questions: { answer } }).exports;
   }
 
   /** It is aligned, has slack after it, and holds whatever was there before. */

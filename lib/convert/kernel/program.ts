@@ -13,7 +13,7 @@ import { findZone } from '../../mapping/values/time/zones.ts';
 import type { IdType, PropertySchema, SpaceSchema } from '../../nebula/schema.ts';
 import type { CompiledMapping } from '../compile.ts';
 import { MAX_ROW_NGQL_BYTES } from '../row-checker.ts';
-import * as L from './layout.ts';
+import * as P from './program-layout.ts';
 
 // The kernel converts only what is spelt in the commonest way, and declines the rest. The row checker alone says what
 // is a fault, and both give the same nGQL.
@@ -32,14 +32,14 @@ const BYTES_PER_ESCAPE = 6;
 export function dialectProgram(dialect: Dialect): number[] | undefined {
   const delimiter = Buffer.from(dialect.delimiter);
   if (delimiter.length !== 1 || delimiter[0] === 0 || dialect.trim || dialect.isSpaced) return undefined;
-  const head: number[] = Array(L.PROGRAM_WORDS).fill(0);
-  head[L.PROGRAM_DELIMITER] = delimiter[0];
-  head[L.PROGRAM_QUOTE] = dialect.quotes && !dialect.escaped ? QUOTE : NONE;
-  head[L.PROGRAM_COMMENT] = dialect.comment ? Buffer.from(dialect.comment)[0] : NONE;
-  head[L.PROGRAM_HAS_BACKSLASH_ESCAPES] = Number(
+  const head: number[] = Array(P.PROGRAM_WORDS).fill(0);
+  head[P.PROGRAM_DELIMITER] = delimiter[0];
+  head[P.PROGRAM_QUOTE] = dialect.quotes && !dialect.escaped ? QUOTE : NONE;
+  head[P.PROGRAM_COMMENT] = dialect.comment ? Buffer.from(dialect.comment)[0] : NONE;
+  head[P.PROGRAM_HAS_BACKSLASH_ESCAPES] = Number(
     dialect.escaped || dialect.backslashEscapes || dialect.backslashQuotes === true || doubtsBackslashes(dialect),
   );
-  head[L.PROGRAM_MAX_ROW_BYTES] = dialect.maxRecordBytes;
+  head[P.PROGRAM_MAX_ROW_BYTES] = dialect.maxRecordBytes;
   return head;
 }
 
@@ -50,7 +50,7 @@ export function bindingProgram(
   schema: SpaceSchema,
   marksOf: (mapping: CompiledMapping) => [traits: number, statementKind: number],
 ): number[] | undefined {
-  const { header, width, maxWidth = L.MAX_CELLS, unnamed = [] } = binding;
+  const { header, width, maxWidth = P.MAX_CELLS, unnamed = [] } = binding;
   const [headerColumn = 0, headerName] = headerCells(binding)[0] ?? [];
   if (headerName?.includes('"') || unnamed.some((column) => column >= MASK_BITS)) return undefined;
   // Rows of another width are evidence of what is usual.
@@ -59,24 +59,24 @@ export function bindingProgram(
   const described = mappings.flatMap((mapping) => fieldsOf(mapping, schema) ?? []);
   if (!program || described.length < Math.max(1, mappings.length) || (width ?? 0) > (header?.length ?? 0))
     return undefined;
-  const columns = described.flatMap(({ key, values }) => [...key, ...values].map((field) => field[L.FIELD_COLUMN]));
+  const columns = described.flatMap(({ key, values }) => [...key, ...values].map((field) => field[P.FIELD_COLUMN]));
   const uses = new Map<number, number>();
   for (const column of columns) uses.set(column, (uses.get(column) ?? 0) + 1);
   const perRow = GROWTH_BYTES * (columns.length + mappings.length);
   const perByte = BYTES_PER_ESCAPE * Math.max(...uses.values());
-  program[L.PROGRAM_MIN_CELLS] = Math.max(leastWidth, headerColumn + 1, Math.max(...uses.keys()) + 1);
-  program[L.PROGRAM_MAX_CELLS] = width ?? maxWidth;
-  program[L.PROGRAM_MAX_ROW_BYTES] = Math.min(
+  program[P.PROGRAM_MIN_CELLS] = Math.max(leastWidth, headerColumn + 1, Math.max(...uses.keys()) + 1);
+  program[P.PROGRAM_MAX_CELLS] = width ?? maxWidth;
+  program[P.PROGRAM_MAX_ROW_BYTES] = Math.min(
     binding.dialect.maxRecordBytes,
     Math.floor((MAX_ROW_NGQL_BYTES - perRow) / perByte),
   );
-  program[L.PROGRAM_HEADER_PRINT] = headerName === undefined ? NONE : fingerprint(headerName) | L.PRINT_CASE;
-  program[L.PROGRAM_HEADER_COLUMN] = headerColumn;
-  program[L.PROGRAM_UNNAMED] = unnamed.reduce((mask, column) => mask | (1 << column), 0);
-  program[L.PROGRAM_MAX_LINES] = doubtsQuotes(binding.dialect) ? 1 : ANY_LENGTH;
-  program[L.PROGRAM_MAPPINGS] = mappings.length;
-  program[L.PROGRAM_TEXT_PER_ROW] = perRow;
-  program[L.PROGRAM_TEXT_PER_BYTE] = perByte;
+  program[P.PROGRAM_HEADER_PRINT] = headerName === undefined ? NONE : fingerprint(headerName) | P.PRINT_CASE;
+  program[P.PROGRAM_HEADER_COLUMN] = headerColumn;
+  program[P.PROGRAM_UNNAMED] = unnamed.reduce((mask, column) => mask | (1 << column), 0);
+  program[P.PROGRAM_MAX_LINES] = doubtsQuotes(binding.dialect) ? 1 : ANY_LENGTH;
+  program[P.PROGRAM_MAPPINGS] = mappings.length;
+  program[P.PROGRAM_TEXT_PER_ROW] = perRow;
+  program[P.PROGRAM_TEXT_PER_BYTE] = perByte;
   return program.concat(
     described.flatMap(({ key, values }, writeIndex) => [
       ...marksOf(mappings[writeIndex]),
@@ -90,21 +90,21 @@ export function bindingProgram(
 /** Reads the shapes that the kernel has noted in a program's properties, and clears them for the next file. */
 export function takeShapes(program: Int32Array): NumberShapes[] {
   const found: NumberShapes[] = [];
-  let at = L.PROGRAM_WORDS;
-  for (let mapping = 0; mapping < program[L.PROGRAM_MAPPINGS]; mapping++) {
-    const values = program[at + L.MAPPING_VALUE_FIELDS];
-    at += L.MAPPING_WORDS + program[at + L.MAPPING_KEY_FIELDS] * L.FIELD_WORDS;
-    for (let value = 0; value < values; value++, at += L.FIELD_WORDS) {
-      const bits = program[at + L.FIELD_SHAPES];
+  let at = P.PROGRAM_WORDS;
+  for (let mapping = 0; mapping < program[P.PROGRAM_MAPPINGS]; mapping++) {
+    const values = program[at + P.MAPPING_VALUE_FIELDS];
+    at += P.MAPPING_WORDS + program[at + P.MAPPING_KEY_FIELDS] * P.FIELD_WORDS;
+    for (let value = 0; value < values; value++, at += P.FIELD_WORDS) {
+      const bits = program[at + P.FIELD_SHAPES];
       if (bits === 0) continue;
-      program[at + L.FIELD_SHAPES] = 0;
+      program[at + P.FIELD_SHAPES] = 0;
       found.push({
-        column: program[at + L.FIELD_COLUMN],
-        mark: program[at + L.FIELD_DETAIL] === ','.charCodeAt(0) ? ',' : '.',
-        whole: (bits & L.SHAPE_WHOLE) !== 0,
-        fraction: (bits & L.SHAPE_FRACTION) !== 0,
-        either: (bits & L.SHAPE_EITHER) !== 0,
-        round: (bits & L.SHAPE_ROUND) !== 0,
+        column: program[at + P.FIELD_COLUMN],
+        mark: program[at + P.FIELD_DETAIL] === ','.charCodeAt(0) ? ',' : '.',
+        whole: (bits & P.SHAPE_WHOLE) !== 0,
+        fraction: (bits & P.SHAPE_FRACTION) !== 0,
+        either: (bits & P.SHAPE_EITHER) !== 0,
+        round: (bits & P.SHAPE_ROUND) !== 0,
       });
     }
   }
@@ -128,7 +128,7 @@ function fieldsOf(mapping: CompiledMapping, schema: SpaceSchema): { key: Field[]
 
 function integerKey(value: MappedValue<number>, nullPrint: number = NONE): Field | undefined {
   const column = plainColumn(value);
-  return column === undefined ? undefined : [L.KIND_INTEGER, column, safeDigits(64), 64, L.EMPTY_DECLINED, nullPrint];
+  return column === undefined ? undefined : [P.KIND_INTEGER, column, safeDigits(64), 64, P.EMPTY_DECLINED, nullPrint];
 }
 
 function idField(id: IdMapping<number>, idType: IdType): Field | undefined {
@@ -138,8 +138,8 @@ function idField(id: IdMapping<number>, idType: IdType): Field | undefined {
   const marker = id.spellings?.[column]?.nullValue;
   const nullPrint = marker ? fingerprint(marker) : NONE;
   if (idType.kind === 'string')
-    return isHashed ? undefined : [L.KIND_STRING_ID, column, idType.maxBytes, 0, L.EMPTY_DECLINED, nullPrint];
-  return isHashed ? [L.KIND_HASHED_ID, column, 0, 0, L.EMPTY_DECLINED, nullPrint] : integerKey(text, nullPrint);
+    return isHashed ? undefined : [P.KIND_STRING_ID, column, idType.maxBytes, 0, P.EMPTY_DECLINED, nullPrint];
+  return isHashed ? [P.KIND_HASHED_ID, column, 0, 0, P.EMPTY_DECLINED, nullPrint] : integerKey(text, nullPrint);
 }
 
 function propertyField(
@@ -153,32 +153,32 @@ function propertyField(
   if (column === undefined || reading === undefined) return undefined;
   const [kind, limit = 0, detail = 0] = reading;
   const hasStandIn = nulls?.marker === '' && (nulls.defaultValue !== undefined || nulls.alternatives.length > 0);
-  const isText = kind === L.KIND_STRING && nulls?.marker !== '';
+  const isText = kind === P.KIND_STRING && nulls?.marker !== '';
   const ifEmpty =
     omitEmpty || hasStandIn
-      ? L.EMPTY_DECLINED
+      ? P.EMPTY_DECLINED
       : isText
-        ? L.EMPTY_IS_TEXT
+        ? P.EMPTY_IS_TEXT
         : nullable
-          ? L.EMPTY_IS_NULL
-          : L.EMPTY_DECLINED;
+          ? P.EMPTY_IS_NULL
+          : P.EMPTY_DECLINED;
   return [kind, column, limit, detail, ifEmpty, nulls?.marker ? fingerprint(nulls.marker) : NONE];
 }
 
 function readingOf(type: string, { format }: PropertyMapping<number>, utcOffsetSeconds: number): number[] | undefined {
   const size = Number(/\d+/.exec(type)?.[0] ?? ANY_LENGTH);
-  if (type.includes('string')) return [L.KIND_STRING, size];
-  if (type.startsWith('int')) return [L.KIND_INTEGER, safeDigits(size), size];
+  if (type.includes('string')) return [P.KIND_STRING, size];
+  if (type.startsWith('int')) return [P.KIND_INTEGER, safeDigits(size), size];
   if (type === 'float' || type === 'double') {
     const { maxDigits, mark } = plainForm(type, { ...format, commaDelimited: true });
-    return [L.KIND_FLOAT, maxDigits, mark];
+    return [P.KIND_FLOAT, maxDigits, mark];
   }
-  if (type === 'bool') return [L.KIND_BOOL];
-  if (type === 'date') return [L.KIND_DATE];
+  if (type === 'bool') return [P.KIND_BOOL];
+  if (type === 'date') return [P.KIND_DATE];
   const offset =
-    format.timeZone === undefined ? utcOffsetSeconds : (findZone(format.timeZone.trim())?.steadyOffset ?? L.NO_OFFSET);
-  if (type === 'datetime') return [L.KIND_DATETIME, offset];
-  return type === 'timestamp' && (format.unit ?? 's') === 's' ? [L.KIND_TIMESTAMP, offset] : undefined;
+    format.timeZone === undefined ? utcOffsetSeconds : (findZone(format.timeZone.trim())?.steadyOffset ?? P.NO_OFFSET);
+  if (type === 'datetime') return [P.KIND_DATETIME, offset];
+  return type === 'timestamp' && (format.unit ?? 's') === 's' ? [P.KIND_TIMESTAMP, offset] : undefined;
 }
 
 /** Every integer with this many digits fits. */

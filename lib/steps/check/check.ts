@@ -6,9 +6,8 @@ import type { RowChecker } from '../../convert/row-checker.ts';
 import type { TaskContext } from '../../engine/context.ts';
 import type { Results } from '../../engine/task.ts';
 import type { Scanner } from '../../formats/csv/scanner.ts';
-import { signsOfShapes } from '../../mapping/reading/number-signs.ts';
 import type { Observer } from '../../mapping/reading/observer.ts';
-import { ErrorKind, emptyRangeTally, Outcome, type RangeTally } from '../../report/tally.ts';
+import { addGoodRows, ErrorKind, emptyRangeTally, Outcome, type RangeTally } from '../../report/tally.ts';
 import { orphanPolicyOf } from '../options.ts';
 import { chunkNeedsSettling, observerOf } from '../revise/file-facts.ts';
 import { chunkInput } from '../shared/chunk-rows.ts';
@@ -47,6 +46,7 @@ export async function check(context: TaskContext<'check'>): Promise<Results['che
       bad,
       expired,
       writes,
+      fastPath: checker.fastPath,
       keyBytes: { vertex: keys.bytes.length - edge, edge },
       needsSettling: chunkNeedsSettling(plan, firstFile, evidence),
     };
@@ -60,6 +60,7 @@ class ChunkChecker {
   /** For each range. */
   readonly badPlaces: RowPlace[][] = [];
   readonly writes = { vertex: 0, edge: 0 };
+  readonly fastPath = { rows: 0, slowCells: 0 };
   expired = 0;
   readonly #converter: ChunkConverter;
   readonly #now: number;
@@ -95,15 +96,12 @@ class ChunkChecker {
       }
       return !isBad;
     };
-    const plainRows = this.#converter.convert(range, judge, isSurvey);
-    observer.observePlain(plainRows);
-    for (const shapes of this.#converter.takeShapes(range))
-      for (const sign of signsOfShapes(shapes)) observer.note(shapes.column, sign);
-    for (const { mapping } of writes) this.writes[mapping.definition.kind] += plainRows;
-    for (const counts of [tally.rows, ...tally.byMapping]) {
-      counts[Outcome.unconfirmed] += plainRows;
-      counts[ErrorKind.badEntry] = counts[Outcome.rejected];
-    }
+    const spared = this.#converter.convert(range, judge, { observer, now: this.#now, isSurvey });
+    for (const { mapping, writeIndex } of writes) this.writes[mapping.definition.kind] += spared.writes[writeIndex];
+    this.fastPath.rows += spared.rows;
+    this.fastPath.slowCells += spared.slowCells;
+    addGoodRows(tally, spared, Outcome.unconfirmed);
+    for (const counts of [tally.rows, ...tally.byMapping]) counts[ErrorKind.badEntry] = counts[Outcome.rejected];
     return tally;
   }
 }

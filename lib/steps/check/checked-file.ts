@@ -24,8 +24,8 @@ export interface CheckSummary {
   readonly evidence: readonly FileEvidence[];
 }
 
-export function progressOf({ bytes, rows, writes, bad }: Results['check']): Progress {
-  return { activity: 'check', bytes, rows, writes: writes.vertex + writes.edge, rejected: bad };
+export function progressOf({ bytes, rows, writes, bad, fastPath }: Results['check']): Progress {
+  return { activity: 'check', bytes, rows, writes: writes.vertex + writes.edge, rejected: bad, fastPath };
 }
 
 export function writeChecked(

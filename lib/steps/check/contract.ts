@@ -1,4 +1,5 @@
 import type { ElementKind } from '../../config/model.ts';
+import type { FastPath } from '../../engine/host.ts';
 import type { Contract } from '../../engine/pipeline.ts';
 import type { Chunk } from '../../sources/chunk.ts';
 
@@ -30,6 +31,7 @@ declare module '../../engine/task.ts' {
       /** Writes whose TTL has already run out. */
       readonly expired: number;
       readonly writes: Readonly<Record<ElementKind, number>>;
+      readonly fastPath?: FastPath;
       readonly keyBytes: Readonly<Record<ElementKind, number>>;
       /** Its evidence may change the reading of a file. */
       readonly needsSettling?: true;

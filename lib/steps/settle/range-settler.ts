@@ -10,7 +10,7 @@ import type { JsonRow } from '../../formats/format.ts';
 import type { RowFault } from '../../mapping/values/cell-writer.ts';
 import type { FaultGroups } from '../../report/faults.ts';
 import { REPORT_FORMAT_VERSION, type RejectedRow } from '../../report/report.ts';
-import { ErrorKind, emptyRangeTally, Outcome, type RangeTally, Superseded } from '../../report/tally.ts';
+import { addGoodRows, ErrorKind, emptyRangeTally, Outcome, type RangeTally, Superseded } from '../../report/tally.ts';
 import type { BadRowCopies } from '../check/bad-row-copies.ts';
 import type { JobFile } from '../plan.ts';
 import type { Verdicts } from '../resolve/verdicts.ts';
@@ -83,7 +83,7 @@ export class RangeSettler {
       if (rejection) this.#reject(rejection, undefined);
       return false;
     });
-    for (const counts of [this.tally.rows, ...this.tally.byMapping]) counts[Outcome.written] += written;
+    addGoodRows(this.tally, written, Outcome.written);
   }
 
   /** Lists bad rows from their copies, for a range whose own bytes can no longer be read. */

@@ -1,4 +1,5 @@
 import * as L from '../layout';
+import * as P from '../program-layout';
 import { byte, COMMA, DECLINED, fingerprint, MINUS, putByte, setWord, word, ZERO } from './memory';
 import { isOddId, mayBeNull, startsWithBom } from './odd-cells';
 import { copyBool, copyFloat, copyHashedId, copyInteger, copyString } from './scalars';
@@ -13,23 +14,23 @@ const NULL: u32 = 0x4c4c554e;
 const ARROW: u16 = 0x3e2d;
 const VALUES_OPENING: u16 = 0x283a;
 const VALUES_CLOSING: u16 = 0x2c29;
-const FIELD_BYTES = L.FIELD_WORDS * 4;
+const FIELD_BYTES = P.FIELD_WORDS * 4;
 const WRITE_BYTES = L.WRITE_WORDS * 4;
 
 /** Converts rows and moves the cursor past them, until one is not plain or something runs out. */
 export function convertRows(program: i32, cursor: i32): void {
-  const inputEnd = word(cursor, L.CURSOR_INPUT_END);
-  const writesPerRow = word(program, L.PROGRAM_MAPPINGS) * WRITE_BYTES;
-  let input = word(cursor, L.CURSOR_INPUT);
-  let text = word(cursor, L.CURSOR_TEXT);
-  let writes = word(cursor, L.CURSOR_WRITES);
-  let row = word(cursor, L.CURSOR_ROW);
-  let line = word(cursor, L.CURSOR_LINE);
-  while (input < inputEnd && writes + writesPerRow <= word(cursor, L.CURSOR_WRITES_END)) {
-    const next = inline.always(scanRow(program, input, word(cursor, L.CURSOR_IS_UTF8) !== 0));
+  const inputEnd = word(cursor, P.CURSOR_INPUT_END);
+  const writesPerRow = word(program, P.PROGRAM_MAPPINGS) * WRITE_BYTES;
+  let input = word(cursor, P.CURSOR_INPUT);
+  let text = word(cursor, P.CURSOR_TEXT);
+  let writes = word(cursor, P.CURSOR_WRITES);
+  let row = word(cursor, P.CURSOR_ROW);
+  let line = word(cursor, P.CURSOR_LINE);
+  while (input < inputEnd && writes + writesPerRow <= word(cursor, P.CURSOR_WRITES_END)) {
+    const next = inline.always(scanRow(program, input, word(cursor, P.CURSOR_IS_UTF8) !== 0));
     if (next === DECLINED || !isDataRow(program, input, next)) break;
-    const most = word(program, L.PROGRAM_TEXT_PER_ROW) + word(program, L.PROGRAM_TEXT_PER_BYTE) * (next - input);
-    if (most > word(cursor, L.CURSOR_TEXT_END) - text) break;
+    const most = word(program, P.PROGRAM_TEXT_PER_ROW) + word(program, P.PROGRAM_TEXT_PER_BYTE) * (next - input);
+    if (most > word(cursor, P.CURSOR_TEXT_END) - text) break;
     const textEnd = convertRow(program, text, writes, row);
     if (textEnd === DECLINED) break;
     input = next;
@@ -38,25 +39,25 @@ export function convertRows(program: i32, cursor: i32): void {
     line += lineCount;
     row++;
   }
-  setWord(cursor, L.CURSOR_INPUT, input);
-  setWord(cursor, L.CURSOR_TEXT, text);
-  setWord(cursor, L.CURSOR_WRITES, writes);
-  setWord(cursor, L.CURSOR_ROW, row);
-  setWord(cursor, L.CURSOR_LINE, line);
+  setWord(cursor, P.CURSOR_INPUT, input);
+  setWord(cursor, P.CURSOR_TEXT, text);
+  setWord(cursor, P.CURSOR_WRITES, writes);
+  setWord(cursor, P.CURSOR_ROW, row);
+  setWord(cursor, P.CURSOR_LINE, line);
 }
 
 function isDataRow(program: i32, start: i32, next: i32): bool {
-  if (cellCount < word(program, L.PROGRAM_MIN_CELLS) || cellCount > word(program, L.PROGRAM_MAX_CELLS)) return false;
-  if (next - start > word(program, L.PROGRAM_MAX_ROW_BYTES) || byte(start) === word(program, L.PROGRAM_COMMENT))
+  if (cellCount < word(program, P.PROGRAM_MIN_CELLS) || cellCount > word(program, P.PROGRAM_MAX_CELLS)) return false;
+  if (next - start > word(program, P.PROGRAM_MAX_ROW_BYTES) || byte(start) === word(program, P.PROGRAM_COMMENT))
     return false;
   if (inline.always(startsWithBom(start))) return false;
-  if (lineCount > word(program, L.PROGRAM_MAX_LINES) || mayStartRule(word(cellAt(0), CELL_START))) return false;
-  for (let unnamed = word(program, L.PROGRAM_UNNAMED); unnamed !== 0; unnamed &= unnamed - 1) {
+  if (lineCount > word(program, P.PROGRAM_MAX_LINES) || mayStartRule(word(cellAt(0), CELL_START))) return false;
+  for (let unnamed = word(program, P.PROGRAM_UNNAMED); unnamed !== 0; unnamed &= unnamed - 1) {
     if (word(cellAt(ctz(unnamed)), CELL_END) !== word(cellAt(ctz(unnamed)), CELL_START)) return false;
   }
-  const cell = cellAt(word(program, L.PROGRAM_HEADER_COLUMN));
+  const cell = cellAt(word(program, P.PROGRAM_HEADER_COLUMN));
   const name = word(cell, CELL_START);
-  return (fingerprint(name, word(cell, CELL_END) - name) | L.PRINT_CASE) !== word(program, L.PROGRAM_HEADER_PRINT);
+  return (fingerprint(name, word(cell, CELL_END) - name) | P.PRINT_CASE) !== word(program, P.PROGRAM_HEADER_PRINT);
 }
 
 function mayStartRule(start: i32): bool {
@@ -67,11 +68,11 @@ function mayStartRule(start: i32): bool {
 function convertRow(program: i32, text: i32, writes: i32, row: i32): i32 {
   let out = text;
   let write = writes;
-  let mapping = program + L.PROGRAM_WORDS * 4;
-  for (let left = word(program, L.PROGRAM_MAPPINGS); left > 0; left--, write += WRITE_BYTES) {
-    const keyFields = word(mapping, L.MAPPING_KEY_FIELDS);
-    const fields = keyFields + word(mapping, L.MAPPING_VALUE_FIELDS);
-    let field = mapping + L.MAPPING_WORDS * 4;
+  let mapping = program + P.PROGRAM_WORDS * 4;
+  for (let left = word(program, P.PROGRAM_MAPPINGS); left > 0; left--, write += WRITE_BYTES) {
+    const keyFields = word(mapping, P.MAPPING_KEY_FIELDS);
+    const fields = keyFields + word(mapping, P.MAPPING_VALUE_FIELDS);
+    let field = mapping + P.MAPPING_WORDS * 4;
     setWord(write, L.WRITE_START, out);
     setWord(write, L.WRITE_DESTINATION_END, 0);
     for (let at = 0; at < fields; at++, field += FIELD_BYTES) {
@@ -94,42 +95,42 @@ function convertRow(program: i32, text: i32, writes: i32, row: i32): i32 {
     setWord(write, L.WRITE_END, out);
     setWord(write, L.WRITE_MASK_END, out);
     setWord(write, L.WRITE_ROW, row);
-    setWord(write, L.WRITE_TRAITS, word(mapping, L.MAPPING_TRAITS));
-    setWord(write, L.WRITE_STATEMENT_KIND, word(mapping, L.MAPPING_STATEMENT_KIND));
+    setWord(write, L.WRITE_TRAITS, word(mapping, P.MAPPING_TRAITS));
+    setWord(write, L.WRITE_STATEMENT_KIND, word(mapping, P.MAPPING_STATEMENT_KIND));
     mapping = field;
   }
   return out;
 }
 
 function convertCell(field: i32, out: i32): i32 {
-  const cell = cellAt(word(field, L.FIELD_COLUMN));
+  const cell = cellAt(word(field, P.FIELD_COLUMN));
   const start = word(cell, CELL_START);
   const end = word(cell, CELL_END);
   const escapes = word(cell, CELL_ESCAPES);
-  const limit = word(field, L.FIELD_LIMIT);
+  const limit = word(field, P.FIELD_LIMIT);
   if (start === end) {
-    if (word(field, L.FIELD_IF_EMPTY) === L.EMPTY_IS_TEXT) return copyString(start, end, out, 0);
+    if (word(field, P.FIELD_IF_EMPTY) === P.EMPTY_IS_TEXT) return copyString(start, end, out, 0);
     store<u32>(out, NULL);
-    return word(field, L.FIELD_IF_EMPTY) === L.EMPTY_IS_NULL ? out + 4 : DECLINED;
+    return word(field, P.FIELD_IF_EMPTY) === P.EMPTY_IS_NULL ? out + 4 : DECLINED;
   }
-  const nullPrint = word(field, L.FIELD_NULL_PRINT);
+  const nullPrint = word(field, P.FIELD_NULL_PRINT);
   if (nullPrint !== -1 && (escapes === ESCAPES_QUOTED || fingerprint(start, end - start) === nullPrint))
     return DECLINED;
-  const kind = word(field, L.FIELD_KIND);
-  if (kind === L.KIND_INTEGER) {
-    const after = inline.always(copyInteger(start, end, out, limit, word(field, L.FIELD_DETAIL)));
-    if (after !== DECLINED) setWord(field, L.FIELD_SHAPES, L.SHAPE_WHOLE);
+  const kind = word(field, P.FIELD_KIND);
+  if (kind === P.KIND_INTEGER) {
+    const after = inline.always(copyInteger(start, end, out, limit, word(field, P.FIELD_DETAIL)));
+    if (after !== DECLINED) setWord(field, P.FIELD_SHAPES, P.SHAPE_WHOLE);
     return after;
   }
-  if (kind === L.KIND_FLOAT) return inline.always(copyFloat(start, end, out, limit, field));
-  if (kind >= L.KIND_STRING_ID ? inline.always(isOddId(start, end)) : inline.always(mayBeNull(start, end)))
+  if (kind === P.KIND_FLOAT) return inline.always(copyFloat(start, end, out, limit, field));
+  if (kind >= P.KIND_STRING_ID ? inline.always(isOddId(start, end)) : inline.always(mayBeNull(start, end)))
     return DECLINED;
-  if (kind === L.KIND_STRING || kind === L.KIND_STRING_ID) {
+  if (kind === P.KIND_STRING || kind === P.KIND_STRING_ID) {
     return end - start > limit ? DECLINED : inline.always(copyString(start, end, out, escapes));
   }
   if (escapes !== 0) return DECLINED;
-  if (kind === L.KIND_BOOL) return copyBool(start, end, out);
-  if (kind === L.KIND_DATE) return copyDate(start, end, out);
-  if (kind === L.KIND_DATETIME) return copyDatetime(start, end, out, limit);
-  return kind === L.KIND_TIMESTAMP ? copyTimestamp(start, end, out, limit) : copyHashedId(start, end, out);
+  if (kind === P.KIND_BOOL) return copyBool(start, end, out);
+  if (kind === P.KIND_DATE) return copyDate(start, end, out);
+  if (kind === P.KIND_DATETIME) return copyDatetime(start, end, out, limit);
+  return kind === P.KIND_TIMESTAMP ? copyTimestamp(start, end, out, limit) : copyHashedId(start, end, out);
 }

@@ -1,4 +1,4 @@
-import * as L from '../layout';
+import * as P from '../program-layout';
 import { nonDigits, parseDigits, putDigits, putInteger } from './digits';
 import {
   BACKSLASH,
@@ -38,14 +38,14 @@ export function copyInteger(start: i32, end: i32, out: i32, safeDigits: i32, bit
 }
 
 export function copyFloat(start: i32, end: i32, out: i32, maxDigits: i32, field: i32): i32 {
-  const mark = word(field, L.FIELD_DETAIL);
+  const mark = word(field, P.FIELD_DETAIL);
   const first = start + i32(byte(start) === MINUS);
   const count = end - first;
   if (count === 0 || count > MAX_NUMBER_BYTES) return DECLINED;
   const others = inline.always(nonDigits(first, count));
   const after = inline.always(copy(start, end - start, out));
   if (others === 0) {
-    noteShape(field, L.SHAPE_WHOLE);
+    noteShape(field, P.SHAPE_WHOLE);
     return count > maxDigits ? DECLINED : putByte(putByte(after, DOT), ZERO);
   }
   const whole = ctz(others);
@@ -54,12 +54,12 @@ export function copyFloat(start: i32, end: i32, out: i32, maxDigits: i32, field:
   if (count - 1 > maxDigits || (maxDigits <= MAX_FLOAT_DIGITS && fraction > MAX_FLOAT_FRACTION_DIGITS)) return DECLINED;
   putByte(after - fraction - 1, DOT);
   const mayGroup = i32(fraction === 3) & i32(whole <= 3) & i32(byte(first) !== ZERO);
-  noteShape(field, select(select(L.SHAPE_ROUND, L.SHAPE_EITHER, byte(end - 1) === ZERO), L.SHAPE_FRACTION, mayGroup));
+  noteShape(field, select(select(P.SHAPE_ROUND, P.SHAPE_EITHER, byte(end - 1) === ZERO), P.SHAPE_FRACTION, mayGroup));
   return after;
 }
 
 function noteShape(field: i32, shape: i32): void {
-  setWord(field, L.FIELD_SHAPES, word(field, L.FIELD_SHAPES) | shape);
+  setWord(field, P.FIELD_SHAPES, word(field, P.FIELD_SHAPES) | shape);
 }
 
 export function copyBool(start: i32, end: i32, out: i32): i32 {

@@ -1,4 +1,4 @@
-import { MAX_CELLS, PROGRAM_DELIMITER, PROGRAM_HAS_BACKSLASH_ESCAPES, PROGRAM_QUOTE } from '../layout';
+import { MAX_CELLS, PROGRAM_DELIMITER, PROGRAM_HAS_BACKSLASH_ESCAPES, PROGRAM_QUOTE } from '../program-layout';
 import { BACKSLASH, byte, CR, DECLINED, LF, QUOTE, SPACE, setWord, word } from './memory';
 
 export const CELL_START = 0;

@@ -1,4 +1,4 @@
-import * as L from '../layout';
+import * as P from '../program-layout';
 import { BACKSLASH, byte, CR, LF, QUOTE, setWord, word } from './memory';
 import { startsWithBom } from './odd-cells';
 
@@ -11,12 +11,12 @@ function stopsIn(at: i32): i32 {
 
 /** Moves the cursor past records until one is not well formed, whatever their cells hold. A NUL follows the input. */
 export function skipRows(program: i32, cursor: i32, until: i32): void {
-  const delimiter = word(program, L.PROGRAM_DELIMITER);
-  let row = word(cursor, L.CURSOR_INPUT);
-  let line = word(cursor, L.CURSOR_LINE);
+  const delimiter = word(program, P.PROGRAM_DELIMITER);
+  let row = word(cursor, P.CURSOR_INPUT);
+  let line = word(cursor, P.CURSOR_LINE);
   let isQuoted = false;
   // With a row to stop at it counts rows, so it leaves to the scanner each record that may be none.
-  let rows = word(cursor, L.CURSOR_ROW);
+  let rows = word(cursor, P.CURSOR_ROW);
   if (until >= 0 && (rows >= until || mayBeNoRow(program, row))) return;
   // The stops before this have been dealt with.
   let next = row;
@@ -31,20 +31,20 @@ export function skipRows(program: i32, cursor: i32, until: i32): void {
       if (stop === LF || (stop === CR && after !== LF)) {
         line++;
         if (isQuoted) continue;
-        if (at - row >= word(program, L.PROGRAM_MAX_ROW_BYTES)) return;
+        if (at - row >= word(program, P.PROGRAM_MAX_ROW_BYTES)) return;
         row = at + 1;
-        setWord(cursor, L.CURSOR_INPUT, row);
-        setWord(cursor, L.CURSOR_LINE, line);
+        setWord(cursor, P.CURSOR_INPUT, row);
+        setWord(cursor, P.CURSOR_LINE, line);
         if (until < 0) continue;
-        setWord(cursor, L.CURSOR_ROW, ++rows);
+        setWord(cursor, P.CURSOR_ROW, ++rows);
         if (rows === until || inline.always(mayBeNoRow(program, row))) return;
-      } else if (stop === word(program, L.PROGRAM_QUOTE) && at >= next) {
-        if (byte(row) === word(program, L.PROGRAM_COMMENT) || inline.always(startsWithBom(row))) return;
+      } else if (stop === word(program, P.PROGRAM_QUOTE) && at >= next) {
+        if (byte(row) === word(program, P.PROGRAM_COMMENT) || inline.always(startsWithBom(row))) return;
         if (!isQuoted) isQuoted = at === row || byte(at - 1) === delimiter;
         else if (after === QUOTE) next = at + 2;
         else if (after === delimiter || after === LF || (after === CR && byte(at + 2) === LF)) isQuoted = false;
         else return;
-      } else if (stop === 0 || (stop === BACKSLASH && word(program, L.PROGRAM_HAS_BACKSLASH_ESCAPES))) return;
+      } else if (stop === 0 || (stop === BACKSLASH && word(program, P.PROGRAM_HAS_BACKSLASH_ESCAPES))) return;
     }
   }
 }
@@ -52,7 +52,7 @@ export function skipRows(program: i32, cursor: i32, until: i32): void {
 /** Whether a record starts as a comment or a blank row can. */
 function mayBeNoRow(program: i32, row: i32): bool {
   const first = byte(row);
-  if (first === word(program, L.PROGRAM_COMMENT) || first === word(program, L.PROGRAM_DELIMITER)) return true;
+  if (first === word(program, P.PROGRAM_COMMENT) || first === word(program, P.PROGRAM_DELIMITER)) return true;
   const text = first === QUOTE ? byte(row + 1) : first;
   return text <= QUOTE || text === BACKSLASH || inline.always(startsWithBom(row));
 }

@@ -1,4 +1,4 @@
-import { NO_OFFSET } from '../layout';
+import { NO_OFFSET } from '../program-layout';
 import { nonDigits, parseDigits, putDigits, putInteger } from './digits';
 import { byte, COLON, copy, DECLINED, DOT, MINUS, putByte, SPACE, ZERO } from './memory';
 
