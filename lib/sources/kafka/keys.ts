@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { flag, oneOf, parsed, text, wholeNumber } from '../../config/key-types.ts';
+import { oneOf, parsed, text, wholeNumber } from '../../config/key-types.ts';
 import type { SecretName } from '../../config/model.ts';
-import { readCertificates } from '../../config/named-files.ts';
 import type { Location, SourceKind, SourcePlace } from '../kind.ts';
 import { ownSecret } from '../shared/keys.ts';
+import { type Tls, tlsKeys, toTls } from '../shared/tls.ts';
 
 export interface KafkaRemote {
   readonly kind: 'kafka';
@@ -19,13 +19,7 @@ export interface KafkaRemote {
     readonly user: SecretName;
     readonly password: SecretName;
   };
-  /** Certificates are PEM text, so that they travel with the import. */
-  readonly tls?: {
-    readonly ca?: string;
-    readonly cert?: string;
-    readonly key?: SecretName;
-    readonly insecureSkipVerify: boolean;
-  };
+  readonly tls?: Tls;
 }
 
 function parseBrokers(written: string): string[] | undefined {
@@ -65,16 +59,7 @@ const kafkaKeys = z.strictObject({
     })
     .optional()
     .describe('The login.'),
-  ssl: z
-    .strictObject({
-      enable: flag.default(true).describe('Connect with TLS. On wherever this block is.'),
-      caPath: text.optional().describe("The authority that signed the brokers' certificates."),
-      certPath: text.optional().describe('The client certificate.'),
-      keyPath: text.optional().describe("The client certificate's key."),
-      insecureSkipVerify: flag.default(false).describe('Accept any broker certificate.'),
-    })
-    .optional()
-    .describe('TLS.'),
+  ssl: tlsKeys.optional().describe('TLS.'),
 });
 
 type KafkaKeys = z.output<typeof kafkaKeys>;
@@ -109,15 +94,5 @@ function locate(keys: KafkaKeys | undefined, place: SourcePlace): Location<Kafka
       },
       tls: ssl?.enable ? toTls(ssl, place) : undefined,
     },
-  };
-}
-
-function toTls(ssl: NonNullable<KafkaKeys['ssl']>, place: SourcePlace): KafkaRemote['tls'] {
-  if (!ssl.certPath !== !ssl.keyPath) place.refuse(ssl, '', 'certPath and keyPath go together; give both');
-  return {
-    ca: readCertificates(ssl, 'caPath', place.translation),
-    cert: readCertificates(ssl, 'certPath', place.translation),
-    key: place.hide('key', ssl.keyPath && place.readFile(ssl, 'keyPath', ssl.keyPath)),
-    insecureSkipVerify: ssl.insecureSkipVerify,
   };
 }

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { flag, keyTraits, parsed, text } from '../../config/key-types.ts';
@@ -48,6 +49,17 @@ export function toBucketPath(keys: Partial<BucketPath>, block: string, place: So
   return { bucket, key: key.replace(/^\/+/, ''), endpoint: keys.endpoint || undefined };
 }
 
+/** nebula-importer looks for these in the current folder, unlike for every other path. */
+export function readCredentialFile(
+  block: object,
+  key: string,
+  written: string,
+  place: SourcePlace,
+): string | undefined {
+  const path = written.replace(/^~(?=[/\\])/, homedir);
+  return place.readFile(block, key, existsSync(path) ? resolve(path) : path);
+}
+
 export const googleKeys = z.object({
   credentialsFile: text.optional().describe("A service account's key file."),
   credentialsJSON: text.optional().describe("That file's content."),
@@ -68,11 +80,10 @@ export function toGoogleLogin(keys: z.output<typeof googleKeys>, place: SourcePl
   if ([credentialsFile, credentialsJSON, token, withoutAuthentication].filter(Boolean).length > 1) {
     place.refuse(keys, '', 'give only one of credentialsFile, credentialsJSON, token and withoutAuthentication');
   }
-  // nebula-importer looks in the current folder, unlike for every other path.
-  const file = credentialsFile && existsSync(credentialsFile) ? resolve(credentialsFile) : credentialsFile;
+  const json = credentialsFile ? readCredentialFile(keys, 'credentialsFile', credentialsFile, place) : credentialsJSON;
   return {
     anonymous: withoutAuthentication,
-    credentials: place.hide('credentials', file ? place.readFile(keys, 'credentialsFile', file) : credentialsJSON),
+    credentials: place.hide('credentials', json),
     token: place.hide('token', token),
   };
 }
