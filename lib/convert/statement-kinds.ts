@@ -3,12 +3,24 @@ import type { SpaceSchema } from '../nebula/schema.ts';
 import type { CompiledMapping, PropertySet } from './compile.ts';
 import { type StatementForm, type StatementKind, statementForm } from './statement.ts';
 
+/** Where an INSERT of the first round has no old index entry to remove. These are positions among the schema's elements. */
+export interface AbsentKeys {
+  readonly all: readonly number[];
+  /** Only for a write that was found to create its key. */
+  readonly created: readonly number[];
+}
+
 /** Numbers the kinds of statement that a chunk needs. Each has an even number, and its widened form the next. */
 export class StatementKinds {
   readonly #kinds: StatementKind[] = [];
   readonly #numbers = new Map<string, number>();
   /** The numbers of a mapping's deletes or of one of its property sets, by op. */
   readonly #known = new Map<PropertySet | CompiledMapping, number[]>();
+  readonly #absent: AbsentKeys | undefined;
+
+  constructor(absent?: AbsentKeys) {
+    this.#absent = absent;
+  }
 
   get count(): number {
     return 2 * this.#kinds.length;
@@ -26,13 +38,17 @@ export class StatementKinds {
 
   describe(number: number, schema: SpaceSchema): { form: StatementForm; batchRows: number } {
     const kind = this.#kinds[number >> 1];
-    return { form: statementForm(kind, sentOp(kind.op, number % 2 === 1), schema), batchRows: kind.batchRows };
+    const isWidened = number % 2 === 1;
+    const ignoreExistedIndex =
+      kind.ignoreExistedIndex || (this.#absent !== undefined && isNew(kind, isWidened, this.#absent, schema));
+    const form = statementForm({ ...kind, ignoreExistedIndex }, sentOp(kind.op, isWidened), schema);
+    return { form, batchRows: kind.batchRows };
   }
 
   #find({ definition }: CompiledMapping, op: Op, properties: PropertySet | undefined, batchRows: number): number {
     const { element, ignoreExistedIndex } = definition;
     const props = properties?.properties.map(({ position }) => position) ?? [];
-    const sharedOp = isDelete(op) ? op : isMerge(op) ? Op.update : Op.insert;
+    const sharedOp = isDelete(op) || op === Op.createOnly ? op : isMerge(op) ? Op.update : Op.insert;
     const kind: StatementKind = { element, op: sharedOp, props, ignoreExistedIndex, batchRows };
     const key = JSON.stringify(kind);
     const number = this.#numbers.get(key) ?? 2 * (this.#kinds.push(kind) - 1);
@@ -44,5 +60,16 @@ export class StatementKinds {
 /** The unconditional op that does a write's work, now that its key's existence is known. */
 function sentOp(op: Op, isWidened: boolean): Op {
   if (deletesVertex(op)) return isWidened ? Op.deleteVertexWithEdges : op;
-  return isMerge(op) && isWidened ? Op.insert : op;
+  return op === Op.createOnly || (isMerge(op) && isWidened) ? Op.insert : op;
+}
+
+function isNew(
+  { element, op, props }: StatementKind,
+  isWidened: boolean,
+  absent: AbsentKeys,
+  schema: SpaceSchema,
+): boolean {
+  // A retry finds the row of the first try, whose entries are its own unless a default such as now() has changed.
+  if (schema.elements[element].props.some(({ hasDefault }, at) => hasDefault && !props.includes(at))) return false;
+  return absent.all.includes(element) || ((isWidened || op === Op.createOnly) && absent.created.includes(element));
 }

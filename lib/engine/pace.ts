@@ -6,6 +6,8 @@ export interface Pace {
   readonly maxBytesPerSecond?: number;
   readonly maxStatementsPerSecond?: number;
   readonly connectionsPerAddress: number;
+  /** Set while nobody has chosen that number, which then only starts the load off. */
+  readonly connectionsGrow?: true;
   /** Replaces every source's batch size. */
   readonly batchRows?: number;
 }
@@ -21,8 +23,8 @@ export interface PaceChange {
 
 export function paceOf({ client, settings }: Import): Pace {
   const { maxRowsPerSecond, maxBytesPerSecond, maxStatementsPerSecond } = settings;
-  const { connectionsPerAddress } = client;
-  return { maxRowsPerSecond, maxBytesPerSecond, maxStatementsPerSecond, connectionsPerAddress };
+  const { connectionsPerAddress, connectionsGrow } = client;
+  return { maxRowsPerSecond, maxBytesPerSecond, maxStatementsPerSecond, connectionsPerAddress, connectionsGrow };
 }
 
 export function changedPace(pace: Pace, change: PaceChange): Pace {
@@ -31,7 +33,8 @@ export function changedPace(pace: Pace, change: PaceChange): Pace {
     const isValid = value === null ? name.startsWith('max') : Number.isSafeInteger(value) && value >= 1;
     if (!isValid) throw new RangeError(`${name} must be a whole number, 1 or more`);
   }
-  return { ...pace, ...Object.fromEntries(given.map(([name, value]) => [name, value ?? undefined])) };
+  const connectionsGrow = change.connectionsPerAddress === undefined ? pace.connectionsGrow : undefined;
+  return { ...pace, connectionsGrow, ...Object.fromEntries(given.map(([name, value]) => [name, value ?? undefined])) };
 }
 
 /** The job's connections are numbered, and dealt out in a group for each place in the window. Spare places get none. */

@@ -56,10 +56,13 @@ export async function readSchema(graph: Graph, space: string): Promise<SpaceSche
 export async function spaceIsEmpty(graph: Graph, schema: SpaceSchema): Promise<boolean> {
   requireReadable('match', schema.elements, 'graphdrop cannot tell whether it is empty');
   const has = (kind: ElementKind): boolean => schema.elements.some((element) => element.kind === kind);
-  const finds = async (query: string): Promise<boolean> => (await graph.execute(query)).rows.length > 0;
-  // With a tag or an edge type named, MATCH would prefer an index, which hides the rows older than itself.
-  if (has('vertex') && (await finds('MATCH (v) RETURN v LIMIT 1'))) return false;
-  return !(has('edge') && (await finds('MATCH ()-[e]->() RETURN e LIMIT 1')));
+  if (has('vertex') && (await hasVertices(graph))) return false;
+  return !has('edge') || (await graph.execute('MATCH ()-[e]->() RETURN e LIMIT 1')).rows.length === 0;
+}
+
+export async function hasVertices(graph: Graph): Promise<boolean> {
+  // With a tag named, MATCH would prefer an index, which hides the rows older than itself.
+  return (await graph.execute('MATCH (v) RETURN v LIMIT 1')).rows.length > 0;
 }
 
 async function readElement(

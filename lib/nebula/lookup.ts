@@ -23,12 +23,23 @@ interface Fetch<Answer> {
   readonly read: (row: readonly GraphValue[]) => readonly [string, Answer];
 }
 
-/** The tags of each id literal, in the same order. A vertex that does not exist has none. */
-export function fetchTags(graph: Graph, ids: readonly Buffer[]): Promise<(readonly string[])[]> {
+/** Whether each id literal has any tag. The server answers for a vertex with any, but reads only the row of `anyTag`. */
+export function fetchVertexExistence(graph: Graph, anyTag: string, ids: readonly Buffer[]): Promise<boolean[]> {
+  return fetchAll<boolean>(graph, ids, {
+    on: quoteName(anyTag),
+    yields: 'id(vertex) AS v',
+    batchKeys: BATCH_KEYS,
+    absent: false,
+    read: ([id]) => [keyText(id), true],
+  });
+}
+
+/** The tags of each id literal, in the same order, or `only` that one. A vertex that does not exist has none. */
+export function fetchTags(graph: Graph, ids: readonly Buffer[], only?: string): Promise<(readonly string[])[]> {
   // Vertices with the same tags share one array.
   const tagLists = new Map<string, readonly string[]>();
   return fetchAll(graph, ids, {
-    on: '*',
+    on: only === undefined ? '*' : quoteName(only),
     yields: 'id(vertex) AS v, tags(vertex) AS t',
     batchKeys: BATCH_KEYS,
     absent: NO_TAGS,

@@ -1,5 +1,6 @@
 import type { SourceObject } from '../base/object-store.ts';
 import type { Import } from '../config/model.ts';
+import type { AbsentKeys } from '../convert/statement-kinds.ts';
 import type { DataBounds } from '../formats/table.ts';
 import type { Binding } from '../mapping/bind/binding.ts';
 import type { MappedTable } from '../mapping/mapped-table.ts';
@@ -85,6 +86,12 @@ export interface Plan extends JobInputs {
   readonly existingElements: number;
   /** The statements that create the rest, if the job is to. */
   readonly creates?: Partial<CreateStatements>;
+  /** The statements that create indexes and fill them, after the load. */
+  readonly indexes?: { readonly creates: readonly string[]; readonly rebuilds: readonly string[] };
+  /** A live space that had no vertex when the job planned. */
+  readonly hasNoVertices?: boolean;
+  /** Set if the space has an index. */
+  readonly absentKeys?: AbsentKeys;
   /** Why columns that are mostly numbers or dates are created as text. */
   readonly typeNotes?: readonly string[];
   /** Keys are hashed into this many buckets, a power of two. */

@@ -47,6 +47,8 @@ export class Planning {
   readonly checks: string;
   /** Some of its schema is yet to be created. */
   readonly creates: boolean;
+  /** Some indexes are to be built after the load. */
+  readonly indexes: boolean;
   readonly loads: LoadStep[] = [];
   chunks: readonly PlannedChunk[] = [];
   /** For a repair, the step that set its rows against the space's history. */
@@ -64,6 +66,7 @@ export class Planning {
     this.plan = schema.output;
     this.checks = `${name}/check`;
     this.creates = schema.creates === true;
+    this.indexes = schema.indexes === true;
     this.#job = job;
     this.#buckets = schema.buckets;
   }

@@ -79,6 +79,7 @@ export function* mainScript(job: JobState, progress: ScriptProgress): Script<End
   const interruption = yield* loadRounds(job, planning, counts);
   if (interruption !== undefined) return interruption;
   progress.complete = true;
+  if (planning.indexes) yield* runAll('index', 'index', [{ plan: planning.plan }]);
 
   if (options.verifyPercent > 0) {
     const verified = yield* runOnChunks(VERIFY, 'verify', planning.chunks, { evidence: planning.evidence });

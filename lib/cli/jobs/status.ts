@@ -75,5 +75,5 @@ export function describePace({ job, pace }: JobSummary): string {
   ];
   const batches = pace.batchRows ? `, batches of ${formatCount(pace.batchRows)} rows` : '';
   const limit = caps.length > 0 ? `at most ${caps.join(' and ')}` : 'no cap';
-  return `${job}: ${limit}, ${pace.connectionsPerAddress} connections to each address${batches}`;
+  return `${job}: ${limit}, ${pace.connectionsPerAddress}${pace.connectionsGrow ? ' or more' : ''} connections to each address${batches}`;
 }

@@ -16,7 +16,11 @@ export const clientKeys = z.object({
     .describe('The graphd servers: host:port, joined by commas.'),
   user: text.default('root').describe('The user to log in as.'),
   password: text.optional().describe("The user's password. Best read from the environment."),
-  concurrencyPerAddress: wholeNumber(0, 1024).default(CONNECTIONS).describe('Connections to each address.'),
+  concurrencyPerAddress: wholeNumber(0, 1024)
+    .optional()
+    .describe(
+      'Connections to each address. By default a load starts with 10, and opens up to 60 while the graph keeps up.',
+    ),
   retryInitialInterval: durationMs.prefault('1s').describe("The wait before a statement's first retry."),
   statementTimeout: own(durationMs.optional().describe('How long to wait for an answer. By default 70s.')),
   serverTimeout: own(
@@ -35,6 +39,7 @@ export function toClient(keys: ClientKeys, translation: Translation): ClientSett
     addresses: keys.address,
     user: keys.user || 'root',
     connectionsPerAddress: keys.concurrencyPerAddress || CONNECTIONS,
+    connectionsGrow: keys.concurrencyPerAddress ? undefined : true,
     retryInitialMs: keys.retryInitialInterval || RETRY_INITIAL_MS,
     statementTimeoutMs: keys.statementTimeout || undefined,
     serverTimeoutMs: keys.serverTimeout,

@@ -3,6 +3,8 @@ export interface ClientSettings {
   readonly addresses: readonly string[];
   readonly user: string;
   readonly connectionsPerAddress: number;
+  /** The config gave no number, so a load may open more while the graph keeps up. */
+  readonly connectionsGrow?: true;
   /** The wait before a statement's first retry. Later waits grow. */
   readonly retryInitialMs: number;
   /** How long one answer may take. @default 70 seconds */

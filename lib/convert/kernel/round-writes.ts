@@ -1,6 +1,6 @@
 import type { ElementKind } from '../../config/model.ts';
 import { writeIndexOf } from '../keys/write-record.ts';
-import { StatementKinds } from '../statement-kinds.ts';
+import { type AbsentKeys, StatementKinds } from '../statement-kinds.ts';
 import { isSentIn, VerdictFlag } from '../verdict.ts';
 import { type Arranged, arrange } from './arrange.ts';
 import { type ChunkInput, Converter } from './converter.ts';
@@ -11,6 +11,7 @@ import * as L from './layout.ts';
 export interface Round {
   readonly element: ElementKind;
   readonly round: number;
+  readonly absentKeys?: AbsentKeys;
   /** What the chunk's check found. */
   readonly writes: Readonly<Record<ElementKind, number>>;
   readonly textBytes: number;
@@ -36,12 +37,12 @@ const MAX_PAIRED_PARTITIONS = 256;
 export async function roundWrites(
   kernel: Kernel,
   input: ChunkInput,
-  { element, round, writes, textBytes, verdicts }: Round,
+  { element, round, absentKeys, writes, textBytes, verdicts }: Round,
 ): Promise<Arranged> {
   const { partitions } = input.schema;
   const isEdge = element === 'edge';
   const byPair = isEdge && partitions <= MAX_PAIRED_PARTITIONS;
-  const kinds = new StatementKinds();
+  const kinds = new StatementKinds(round === 0 ? absentKeys : undefined);
   const kept = kernel.allocate(writes[element] * KEPT_BYTES);
   let keptEnd = kept;
   let left = writes.vertex + writes.edge;

@@ -6,6 +6,7 @@ import type { Graph } from '../../nebula/graph.ts';
 import { GraphError } from '../../nebula/graph-error.ts';
 import { quoteName } from '../../nebula/ngql/literals.ts';
 import { namedRows } from '../../nebula/ngql/read-definition.ts';
+import { serverJobEnding } from '../../nebula/server-jobs.ts';
 import { type GraphValue, isKind } from '../../nebula/value-types.ts';
 import type { Doubt } from '../doubts.ts';
 import { type GraphReader, inSchemaOrder, type Page, type StoredRow } from './reader.ts';
@@ -113,10 +114,10 @@ async function readAll(reading: Reading, element: ElementDefinition): Promise<St
 async function countRows(graph: Graph): Promise<Statistics> {
   const [[job]] = (await graph.executeOnce('SUBMIT JOB STATS')).rows;
   for (const deadline = Date.now() + STATS_WAIT_MS; ; await sleep(STATS_POLL_MS)) {
-    const status = String((await namedRows(graph, `SHOW JOB ${job}`))[0]?.Status);
-    if (status === 'FINISHED') break;
-    if (!/^(QUEUE|RUNNING)$/.test(status) || Date.now() > deadline) {
-      throw new GraphError('fatal', `the statistics job ${job} is ${status}`);
+    const ending = await serverJobEnding(graph, String(job));
+    if (ending === 'FINISHED') break;
+    if (ending !== undefined || Date.now() > deadline) {
+      throw new GraphError('fatal', `the statistics job ${job} is ${ending ?? 'still not done'}`);
     }
   }
   const rows = await namedRows(graph, 'SHOW STATS');

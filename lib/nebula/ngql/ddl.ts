@@ -17,7 +17,6 @@ export const KEYWORDS: Readonly<Record<ElementKind, string>> = { vertex: 'TAG', 
 export interface CreateStatements {
   readonly space: string;
   readonly elements: readonly string[];
-  readonly indexes: readonly string[];
 }
 
 /** Each has IF NOT EXISTS, which does not compare what exists with the definition. */
@@ -26,7 +25,6 @@ export function createStatements(space: string, definition: SpaceDefinition): Cr
   return {
     space: createSpace(space, definition),
     elements: elements.map(createElement),
-    indexes: elements.flatMap((element) => element.indexes.map((index) => createIndex(element, index))),
   };
 }
 

@@ -12,6 +12,7 @@ import { withGraph } from '../shared/connect.ts';
 import { readPlan, writeJson } from '../shared/work-files.ts';
 import { BatchSize } from './batch-size.ts';
 import { deleteEdges, listEdges } from './detach.ts';
+import { inFlightOf } from './in-flight.ts';
 import { Sender } from './sender.ts';
 import { TaskThrottle } from './throttle.ts';
 
@@ -31,7 +32,7 @@ export async function load(context: Context): Promise<Results['load'] | typeof H
   const verdicts = await Verdicts.read(context, spec);
   const { first, count } = connectionsOf(context);
   const { checksums, writes, textBytes } = await readCheckSummary(store, spec.checked);
-  const round = { element: spec.element, round: spec.round, writes, textBytes, verdicts };
+  const round = { element: spec.element, round: spec.round, absentKeys: plan.absentKeys, writes, textBytes, verdicts };
   return withBatches(chunkInput(context, plan, spec.chunk, checksums), round, previous?.position ?? 0, (batcher) =>
     withGraph(context, plan.import, { connections: count, firstAddress: first }, (graph) =>
       new ChunkLoad(context, plan, graph, batcher, verdicts).run(),
@@ -78,16 +79,20 @@ class ChunkLoad {
         return Math.min(plan.import.settings.maxStatementBytes, throttle.perBatch('bytes'));
       },
     };
+    const inFlight = inFlightOf(context.host, `${context.state().id}/${context.spec.element}/${context.spec.round}`);
+    const share = (): number => Math.max(1, connectionsOf(context).count);
     this.#sender = new Sender(graph, {
       batcher,
       throttle,
       batchSize,
       isEnding,
       maxInFlight: () => {
-        const count = Math.max(1, connectionsOf(context).count);
+        const count = context.state().pace.connectionsGrow ? inFlight.limit(share()) : share();
         graph.allowConnections(count);
         return count;
       },
+      onAnswer: (ms, bytes, others) => inFlight.answered(ms, bytes, others, share()),
+      onPushBack: (others) => inFlight.pushedBack(others),
       onSent: (batch) => {
         this.#sent += batch.size;
         context.host.onProgress?.({ activity: 'load', bytes: batch.bytes, rows: 0, writes: batch.size, rejected: 0 });

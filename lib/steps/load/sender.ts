@@ -14,6 +14,9 @@ export interface SenderOptions {
   maxInFlight(): number;
   /** Once true, a request that has been waiting for the cap is not sent. */
   isEnding(): boolean;
+  /** Both are told how many requests are in flight. */
+  onAnswer(ms: number, bytes: number, inFlight: number): void;
+  onPushBack(inFlight: number): void;
   onSent(batch: Batch): void;
 }
 
@@ -73,15 +76,20 @@ export class Sender {
     const request = isWhole ? batch.out.view() : batcher.render(batch.form, position, to - from, batch.out);
     // One drop is most likely the network's doing, so a whole batch gets another try.
     let triesLeft = isWhole ? 2 : 1;
+    const sentAt = performance.now();
     const error = await errorOf(
       this.#graph.execute(
         request,
-        () => batchSize.shrink(to - from),
+        () => {
+          this.#options.onPushBack(this.#inFlight);
+          return batchSize.shrink(to - from);
+        },
         (failure) => isDrop(failure) && --triesLeft === 0,
       ),
     );
     if (error === undefined) {
       this.#answered.set(batch.form, position);
+      this.#options.onAnswer(performance.now() - sentAt, request.length, this.#inFlight);
       return true;
     }
     if (!isRefusal(error) && error.kind !== 'dropped') throw error;

@@ -143,13 +143,14 @@ function deletedBy(task: Task): number {
 }
 
 function isCreation({ kind, attempt }: Task): boolean {
-  return kind === 'create' && attempt > 0;
+  return (kind === 'create' || kind === 'index') && attempt > 0;
 }
 
-function statementsOf({ creates, schema }: Plan): string[] | undefined {
-  if (creates === undefined) return undefined;
-  const { space, elements = [], indexes = [] } = creates;
-  return [...(space ? [space] : []), `USE ${quoteName(schema.name)}`, ...elements, ...indexes];
+function statementsOf({ creates, indexes, schema }: Plan): string[] | undefined {
+  if (creates === undefined && indexes === undefined) return undefined;
+  const { space, elements = [] } = creates ?? {};
+  const afterLoad = indexes ? [...indexes.creates, ...indexes.rebuilds] : [];
+  return [...(space ? [space] : []), `USE ${quoteName(schema.name)}`, ...elements, ...afterLoad];
 }
 
 function exampleOf({ file, fileIndex, line, column, reason, cells, marked }: FaultSample, plan?: Plan): FaultExample {

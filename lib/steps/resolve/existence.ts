@@ -1,7 +1,7 @@
 import { JobFailure } from '../../engine/context.ts';
 import { requireReadable, tagsIn, whyUnreadable } from '../../nebula/broken-reads.ts';
 import type { Graph } from '../../nebula/graph.ts';
-import { fetchEdgeExistence, fetchTags } from '../../nebula/lookup.ts';
+import { fetchEdgeExistence, fetchTags, fetchVertexExistence } from '../../nebula/lookup.ts';
 import type { Plan } from '../plan.ts';
 import { onlyCountsOrphans } from '../schema/look-ups.ts';
 
@@ -48,18 +48,21 @@ export class Existence {
 
   /** The job never writes the tags that this looks for, so it may be asked between rounds too. */
   async ofEndpoints(questions: readonly EndpointQuestion[]): Promise<boolean[]> {
-    if (this.#plan.graph !== 'live' || questions.length === 0)
+    if (this.#plan.graph !== 'live' || this.#plan.hasNoVertices || questions.length === 0)
       return questions.map(() => this.#plan.graph === 'unknown');
     const { schema, existingElements, import: config } = this.#plan;
     const known = tagsIn(schema.elements.slice(0, existingElements));
+    if (known.length === 0) return questions.map(() => false);
     const problem = whyUnreadable('existence', known, 'orphan edges cannot be found');
     // The plan has warned that they are not counted.
     if (problem && onlyCountsOrphans(config.settings)) return questions.map(() => true);
     if (problem) throw new JobFailure(problem);
-    const tags = await fetchTags(
-      this.#graph,
-      questions.map(({ id }) => id),
-    );
+    const ids = questions.map(({ id }) => id);
+    if (questions.every(({ lost }) => lost.length === 0)) {
+      const narrowest = known.reduce((best, tag) => (tag.props.length < best.props.length ? tag : best));
+      return fetchVertexExistence(this.#graph, narrowest.name, ids);
+    }
+    const tags = await fetchTags(this.#graph, ids);
     return questions.map(({ lost }, at) => tags[at].some((tag) => !lost.includes(tag)));
   }
 
@@ -72,12 +75,12 @@ export class Existence {
   }
 
   async #ask(questions: readonly ExistenceQuestion[]): Promise<boolean[]> {
-    const { graph, schema, existingElements } = this.#plan;
+    const { graph, schema, existingElements, hasNoVertices } = this.#plan;
     const answers = questions.map(({ hopedFor }) => graph === 'unknown' && hopedFor);
     if (graph !== 'live') return answers;
     for (const element of new Set(questions.map((question) => question.element))) {
-      if (element >= existingElements) continue;
       const { kind, name } = schema.elements[element];
+      if (element >= existingElements || (kind === 'vertex' && hasNoVertices)) continue;
       const read = kind === 'edge' ? [schema.elements[element]] : tagsIn(schema.elements.slice(0, existingElements));
       requireReadable(
         'existence',
@@ -89,7 +92,7 @@ export class Existence {
       const found =
         kind === 'edge'
           ? await fetchEdgeExistence(this.#graph, name, keys)
-          : (await fetchTags(this.#graph, keys)).map((tags) => tags.includes(name));
+          : (await fetchTags(this.#graph, keys, name)).map((tags) => tags.includes(name));
       own.forEach((at, position) => {
         answers[at] = found[position];
       });

@@ -12,6 +12,7 @@ declare module '../../engine/task.ts' {
     };
     profile: { readonly plan: string; readonly chunk: Chunk };
     create: { readonly plan: string };
+    index: { readonly plan: string };
     clear: { readonly plan: string };
   }
   interface Results {
@@ -22,9 +23,12 @@ declare module '../../engine/task.ts' {
       readonly spaceId?: string;
       readonly needsProfile?: true;
       readonly creates?: true;
+      readonly indexes?: true;
     };
     profile: { readonly output: string; readonly needsSettling?: true };
     create: Record<never, never>;
+    /** The server's jobs that fill the indexes. */
+    index: { readonly jobs: readonly string[] };
     clear: Record<never, never>;
   }
 }
@@ -32,6 +36,11 @@ declare module '../../engine/task.ts' {
 export const schema: Contract<'schema'> = { role: 'loader', graph: 'inspects', runner: () => import('./schema.ts') };
 export const profile: Contract<'profile'> = { role: 'loader', graph: 'none', runner: () => import('./profile.ts') };
 export const create: Contract<'create'> = { role: 'loader', graph: 'defines', runner: () => import('./create.ts') };
+export const index: Contract<'index'> = {
+  role: 'loader',
+  graph: 'defines',
+  runner: () => import('./build-indexes.ts'),
+};
 export const clear: Contract<'clear'> = {
   role: 'loader',
   graph: 'writes',

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { HAND_OVER, JobFailure, type TaskContext } from '../../engine/context.ts';
 import type { Results } from '../../engine/task.ts';
 import { describe } from '../../mapping/bind/match-properties.ts';
@@ -8,32 +7,24 @@ import { quoteName } from '../../nebula/ngql/literals.ts';
 import type { ElementSchema, SpaceSchema } from '../../nebula/schema.ts';
 import { withGraph } from '../shared/connect.ts';
 import { readPlan } from '../shared/work-files.ts';
-import { isAnyCached, settleMsOf } from './stale-ids.ts';
-
-const WAIT_SLICE_MS = 200;
+import { isAnyCached, outwaitHeartbeats } from './stale-ids.ts';
 
 /** Creates what the plan found missing, and waits until it can be written to. Every statement has IF NOT EXISTS. */
 export async function create(context: TaskContext<'create'>): Promise<Results['create'] | typeof HAND_OVER> {
   const { import: config, creates, schema, existingElements } = await readPlan(context, context.spec.plan);
-  const { space, elements = [], indexes = [] } = creates ?? {};
+  const { space, elements = [] } = creates ?? {};
   const names = schema.elements.slice(existingElements).map(({ kind, name }) => ({ kind, spelling: quoteName(name) }));
   const hasOldIds = !space && (await isAnyCached(context, config, names));
   if (space) await withGraph(context, config, { space: undefined, connections: 1 }, (graph) => graph.execute(space));
   await withGraph(context, config, { connections: 1 }, async (graph) => {
-    for (const statement of [...elements, ...indexes]) await graph.execute(statement);
+    for (const statement of elements) await graph.execute(statement);
     refuseSurprises(schema, await readSchema(graph, config.space));
     const id = schema.idType.kind === 'int' ? '0' : '"0"';
     for (const element of schema.elements.slice(existingElements)) {
       await fetchProperties(graph, element, [Buffer.from(element.kind === 'edge' ? `${id}->${id}` : id)]);
     }
   });
-  // A storaged that has not heard of an index gives no error, and writes rows without its entries.
-  const until = context.host.now() + (indexes.length > 0 || hasOldIds ? settleMsOf(config) : 0);
-  while (context.host.now() < until) {
-    if (context.shouldStop()) return HAND_OVER;
-    await sleep(WAIT_SLICE_MS);
-  }
-  return {};
+  return !hasOldIds || (await outwaitHeartbeats(context, config)) ? {} : HAND_OVER;
 }
 
 /** IF NOT EXISTS accepts whatever someone else has created meanwhile, and the rows were checked against the plan's. */

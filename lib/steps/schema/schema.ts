@@ -12,15 +12,17 @@ import { withDefaultModes } from '../../mapping/bind/default-mode.ts';
 import { describe } from '../../mapping/bind/match-properties.ts';
 import { checkNamesakes } from '../../mapping/infer/namesakes.ts';
 import { readSpaceId, spaceIsEmpty } from '../../nebula/describe.ts';
+import type { Graph } from '../../nebula/graph.ts';
 import type { SpaceSchema } from '../../nebula/schema.ts';
-import { hookEffects } from '../hooks/hook-effects.ts';
 import type { JobInputs, Plan } from '../plan.ts';
 import { settleFiles } from '../revise/settle-files.ts';
 import { makeFirstContact, withGraph } from '../shared/connect.ts';
 import { readJson, writeJson } from '../shared/work-files.ts';
 import { checkLookUps } from './look-ups.ts';
 import { withoutMisfits } from './misfits.ts';
+import { owedIndexes } from './owed-indexes.ts';
 import { findTarget } from './target.ts';
+import { findAbsentKeys, findVacancy } from './vacancy.ts';
 
 /** The keys of this much input make a hash table that stays in a core's cache. */
 const BUCKET_SOURCE_BYTES = 1024 * 1024;
@@ -85,9 +87,9 @@ export async function schema(context: TaskContext<'schema'>): Promise<Results['s
     misfits.map((own) => [...own]),
   );
   for (const problem of problems) findings.problems.add(problem);
-  const startsEmpty = target.graph === 'empty' || isEmptiedFirst(config);
-  const isEmpty = (element: number): boolean =>
-    startsEmpty || (target.graph === 'live' && element >= target.existingElements);
+  const inSpace = <T>(use: (graph: Graph) => Promise<T>): Promise<T> => withGraph(context, config, {}, use);
+  const vacancy = await inSpace((graph) => findVacancy(graph, config, target));
+  const { isEmpty, hasNoVertices } = vacancy;
   const { parallelEdges } = config.settings;
   const bindings = withDefaultModes(asListed, { schema: target.schema, parallelEdges, isEmpty }, findings.warnings);
   // What a hook is yet to create is only assumed, and is checked once it is real.
@@ -98,21 +100,30 @@ export async function schema(context: TaskContext<'schema'>): Promise<Results['s
 
   if (config.settings.requireEmptySpace && target.graph === 'live') {
     const existing = { ...target.schema, elements: target.schema.elements.slice(0, target.existingElements) };
-    if (!(await withGraph(context, config, {}, (graph) => spaceIsEmpty(graph, existing)))) {
+    if (!(await inSpace((graph) => spaceIsEmpty(graph, existing)))) {
       throw new ConfigError([`space ${config.space} is not empty, and requireEmptySpace is set; nothing was written`]);
     }
   }
+  const mayIndex = config.settings.createSchema && !spec.provisional;
+  const serverWork = await inSpace(async (graph) => ({
+    hasNoVertices,
+    absentKeys: await findAbsentKeys(graph, target, vacancy, bindings),
+    indexes: mayIndex ? await owedIndexes(graph, config, target.schema, vacancy) : undefined,
+  }));
   const graph = config.settings.clearSpace ? 'empty' : target.graph;
   const buckets = bucketCount(jobInputs, host.limits);
-  const plan: Plan = { ...jobInputs, ...target, ...fitted, graph, bindings, buckets, warnings: [...findings.warnings] };
+  const plan: Plan = {
+    ...jobInputs,
+    ...target,
+    ...fitted,
+    ...serverWork,
+    graph,
+    bindings,
+    buckets,
+    warnings: [...findings.warnings],
+  };
   await writeJson(store, outputKey, settleFiles(plan).plan);
-  return { output: outputKey, buckets, spaceId, creates: target.creates && true };
-}
-
-/** Whether the config makes sure that the space holds no row when the first is written. */
-function isEmptiedFirst({ settings, hooks, space }: JobInputs['import']): boolean {
-  const { emptiesSpace, changesData } = hookEffects(hooks.before, space);
-  return settings.clearSpace || settings.requireEmptySpace || (emptiesSpace && !changesData);
+  return { output: outputKey, buckets, spaceId, creates: target.creates && true, indexes: plan.indexes && true };
 }
 
 /** A partition is a run of buckets, so there must be several buckets to a partition's worth of input. */

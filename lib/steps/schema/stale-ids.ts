@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { ElementKind, Hook, Import } from '../../config/model.ts';
 import type { TaskEnvironment } from '../../engine/context.ts';
 import type { GraphOptions } from '../../nebula/graph.ts';
@@ -10,12 +11,21 @@ import { currentClientOf, heartbeatMsOf, withGraph } from '../shared/connect.ts'
 // name into the old one: writes and look-ups then succeed, and the rows vanish. No statement shows the id, so the only
 // cure is to wait, and the sign that it is needed is a graphd that knows a name before it is created.
 
+const WAIT_SLICE_MS = 200;
 const PROBE_TIMEOUT_MS = 4000;
 const NOT_FOUND = /\b(Space|Tag|Edge)NotFound\b/;
 
 /** How long a schema change takes to reach every daemon for certain. */
 export function settleMsOf(config: Import): number {
   return 2 * heartbeatMsOf(config);
+}
+
+/** Waits that long. False if the task must stop first. */
+export async function outwaitHeartbeats({ host, shouldStop }: TaskEnvironment, config: Import): Promise<boolean> {
+  for (const until = host.now() + settleMsOf(config); host.now() < until; await sleep(WAIT_SLICE_MS)) {
+    if (shouldStop()) return false;
+  }
+  return true;
 }
 
 /** Whether some graphd has one of these names in its cache. One that does not answer may have. */
