@@ -1,5 +1,5 @@
 import type { Cluster } from './engine/cluster.ts';
-import { dumpCatalog, findHalfEdges } from './engine/dump.ts';
+import { dumpCatalog, findHalfEdges, findStaleEntries } from './engine/dump.ts';
 import { Graph } from './graph.ts';
 import { answerCall, type Service } from './graph-service.ts';
 import { answerMetaCall } from './meta-service.ts';
@@ -55,6 +55,7 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
     run: (ngql: string): void => graph.runScript(ngql),
     dump: (): Record<string, SpaceDump> => dumpCatalog(graph.catalog),
     halfEdges: (): HalfEdge[] => findHalfEdges(graph.catalog),
+    staleEntries: (): string[] => findStaleEntries(graph.catalog),
     openSessions: (): number => sessions.count,
     counts: (): WriteCounts => ({ ...graph.counts }),
     close: async (): Promise<void> => {

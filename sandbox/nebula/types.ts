@@ -54,6 +54,8 @@ export interface Sandbox {
   dump(): Record<string, SpaceDump>;
   /** Edges whose forward and reverse records disagree. A healthy graph has none. */
   halfEdges(): HalfEdge[];
+  /** Index entries for values that their row no longer has. A healthy graph has none. */
+  staleEntries(): string[];
   /** The text of each request received over the wire. Not kept with `discard`. */
   readonly requests: string[];
   openSessions(): number;

@@ -17,7 +17,13 @@ describe('a config', () => {
       statsIntervalMs: 10_000,
       import: {
         space: 's',
-        client: { addresses: ['127.0.0.1:9669'], user: 'root', connectionsPerAddress: 10, retryInitialMs: 1000 },
+        client: {
+          addresses: ['127.0.0.1:9669'],
+          user: 'root',
+          connectionsPerAddress: 10,
+          connectionsGrow: true,
+          retryInitialMs: 1000,
+        },
         hooks: { before: [], after: [] },
         settings: {
           dryRun: false,

@@ -44,7 +44,7 @@ export function expectModel(job, sandbox, read) {
 
   expect(report.status, report.message).toBe(rejected.length > 0 ? 'succeeded-with-rejects' : 'succeeded');
   expect(withoutMadeRanks(sandbox.dump()[SPACE])).toEqual(withoutMadeRanks(model.graph));
-  expect(sandbox.halfEdges()).toEqual([]);
+  expect([sandbox.halfEdges(), sandbox.staleEntries()]).toEqual([[], []]);
   expect(report.verification?.mismatched ?? 0).toBe(0);
 
   const listed = parseJsonLines(joined(report.outputs.rejected));

@@ -26,7 +26,8 @@ function actionOf(job, { name, mode, props }) {
   if (mode !== undefined) return mode;
   const writers = job.sources.flatMap(({ mappings }) => mappings).filter((other) => other.name === name);
   const mappedByJob = writers.flatMap((other) => (other.mode?.startsWith('DELETE') ? [] : other.props));
-  const atRisk = job.clearSpace ? mappedByJob : ['s', 't', 'n'];
+  const isEmpty = job.clearSpace || (ELEMENTS[name].kind === 'vertex' && !job.stored.some(({ key }) => key.id));
+  const atRisk = isEmpty ? mappedByJob : ['s', 't', 'n'];
   return atRisk.every((prop) => props.includes(prop)) ? 'INSERT' : KEEP_OTHERS;
 }
 

@@ -47,7 +47,7 @@ test.each(seedsToRun(effort(3, 8)))(
     const { sandbox, report } = await run(seed, job);
     expect(report.status, report.message).toMatch(/^succeeded/);
     expect(sortedGraph(sandbox.dump()[SPACE])).toEqual(sortedGraph(predict(job).graph));
-    expect(sandbox.halfEdges()).toEqual([]);
+    expect([sandbox.halfEdges(), sandbox.staleEntries()]).toEqual([[], []]);
     expect([report.rows.unconfirmed, report.verification?.mismatched ?? 0]).toEqual([0, 0]);
   },
 );

@@ -58,7 +58,7 @@ function drawJob(random, fixedStyle) {
   return {
     integerIds: style.integerIds,
     partitions: pick([1, 3, 10]),
-    indexed: chance(0.2),
+    indexed: chance(0.6),
     stored: drawStored(random, style),
     sources,
     orphanEdges: pick(['write', 'reject', 'ignore']),

@@ -31,6 +31,14 @@ test.each([{}, { discard: true, count: true }])('with %j, index reads and look-u
   expect(sandbox.counts()).toMatchObject({ indexReads: 2, lookUps: 3 });
 });
 
+test('an insert that skips the index read leaves a stale entry', async () => {
+  const { sandbox, client } = await graphWith(`${SCHEMA}; CREATE TAG INDEX i ON t(a(4))`);
+  await client.rows('INSERT VERTEX t(a) VALUES 1:("x"), 2:("x"); INSERT VERTEX t(a) VALUES 1:("y")');
+  expect(sandbox.staleEntries()).toEqual([]);
+  await client.rows('INSERT VERTEX IGNORE_EXISTED_INDEX t(a) VALUES 2:("y")');
+  expect(sandbox.staleEntries()).toHaveLength(1);
+});
+
 test('discard serves the schema, keeps nothing and parses no write', async () => {
   const { sandbox, client } = await graphWith(SCHEMA, { discard: true });
   await write(client);

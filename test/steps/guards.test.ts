@@ -12,7 +12,7 @@ test("a dry run gives the real run's report and lists, and changes nothing", asy
   };
   const dry = await load(sandbox, DATA, { hooks, settings: { dryRun: true, verifyPercent: 100 } });
   expect(sandbox.dump()).toEqual(before);
-  expect(sandbox.requests.filter((text) => !/^(USE|SHOW|DESC|FETCH)/.test(text))).toEqual([]);
+  expect(sandbox.requests.filter((text) => !/^(USE|SHOW|DESC|FETCH|MATCH)/.test(text))).toEqual([]);
 
   const real = await load(sandbox, DATA, { hooks });
   const told = ({

@@ -67,14 +67,14 @@ describe('look-ups', () => {
   test('an empty space is asked for no key, and its orphans are counted', async () => {
     const sandbox = await town();
     const { report } = await load(sandbox, data, { sources });
-    expect([sandbox.counts().lookUps, report.counts.orphanEdges]).toEqual([0, 1]);
+    expect([sandbox.counts().lookUps, report.errors.orphanEdges]).toEqual([0, 1]);
   });
 
   test('another is asked for one tag at a time', async () => {
     const sandbox = await town('CREATE TAG a(); CREATE TAG b(x int); INSERT VERTEX b(x) VALUES "there":(1)');
     const { report } = await load(sandbox, { ...data, 'knows.csv': knows('a,there,1', 'a,nobody,2') }, { sources });
     const asked = sandbox.requests.flatMap((text) => /FETCH PROP ON (\S+)/.exec(text)?.[1] ?? []);
-    expect([new Set(asked), report.counts.orphanEdges]).toEqual([new Set(['`person`', '`a`']), 1]);
+    expect([new Set(asked), report.errors.orphanEdges]).toEqual([new Set(['`person`', '`a`']), 1]);
   });
 
   test('an edge with no ends keeps what an upsert does not map', async () => {
@@ -87,7 +87,7 @@ describe('look-ups', () => {
     const sandbox = await town(OLD_PERSON);
     sandbox.faults.onRequest = (text) => (text.includes('MATCH') ? 'too-large' : undefined);
     const { report } = await load(sandbox, { 'knows.csv': knows('old,old,3') });
-    expect([report.status, report.counts.orphanEdges]).toEqual(['succeeded', 0]);
+    expect([report.status, report.errors.orphanEdges]).toEqual(['succeeded', 0]);
   });
 });
 

@@ -1,7 +1,18 @@
 import type { HalfEdge, OfferedRow, Props, SpaceDump } from '../types.ts';
 import { fingerprint, plainValue } from '../values/format.ts';
 import { textOf, type Vid } from '../values/value.ts';
-import { type Catalog, type Column, liveRows, type Schema, type Space, schemasOf, storesOf } from './catalog.ts';
+import {
+  type Catalog,
+  type Column,
+  type Index,
+  indexesOf,
+  liveRows,
+  type Schema,
+  type Space,
+  schemasOf,
+  storesOf,
+} from './catalog.ts';
+import { staleEntriesOf } from './index-entries.ts';
 import type { Key, Row } from './row-store.ts';
 
 function idText(vid: Vid | undefined): string {
@@ -70,6 +81,12 @@ function halfEdgesOf(space: Space, schema: Schema): HalfEdge[] {
       reverse: reverse ? propsOf(schema, reverse) : null,
     };
   });
+}
+
+export function findStaleEntries(catalog: Catalog): string[] {
+  return [...catalog.spaces.values()]
+    .flatMap((space: Space): Index[] => [...indexesOf(space, 'tag'), ...indexesOf(space, 'edge')])
+    .flatMap(staleEntriesOf);
 }
 
 export function findHalfEdges(catalog: Catalog): HalfEdge[] {

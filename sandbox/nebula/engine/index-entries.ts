@@ -26,6 +26,14 @@ export function putIndexed(indexes: Index[], schema: Schema, store: RowStore, ro
   for (const index of indexes) addEntry(index, row);
 }
 
+/** The keys of the entries that no stored row has. */
+export function staleEntriesOf(index: Index): string[] {
+  return [...index.entries].flatMap(([key, entry]: [string, Row]): string | [] => {
+    const stored = index.schema.rows.get(entry);
+    return stored && entryKey(index, stored) === key ? [] : `${index.name} ${keyText(entry)}`;
+  });
+}
+
 /** What a scan of the index finds: indexed values from the entry, however stale, and the rest from the stored row. */
 export function scanIndex({ schema, fields, entries }: Index): Row[] {
   const positions = fields.map(({ name }: IndexField): number => positionOf(schema, name));
