@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { ConfigError } from '../lib/base/errors.ts';
 import type { Environment } from '../lib/config/environment.ts';
-import type { Import } from '../lib/config/model.ts';
+import { type Import, readsStandardInput } from '../lib/config/model.ts';
 import { startsOnUpload } from '../lib/hosts/aws/arrival/route.ts';
 import type { DeployedImport } from '../lib/hosts/aws/deployment.ts';
 import { isRemote } from '../lib/sources/match.ts';
@@ -65,6 +65,8 @@ function problemsOnAws(config: Import): string[] {
       'a swap would take each upload for the whole snapshot; set trigger.waitForSuccess, schedule or onDemand',
     );
   }
+  if (uploaded.some(readsStandardInput))
+    problems.push('the path - is standard input, which a stack has none of; name the files');
   for (const { path } of uploaded) {
     if (/^(\/|\.\.\/)/.test(posix.normalize(path))) {
       problems.push(`the source ${path} is outside the import's folder of the bucket; make it a relative path inside`);

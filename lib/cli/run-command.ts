@@ -26,11 +26,9 @@ export function addRunCommand(program: Command): void {
     "how long to wait for a statement's answer (default: 70000)",
     count,
   );
-  addParameterFlags(command.optionsGroup('What to load:')).option(
-    '--follow [wait]',
-    'run job after job, and wait this long (5s) when there is nothing new',
-    duration,
-  );
+  addParameterFlags(command.optionsGroup('What to load:'))
+    .option('--stdin-name <name>', 'a file name for the path -, which gives it a format and a tag (default: stdin)')
+    .option('--follow [wait]', 'run job after job, and wait this long (5s) when there is nothing new', duration);
   addInvocationFlags(command).action(async (paths: string[], flags: RunFlags) =>
     (await import('./run.ts')).run(paths, flags),
   );

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ConfigError } from '../base/errors.ts';
-import type { Import } from '../config/model.ts';
+import { type Import, readsStandardInput } from '../config/model.ts';
 import { settingsProblems } from '../config-file/cross-checks.ts';
 import { configForPaths, type LoadedConfig, loadConfig } from '../config-file/load.ts';
 import type { JobState } from '../engine/state.ts';
@@ -21,6 +21,7 @@ export interface RunFlags extends ConnectionFlags, InvocationFlags, ParameterFla
   readonly out?: string;
   readonly state: string;
   readonly repair?: string;
+  readonly stdinName?: string;
   readonly force?: boolean;
   readonly verbose?: boolean;
   readonly timeout?: number;
@@ -72,12 +73,13 @@ async function runOnce(
 ): Promise<{ state: JobState; outFolder: string }> {
   const { paths: _paths, ...invocation } = invocationOf(paths, flags);
   const folders = flags.follow ? { outParent: flags.out } : { out: flags.out };
-  const { config: configPath, state, repair } = flags;
+  const { config: configPath, state, repair, stdinName } = flags;
   const job = newLocalJob(config, loaded, {
     configPath,
     invocation,
     state,
     repair,
+    stdinName,
     parameters: parametersOf(flags),
     ...folders,
   });
@@ -124,6 +126,10 @@ function withFlags(config: Import, flags: RunFlags): Import {
   const problems = settingsProblems(result);
   if (flags.force && flags.repair === undefined)
     problems.push('--force goes with --repair; any other job overwrites anyway');
+  const isPiped = config.sources.some(readsStandardInput);
+  if (flags.stdinName !== undefined && !isPiped)
+    problems.push('--stdin-name goes with the path -, which is standard input');
+  if (flags.follow && isPiped) problems.push('--follow runs job after job, and standard input can be read only once');
   if (problems.length > 0) throw new ConfigError(problems);
   return result;
 }

@@ -35,7 +35,7 @@ export interface TableSetting {
 export function planTables(sources: readonly Source[], setting: TableSetting): ExportTable[] {
   const problems: string[] = [];
   const names = new Set([MANIFEST, IMPORT_FILE]);
-  const tables = mergeByPath(sources).flatMap((source): ExportTable[] => {
+  const tables = mergeByPath(sources.map(unpacked)).flatMap((source): ExportTable[] => {
     try {
       const table = planTable(source, setting);
       if (names.has(table.name.toLowerCase())) {
@@ -51,6 +51,16 @@ export function planTables(sources: readonly Source[], setting: TableSetting): E
   });
   if (problems.length > 0) throw new ConfigError(problems);
   return tables;
+}
+
+/** Export writes no archive and no workbook, so each of their tables is a file in a folder of that name. */
+function unpacked(source: Source): Source {
+  const { path, member, sheet } = source;
+  const folder = path.replace(/\.(xls[xm]|zip|tar(\.\w+)?|tgz)$/i, '');
+  if (folder === path && (member ?? sheet) === undefined) return source;
+  const inner = [member?.replace(/\.xls[xm]$/i, ''), sheet].filter((name) => name !== undefined);
+  const table = [folder, ...inner].join('/');
+  return { ...source, path: formatByName(table) ? table : `${table}.csv` };
 }
 
 /** Sources that read one file in one way are the mappings of one row. */

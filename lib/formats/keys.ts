@@ -32,12 +32,14 @@ export const inputKeys = z.object({
   ...blockKeys,
   csv: csvKeys.prefault({}).describe('How the files are written.'),
   encoding: own(name.optional().describe('The character encoding, such as GBK or Latin-1. By default UTF-8.')),
+  member: own(name.optional().describe('The files to read from a zip or tar archive, as a path or a wildcard.')),
+  sheet: own(name.optional().describe('The sheets to read from an Excel workbook, as a name or a wildcard.')),
   limit: own(wholeNumber(0).optional().describe('The most rows read from each file.')),
 });
 
 /** `usesNames` says whether the mappings pick some column by its name. */
 export function toInput(keys: z.output<typeof inputKeys>, usesNames: boolean, { diagnostics }: Translation): Input {
-  const { columns, limit } = keys;
+  const { columns, limit, member, sheet } = keys;
   const written: Readonly<Record<string, unknown>> = keys;
   const given = BLOCKS.filter(({ format }) => written[format]);
   const fileFormat = keys.format ?? given.find(({ whyNeeded }) => whyNeeded)?.format;
@@ -56,5 +58,7 @@ export function toInput(keys: z.output<typeof inputKeys>, usesNames: boolean, { 
     columns,
     encoding: /^utf[-_]?8$/i.test(keys.encoding ?? '') ? undefined : keys.encoding,
     limit,
+    member,
+    sheet,
   };
 }

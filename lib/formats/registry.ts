@@ -6,6 +6,7 @@ import { json, jsonl } from './json/definition.ts';
 import { parquet } from './parquet/definition.ts';
 import { SIGNATURE_BYTES } from './signatures.ts';
 import { thrift } from './thrift/definition.ts';
+import { isSheetPath } from './workbook/sheet-csv.ts';
 import { xml } from './xml/definition.ts';
 
 /** Every format by its name in a config, but for CSV, which needs no conversion to be read as a table. */
@@ -67,7 +68,7 @@ export function formatOf(
   isRepair: boolean,
 ): string | undefined {
   const byName = formatByName(file.name);
-  if (isRepair && byName === 'jsonl') return byName;
+  if (isRepair && (byName === 'jsonl' || (byName === 'csv' && isSheetPath(file.name)))) return byName;
   const byPlace = EXTENSIONS.get(file.format ?? '');
   return input.fileFormat ?? byPlace ?? byName ?? [...FORMATS.keys()].find((name) => input[name as keyof Input]);
 }

@@ -20,8 +20,10 @@ const BYTE_ORDER_MARKS: Signatures<string> = [
 ];
 
 const NOT_TEXT: Signatures<string> = [
-  [/^504b0304/, 'it is a zip archive or an Excel workbook; unpack it, or save it as CSV'],
-  [/^d0cf11e0/, 'it is an Excel workbook; save it as CSV'],
+  [
+    /^d0cf11e0/,
+    'it is an old Excel workbook (.xls), or one with a password; save it as .xlsx with no password, or as CSV',
+  ],
   [/^(fd377a585a00|04224d18|377abcaf271c)/, 'it is compressed with xz, lz4 or 7-Zip; use gzip, zstd or bzip2'],
   [/^4f626a01/, 'it is an Avro file; save it as Parquet or JSON Lines'],
   [/^([2-7].00){3}/, 'it looks like UTF-16 text with no BOM; set encoding to UTF-16LE'],
@@ -29,10 +31,17 @@ const NOT_TEXT: Signatures<string> = [
   ...COMPRESSIONS.map(([hex]) => [hex, 'it is compressed twice; decompress it once'] as const),
 ];
 
-const TAR_MARK = { at: 257, text: 'ustar' };
+const TAR_MARK = { at: 257, texts: ['ustar\x0000', 'ustar  \0'] };
 
 export function compressionOf(start: Buffer): Compression | undefined {
   return meaningOf(start, COMPRESSIONS);
+}
+
+/** An Excel workbook is a zip file too. */
+export function archiveOf(start: Buffer): 'zip' | 'tar' | undefined {
+  if (/^504b(0304|0506)/.test(start.toString('hex', 0, 4))) return 'zip';
+  const mark = start.toString('latin1', TAR_MARK.at, TAR_MARK.at + TAR_MARK.texts[0].length);
+  return TAR_MARK.texts.includes(mark) ? 'tar' : undefined;
 }
 
 export function encodingByMark(start: Buffer): string | undefined {
@@ -41,9 +50,7 @@ export function encodingByMark(start: Buffer): string | undefined {
 
 /** Names a kind of file that would otherwise be rejected row by row, with reasons that hide the cause. */
 export function whyNotText(start: Buffer): string | undefined {
-  const isTar =
-    start[TAR_MARK.at - 1] === 0 && start.toString('latin1', TAR_MARK.at, TAR_MARK.at + 5) === TAR_MARK.text;
-  return isTar ? 'it is a tar archive; unpack it' : meaningOf(start, NOT_TEXT);
+  return meaningOf(start, NOT_TEXT);
 }
 
 function meaningOf<T>(start: Buffer, signatures: Signatures<T>): T | undefined {

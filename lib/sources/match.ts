@@ -18,6 +18,16 @@ export function containedPath(path: string): string {
     .join('/');
 }
 
+/** Of the listed objects' names, the one that a job's file is or lies in: `data.zip` for `data.zip/people.csv`. */
+export function objectNameOf(file: string, isListed: (name: string) => boolean): string | undefined {
+  for (let end = file.length; end > 0; end = file.lastIndexOf('/', end - 1)) {
+    // A workbook with no extension is given one in the names of its sheets.
+    const found = [file.slice(0, end), file.slice(0, end).replace(/\.xlsx$/, '')].find(isListed);
+    if (found !== undefined) return found;
+  }
+  return undefined;
+}
+
 /** The sources that read a path under an import's prefix or, for a repair, under a folder of fail data. */
 export function matchSources(config: Import, path: string, repair: boolean): number[] {
   const all = [...config.sources.keys()];

@@ -53,10 +53,8 @@ export function skipsFile({ path, skipNoData }: Source, file: string): boolean {
 }
 
 /** The note that names the skipped files, if there are any. */
-export function skippedNotes(names: readonly string[]): string[] {
+export function skippedNotes(names: readonly string[], advice: string = 'give its own path'): string[] {
   if (names.length === 0) return [];
   const more = names.length > MAX_SKIPPED_SHOWN ? ` and ${names.length - MAX_SKIPPED_SHOWN} more` : '';
-  return [
-    `skipped as not data: ${names.slice(0, MAX_SKIPPED_SHOWN).join(', ')}${more}; to load one, give its own path`,
-  ];
+  return [`skipped as not data: ${names.slice(0, MAX_SKIPPED_SHOWN).join(', ')}${more}; to load one, ${advice}`];
 }

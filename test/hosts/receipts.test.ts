@@ -3,6 +3,7 @@ import { cancelJob } from '../../lib/engine/control-job.ts';
 import { inOrderOfEffect } from '../../lib/hosts/aws/arrival/upload-order.ts';
 import { resumeInSpace } from '../../lib/hosts/aws/spaces.ts';
 import { startSandbox } from '../../sandbox/nebula/index.ts';
+import { workbookOf, zipOf } from '../formats/containers.ts';
 import { peopleConfig } from '../support/aws.ts';
 import { LoadingWorld } from './loading-world.ts';
 import { QUIET_MS } from './world.ts';
@@ -69,6 +70,29 @@ describe('a receipt', () => {
     });
     expect(world.announced).toEqual([seen[2]]);
     expect([world.total('FilesNotLoaded'), world.total('JobsAllRejected')]).toEqual([0, 0]);
+  });
+
+  test('answers for all the tables of an archive or a workbook', async () => {
+    const world = newWorld({ sources: [{ path: '*', member: '*', tags: [{ name: 'person', id: { column: 'id' } }] }] });
+    const files = {
+      'in/a.zip': zipOf({ 'a.csv': csv('1,Ann'), 'b.csv': csv('2,Bob', 'x,Xi') }),
+      'in/b.xlsx': workbookOf({
+        s: [
+          ['id', 'name'],
+          [3, 'Cy'],
+        ],
+      }),
+      'in/c.zip': zipOf({ 'a.csv': csv('4,Di'), 'b.csv': 'name\nIvy\n' }),
+      'in/d.zip': zipOf({ 'a.csv': csv('5,Ed') }, { crc: 1 }),
+    };
+    await world.load(files);
+    expect((await Promise.all(Object.keys(files).map((key) => world.receipts(key)))).flat()).toMatchObject([
+      { state: 'loaded-with-rejects', rows: { read: 3, written: 2 } },
+      { state: 'loaded', rows: { written: 1 } },
+      { state: 'failed', rows: { written: 1 }, reason: expect.stringContaining('c.zip/b.csv: the header has no') },
+      { state: 'refused', reason: expect.stringContaining('checksum') },
+    ]);
+    expect(world.names()).toEqual({ 1: 'Ann', 2: 'Bob', 3: 'Cy', 4: 'Di' });
   });
 
   test('is given to what no job loads, and only a fault counts towards the alarms', async () => {

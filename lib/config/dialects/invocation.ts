@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { ConfigError } from '../../base/errors.ts';
-import type { Action, RepeatedHour } from '../model.ts';
+import { type Action, type RepeatedHour, STANDARD_INPUT } from '../model.ts';
 import { asJavaReads, hasSeveralMeanings } from '../zone-codes.ts';
 import type { Draft } from './draft.ts';
 
@@ -32,7 +32,7 @@ export interface Invocation {
 
 /** A path of the command line as a source's path from `folder`. `inFolder` is the wildcard for a folder's files. */
 export function sourcePath(path: string, folder: string, inFolder: string): string {
-  if (isUrl(path)) return path;
+  if (isUrl(path) || path === STANDARD_INPUT) return path;
   const fromFolder = isAbsolute(path) ? path : relative(folder, resolve(path));
   const slashed = fromFolder.replaceAll(sep, '/').replace(/(?<=.)\/$/, '');
   if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return slashed;

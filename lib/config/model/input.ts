@@ -9,6 +9,10 @@ export interface Input {
   readonly encoding?: string;
   /** The most rows read from each file, bad ones included. A header is no row. */
   readonly limit?: number;
+  /** The files that are read from an archive, as a path or a wildcard. Absent: all that hold data. */
+  readonly member?: string;
+  /** The sheets that are read from a workbook, as a name or a wildcard. Absent: all that are visible. */
+  readonly sheet?: string;
 }
 
 export interface DeclaredColumn {
@@ -53,4 +57,11 @@ export interface CsvSettings {
   /** Drops the spaces around each cell. */
   readonly trim: boolean;
   readonly maxRecordBytes: number;
+}
+
+/** The path of a source whose bytes are piped in. */
+export const STANDARD_INPUT = '-';
+
+export function readsStandardInput({ path, remote }: { readonly path: string; readonly remote?: object }): boolean {
+  return path === STANDARD_INPUT && remote === undefined;
 }

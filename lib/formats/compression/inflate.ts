@@ -1,4 +1,5 @@
-import { createGunzip } from 'node:zlib';
+import { pipeline } from 'node:stream';
+import { createGunzip, createInflateRaw } from 'node:zlib';
 import { FormatError } from '../format.ts';
 import type { Compression } from '../signatures.ts';
 import { loadZstd } from './zstd.ts';
@@ -12,11 +13,22 @@ const FEED_BYTES = 64 * 1024;
 const BZIP2_FEED_BYTES = 4096;
 const GZIP_PIECE_BYTES = 256 * 1024;
 
+/** `deflate` has no header and no checksum of its own, as in a zip file. */
+export type Codec = Compression | 'deflate';
+
 /** Passes a piece of output on, unless it shows the file to be a bomb. */
 type Admit = (piece: Buffer) => Buffer;
 
+/** Throws if `taken` bytes of a file have given too many to be data. */
+export function refuseBomb(taken: number, given: number): void {
+  if (given <= FREE_BYTES || given <= taken * MAX_RATIO) return;
+  throw new FormatError(
+    `it inflates to more than ${MAX_RATIO} times its size, as a decompression bomb does; if it is data, decompress it first`,
+  );
+}
+
 /** Reads concatenated members too. It throws if the bytes are damaged, cut short, or a bomb. */
-export async function* inflate(stream: AsyncIterable<Buffer>, compression: Compression): AsyncGenerator<Buffer> {
+export async function* inflate(stream: AsyncIterable<Buffer>, compression: Codec): AsyncGenerator<Buffer> {
   let [taken, given] = [0, 0];
   let readError: unknown;
   async function* counted(): AsyncGenerator<Buffer> {
@@ -35,13 +47,11 @@ export async function* inflate(stream: AsyncIterable<Buffer>, compression: Compr
   }
   const admit: Admit = (piece) => {
     given += piece.length;
-    if (given <= FREE_BYTES || given <= taken * MAX_RATIO) return piece;
-    throw new FormatError(
-      `it inflates to more than ${MAX_RATIO} times its size, as a decompression bomb does; if it is data, decompress it first`,
-    );
+    refuseBomb(taken, given);
+    return piece;
   };
   try {
-    yield* { gzip: gunzip, zstd: unzstd, bzip2: bunzip }[compression](counted(), admit);
+    yield* { gzip: gunzip, deflate: undeflate, zstd: unzstd, bzip2: bunzip }[compression](counted(), admit);
   } catch (error) {
     // A failure to fetch bytes may pass, and says nothing of the file.
     throw error === readError || error instanceof FormatError ? error : damaged(compression, error);
@@ -78,6 +88,12 @@ async function pastZeros(first: Buffer, later: AsyncIterator<Buffer>): Promise<B
   return undefined;
 }
 
+async function* undeflate(pieces: AsyncIterable<Buffer>, admit: Admit): AsyncGenerator<Buffer> {
+  // Whatever fails in the pipeline is thrown by its last stream.
+  const decoder = pipeline(pieces, createInflateRaw({ chunkSize: FEED_BYTES }), () => undefined);
+  for await (const piece of decoder) yield admit(piece);
+}
+
 async function* unzstd(pieces: AsyncIterable<Buffer>, admit: Admit): AsyncGenerator<Buffer> {
   const decoder = (await loadZstd())();
   try {
@@ -104,7 +120,7 @@ async function* bunzip(pieces: AsyncIterable<Buffer>, admit: Admit): AsyncGenera
   yield* ready;
 }
 
-function damaged(compression: Compression, cause: unknown): FormatError {
+function damaged(compression: Codec, cause: unknown): FormatError {
   const detail = cause instanceof TypeError ? '' : ` (${(cause as Error).message})`;
   return new FormatError(`its ${compression} data is damaged or cut short${detail}; make or copy the file again`);
 }

@@ -1,6 +1,8 @@
 import { copyFileSync, existsSync, mkdirSync, readFileSync, realpathSync, statSync, truncateSync } from 'node:fs';
 import { basename, dirname, extname, join, resolve } from 'node:path';
+import { isSheetPath } from '../../formats/workbook/sheet-csv.ts';
 import { OUTPUT, type Report } from '../../report/report.ts';
+import { objectNameOf } from '../../sources/match.ts';
 import type { JobRequest } from '../../steps/plan.ts';
 
 /**
@@ -19,13 +21,20 @@ export function copyFailData(
   if (report.rows.read === 0 && report.status === 'failed') return [];
 
   const inputs = new Set(objects.map(({ key }) => canonical(resolve(folder, key))));
+  const names = new Set(objects.map(({ name }) => name));
   const taken = new Set<string>();
   const warnings: string[] = [];
   // Files with no fail data go first, so that they cannot empty another's copy.
   for (const { file, source, failData } of report.files.toSorted((a, b) => a.failData.length - b.failData.length)) {
     const { failDataPath, remote } = config.sources[source - 1];
     if (failDataPath === undefined) continue;
-    const places = { '{folder}': remote ? '.' : dirname(file), '{name}': basename(file) };
+    // An archive or a workbook is no folder to write in.
+    const stored = objectNameOf(file, (name) => names.has(name)) ?? file;
+    const name =
+      stored === file
+        ? basename(file)
+        : `${basename(stored)}-${file.slice(stored.length + 1).replaceAll('/', '-')}${isSheetPath(file) ? '.csv' : ''}`;
+    const places = { '{folder}': remote ? '.' : dirname(stored), '{name}': name };
     const target = resolve(
       folder,
       failDataPath.replace(/\{(folder|name)\}/g, (place) => places[place as '{name}']),

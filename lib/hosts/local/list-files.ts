@@ -2,7 +2,7 @@ import { accessSync, constants, existsSync, readdirSync, readFileSync, realpathS
 import { isAbsolute, join, parse, relative, resolve, sep } from 'node:path';
 import { ConfigError } from '../../base/errors.ts';
 import type { SourceObject } from '../../base/object-store.ts';
-import type { Import, Source } from '../../config/model.ts';
+import { type Import, readsStandardInput, type Source } from '../../config/model.ts';
 import { OUTPUT } from '../../report/report.ts';
 import { lakeSigns } from '../../sources/lake-tables.ts';
 import { matchesPath, toWildcard } from '../../sources/macros.ts';
@@ -17,7 +17,7 @@ export function listSourceFiles(config: Import, folder: string, notes: string[] 
   const problems: string[] = [];
   const skipped = new Set<string>();
   const objects = config.sources.flatMap((source, position) => {
-    if (isRemote(source) || !isLoaded(source, config.settings)) return [];
+    if (isRemote(source) || readsStandardInput(source) || !isLoaded(source, config.settings)) return [];
     const path = toWildcard(source);
     const start = isAbsolute(path) ? parse(path).root : folder;
     const segments = path.slice(isAbsolute(path) ? start.length : 0).split(sep === '/' ? '/' : /[\\/]/);
@@ -120,7 +120,7 @@ function whyNoFile({ path, skipNoData }: Source, folder: string, matches: readon
   if (skipNoData) return `${path}: there is no data file here`;
   if (statSync(matches[0]).isDirectory())
     return `${path}: this is a folder; name its files, as in ${join(path, '*.csv')}`;
-  return `${path}: this is a pipe or a device, and a job reads its files more than once; save it to a file`;
+  return `${path}: this is a pipe or a device, and a job reads its files more than once; save it to a file, or give the path - and pipe it in`;
 }
 
 function pin(file: string, source: number, folder: string, problems: string[]): SourceObject {

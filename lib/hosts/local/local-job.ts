@@ -16,8 +16,9 @@ import { replanOldJob } from '../../steps/upgrade/replan.ts';
 import { readRequest } from '../../steps/upgrade/request.ts';
 import { FileStore } from './file-store.ts';
 import { listRepairFiles, listSourceFiles } from './list-files.ts';
-import { JOBS_FOLDER, timeStamp } from './out-folder.ts';
+import { JOBS_FOLDER, pipedPath, timeStamp } from './out-folder.ts';
 import { type RunRecord, readRunRecord } from './run-record.ts';
+import { saveStandardInput } from './standard-input.ts';
 
 const STATE_FOLDER = '.graphdrop';
 
@@ -28,6 +29,8 @@ export interface LocalJob extends RunRecord {
   readonly sourceBytes: number;
   /** Set for a new job. */
   readonly request?: JobRequest;
+  /** What a new job calls standard input. */
+  readonly stdinName?: string;
   /** Creates the job, or takes it up again. */
   begin(host: Host): Promise<unknown>;
 }
@@ -40,6 +43,7 @@ export interface JobChoices {
   readonly outParent?: string;
   readonly state?: string;
   readonly repair?: string;
+  readonly stdinName?: string;
   readonly parameters?: Readonly<Record<string, string>>;
 }
 
@@ -96,8 +100,25 @@ export function newLocalJob(
     sourceFolder: folder,
     configPath: configPath && resolve(configPath),
     invocation,
-    sourceBytes: sumOf(objects, ({ size }) => size),
+    stdinName: choices.stdinName,
+    ...creating(request),
+  };
+}
+
+/** A new job takes standard input into its folder, where a resume finds it again. */
+export async function withStandardInput(local: LocalJob, signal?: AbortSignal): Promise<LocalJob> {
+  const { request, outFolder, sourceFolder, stdinName: name } = local;
+  if (request === undefined || request.repair) return local;
+  const piped = await saveStandardInput(request.import, { file: pipedPath(outFolder), sourceFolder, name, signal });
+  // The sort keeps the order within each source.
+  const objects = [...request.objects, ...piped].sort((a, b) => a.source - b.source);
+  return { ...local, ...creating({ ...request, objects }) };
+}
+
+function creating(request: JobRequest): Pick<LocalJob, 'request' | 'sourceBytes' | 'begin'> {
+  return {
     request,
+    sourceBytes: sumOf(request.objects, ({ size }) => size),
     begin: (host) => createJob(host, request),
   };
 }

@@ -16,6 +16,11 @@ export function ledgerPath(folder: string): string {
   return join(folder, LEDGER);
 }
 
+/** Standard input is kept among the work files, and goes with them. */
+export function pipedPath(folder: string): string {
+  return join(folder, WORK_FOLDERS[0], 'stdin');
+}
+
 /** A job's id, which sorts by time and is safe as a folder's name. */
 export function timeStamp(time: Date): string {
   return time.toISOString().replace(/[-:]/g, '').replace('.', '-');

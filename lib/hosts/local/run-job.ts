@@ -12,7 +12,7 @@ import { Fence } from './fence.ts';
 import { FileLedger } from './file-ledger.ts';
 import { localHost } from './host.ts';
 import { isLeased, type Lease, takeLease } from './lease.ts';
-import { type LocalJob, leftLocalJob } from './local-job.ts';
+import { type LocalJob, leftLocalJob, withStandardInput } from './local-job.ts';
 import { LocalQueue } from './local-queue.ts';
 import { ledgerPath, prepareOutFolder, removeUnbornJob, removeWorkFiles } from './out-folder.ts';
 import { carryOutOrders, runLeasePath, writeRunRecord } from './run-record.ts';
@@ -52,10 +52,6 @@ export async function runLocalJob(local: LocalJob, run: LocalRun): Promise<JobSt
   const { job, import: config, outFolder, stateFolder, sourceFolder, configPath, invocation, request } = local;
   const leases: Lease[] = [];
   let isUnborn = false;
-  const begin: LocalJob['begin'] = async (host) => {
-    await local.begin(host);
-    isUnborn = false;
-  };
   try {
     if (!config.settings.dryRun) leases.push(await takeSpace(local, run));
     if (request) {
@@ -66,8 +62,17 @@ export async function runLocalJob(local: LocalJob, run: LocalRun): Promise<JobSt
     }
     const [space] = leases;
     leases.push(await takeFolder(outFolder));
-    const state = await runOnThreads({ ...local, outFolder: resolve(outFolder), begin }, run, leases);
-    for (const warning of request ? copyFailData(request, sourceFolder, outFolder) : []) run.onWarning?.(warning);
+    const fed = await withStandardInput(local, run.signal).catch((error: unknown) => {
+      removeUnbornJob(outFolder);
+      throw error;
+    });
+    const begin: LocalJob['begin'] = async (host) => {
+      await fed.begin(host);
+      isUnborn = false;
+    };
+    const state = await runOnThreads({ ...fed, outFolder: resolve(outFolder), begin }, run, leases);
+    for (const warning of fed.request ? copyFailData(fed.request, sourceFolder, outFolder) : [])
+      run.onWarning?.(warning);
     if (space !== undefined) {
       const endJob = (folder: string, left: JobState): Promise<void> => endLeftJob(folder, left, space);
       await removeStaleWork({ stateFolder, space: config.space }, { endJob, onWarning: run.onWarning });

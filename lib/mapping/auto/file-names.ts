@@ -1,4 +1,5 @@
 import { withoutCompression } from '../../formats/registry.ts';
+import { isSheetPath } from '../../formats/workbook/sheet-csv.ts';
 
 /** How tools name the pieces of one table. */
 const PIECE = /^((part|chunk|shard|batch|split)([\W_].*|\d*)|[^\p{L}]*|[^=]+=.*)$/iu;
@@ -8,6 +9,10 @@ const GENERIC = /^(data|export|output)$/i;
 const QUALIFIER =
   /^([ctp]sv\d*|txt|dat|(nd)?jsonl?|xml|parq(uet)?|snappy|gz|zstd?|lz4|c\d{3}|v\d+|utf-?8|nodes|vertices|edges)$/i;
 const DEFAULT_SCHEMA = /^(public|dbo|main|default)$/i;
+/** The ending of an archive, which stands in its members' paths as a folder. */
+const CONTAINER = /(?<=.)\.(zip|tar(\.\w+)?|t(gz|bz2?|zst))$/i;
+const UNNAMED_SHEET =
+  /^(sheet|table|tabelle|feuille|feuil|hoja|foglio|planilha|folha|blad|ark|arkusz|list|sayfa|лист|工作表|シート|시트) ?\d+$/iu;
 const FOLDERS_TRIED = 3;
 
 const UUID = String.raw`[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}`;
@@ -33,7 +38,9 @@ const SLICE = /_?\d{4}_part_\d+$/;
 
 /** The tags or edge types that a file may be named after: its own name, and then its folders, nearest first. */
 export function namesIn(path: string): string[] {
-  const [file, ...folders] = path.normalize('NFC').split('/').reverse();
+  const [file, ...outside] = path.normalize('NFC').split('/').reverse();
+  const folders = outside.map((name) => name.replace(CONTAINER, ''));
+  if (isSheetPath(path)) return namesOfSheet(file.replace(/\.csv$/i, ''), outside.toReversed().join('/'));
   const [first, ...dotted] = withoutCompression(file)
     .replace(/(?<=.)\.[^.]*$/, '')
     .split('.');
@@ -47,6 +54,13 @@ export function namesIn(path: string): string[] {
   const before = isGeneric ? near : GENERATED.test(table) ? near.filter((name) => !GENERIC.test(name)) : [];
   const names = [...before, ...own, ...near].filter((name) => !PIECE.test(name));
   return names.length > 0 ? [...new Set(names)] : [first];
+}
+
+/** A sheet that nobody has named goes by its workbook. */
+function namesOfSheet(sheet: string, workbook: string): string[] {
+  const own =
+    UNNAMED_SHEET.test(sheet) || GENERIC.test(sheet) ? [] : spellingsOf(sheet).filter((name) => !PIECE.test(name));
+  return [...new Set([...own, ...namesIn(workbook), sheet])];
 }
 
 /** With and without the number at its end. */

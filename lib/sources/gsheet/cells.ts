@@ -1,4 +1,4 @@
-import { DAY_MS } from '../../base/units.ts';
+import { type SerialKind, serialText } from '../../formats/serial-dates.ts';
 
 /** The parts of the Sheets API's `CellData` that are asked for. */
 export interface SheetCell {
@@ -17,8 +17,8 @@ export interface CellStyle {
   readonly decimal: string;
 }
 
-/** Serial numbers count days from here. */
-const EPOCH_MS = Date.UTC(1899, 11, 30);
+/** Durations have the type TIME too. */
+const KINDS: Readonly<Record<string, SerialKind>> = { DATE: 'date', TIME: 'time', DATE_TIME: 'datetime' };
 
 /** A cell's value, not its display, which rounds numbers and follows the spreadsheet's locale. */
 export function cellText(
@@ -28,24 +28,11 @@ export function cellText(
   const { numberValue, stringValue, boolValue, errorValue } = effectiveValue;
   if (errorValue) return formattedValue ?? '#ERROR!';
   if (numberValue === undefined) return String(stringValue ?? boolValue ?? '');
-  const type = style.serialNumbers ? undefined : effectiveFormat?.numberFormat?.type;
-  return timeText(numberValue, type) ?? numberText(numberValue).replace('.', style.decimal);
+  const kind = style.serialNumbers ? undefined : KINDS[effectiveFormat?.numberFormat?.type ?? ''];
+  return (kind && serialText(numberValue, kind)) ?? numberText(numberValue).replace('.', style.decimal);
 }
 
 /** Past 2^53 the sheet has lost digits, so the exponent stays, and no integer column takes it for an exact number. */
 function numberText(value: number): string {
   return Math.abs(value) > Number.MAX_SAFE_INTEGER ? value.toExponential() : String(value);
-}
-
-/** ISO 8601 with no zone, to the millisecond, which is as fine as a sheet shows. */
-function timeText(serial: number, type: string | undefined): string | undefined {
-  if (type !== 'DATE' && type !== 'TIME' && type !== 'DATE_TIME') return undefined;
-  const ms = Math.round(serial * DAY_MS);
-  const iso = new Date(EPOCH_MS + ms).toJSON()?.replace(/(\.000)?Z$/, '');
-  if (!iso) return undefined;
-  const [date, time] = iso.split('T');
-  if (type === 'DATE' && ms % DAY_MS === 0) return date;
-  // Durations have the type TIME too.
-  if (type === 'TIME') return ms >= 0 && ms < DAY_MS ? time : `${ms < 0 ? '-' : ''}PT${Math.abs(ms) / 1000}S`;
-  return iso;
 }

@@ -20,10 +20,14 @@ export function failedExports(
   );
   const filledSeries = new Set(files.filter((_, at) => !isEmpty[at]).map(seriesOf));
   return files.map((file, at) => {
-    const { path, csv } = sources[file.source];
+    const { path, member, csv } = sources[file.source];
     // graphdrop's own export writes an empty file for a tag with no vertices.
     if (!isEmpty[at] || csv.escaped) return false;
-    return containedPath(path) === containedPath(file.name) && !filledSeries.has(seriesOf(file));
+    const within = file.staged?.within;
+    const isNamed =
+      containedPath(path) === containedPath(within?.container ?? file.name) &&
+      (within?.member === undefined || within.member === member);
+    return isNamed && !filledSeries.has(seriesOf(file));
   });
 }
 

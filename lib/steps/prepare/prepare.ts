@@ -30,8 +30,8 @@ export async function prepare(context: TaskContext<'prepare'>): Promise<Results[
   const { host, spec, store, outputKey } = context;
   const request = await readJson<JobRequest>(store, REQUEST_KEY);
   if (spec.listing === undefined && needsStaging(request)) return STAGE_FIRST;
-  const listing = spec.listing ? await readJson<Listing>(store, spec.listing) : undefined;
-  const inputs: readonly InputFile[] = listing ? await stagedInputs(context, listing) : request.objects;
+  const staged = spec.listing ? await stagedInputs(context, await readJson<Listing>(store, spec.listing)) : undefined;
+  const inputs: readonly InputFile[] = staged?.files ?? request.objects;
   const { sources, settings } = request.import;
   const readOne = async (input: InputFile): ReturnType<typeof readingOf> =>
     input.staged?.refusal ??
@@ -51,7 +51,7 @@ export async function prepare(context: TaskContext<'prepare'>): Promise<Results[
   if (mustStage) return STAGE_FIRST;
   if (readings === HAND_OVER) return HAND_OVER;
 
-  const storedSizes = (listing ?? request).objects.map(({ size }) => size);
+  const storedSizes = staged?.storedSizes ?? inputs.map(({ size }) => size);
   const lacksHeader = readings.map((reading) => typeof reading === 'object' && reading.table.isEmpty === true);
   const isFailedExport = failedExports(request, inputs, storedSizes, lacksHeader);
   const problems: string[] = [];
@@ -103,7 +103,7 @@ export async function prepare(context: TaskContext<'prepare'>): Promise<Results[
     tables,
     chunkBytes: settings.chunkSize ?? host.limits.chunkBytes,
     isOfUploads: request.isOfUploads,
-    warnings: [...request.warnings, ...(listing?.notes ?? []), ...firstFew(warnings)],
+    warnings: [...request.warnings, ...(staged?.notes ?? []), ...firstFew(warnings)],
   };
   await writeJson(store, outputKey, jobInputs);
   const result = { output: outputKey, groups: groupFiles(jobInputs) };

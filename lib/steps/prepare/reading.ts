@@ -4,6 +4,7 @@ import { endsLinesWithLf } from '../../formats/csv/line-ends.ts';
 import { formatByContent, formatOf } from '../../formats/registry.ts';
 import { whyNotText } from '../../formats/signatures.ts';
 import { rowsFrom } from '../../formats/table.ts';
+import { isSheetPath } from '../../formats/workbook/sheet-csv.ts';
 import { findName } from '../../mapping/columns.ts';
 import { folderNotes, readBesideFolders } from '../../mapping/folder-columns.ts';
 import { explainHeaderProblem, type MappedTable, mapTable } from '../../mapping/mapped-table.ts';
@@ -11,7 +12,7 @@ import { showsQuoting } from '../../mapping/reading/quotes.ts';
 import type { InputFile, JobFile } from '../plan.ts';
 import { type InputPlace, readInput } from '../shared/input-bytes.ts';
 import { startNeedsStaging } from '../stage/inputs.ts';
-import { type StagedRecords, tableOfRecords } from '../stage/staging.ts';
+import { type StagedRecords, sourceAsStaged, tableOfRecords } from '../stage/staging.ts';
 import { type Reading, readCsv } from './csv-reading.ts';
 import { headEvidence } from './head-evidence.ts';
 import { closingLines } from './total-row.ts';
@@ -35,10 +36,14 @@ export async function readingOf(
   const records = file.staged?.records;
   const reading = records
     ? readRecords(records, source, file.name, isRepair)
-    : await readText(place, file, source, isRepair);
+    : await readText(place, file, sourceAsStaged(source, file, isRepair), isRepair);
+  if (typeof reading === 'string' && file.staged?.within?.sheet !== undefined && source.sheet === undefined) {
+    return `${reading}. To leave this sheet out, hide it, or name the others with the key sheet`;
+  }
   if (typeof reading !== 'object') return reading;
   const notes = [
     ...(records?.isUnnamedJson ? ['It is read as JSON, which its content shows it to be.'] : []),
+    ...(file.staged?.notes ?? []),
     ...(reading.bounds.notes ?? []),
     ...folderNotes(source, file.name, reading.table),
   ];
@@ -63,7 +68,11 @@ async function readText(
     const { table } = reading;
     const keepsCr = endsLinesWithLf(sample, isWholeFile, table.dialect);
     // A sheet's numbers are saved with the config's decimal mark, or else with a point.
-    const hasDecimalPoints = (source.remote?.kind === 'gsheet' && source.format.decimal !== ',') || undefined;
+    const isSheet =
+      source.remote?.kind === 'gsheet' ||
+      file.staged?.within?.sheet !== undefined ||
+      (isRepair && isSheetPath(file.name));
+    const hasDecimalPoints = (isSheet && source.format.decimal !== ',') || undefined;
     const dialect = { ...table.dialect, keepsCr };
     const trustsQuotes = dialect.trustsQuotes ?? (showsQuoting(wholeLines(sample), dialect) || undefined);
     const own = { ...reading, table: { ...table, dialect: { ...dialect, trustsQuotes }, hasDecimalPoints } };

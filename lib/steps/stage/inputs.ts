@@ -2,11 +2,19 @@ import pMap from 'p-map';
 import { sumOf } from '../../base/counts.ts';
 import type { TaskEnvironment } from '../../engine/context.ts';
 import { formatBySignature, formatOf, isNamedCompressed } from '../../formats/registry.ts';
-import { compressionOf, encodingByMark } from '../../formats/signatures.ts';
+import { archiveOf, compressionOf, encodingByMark } from '../../formats/signatures.ts';
 import { isRemote } from '../../sources/match.ts';
+import { skippedNotes } from '../../sources/no-data.ts';
 import type { InputFile, JobRequest } from '../plan.ts';
 import { IO_CONCURRENCY, readJson } from '../shared/work-files.ts';
-import { type Listing, type PieceOutput, STAGING_STEPS, type Staged, type StageOutput } from './staging.ts';
+import {
+  type ListedObject,
+  type Listing,
+  type PieceOutput,
+  STAGING_STEPS,
+  type Staged,
+  type StageOutput,
+} from './staging.ts';
 
 /** The positions of the sources that the job itself must list. A repair reads only its own files. */
 export function remoteSources({ import: { sources }, repair }: JobRequest): number[] {
@@ -32,12 +40,23 @@ export function needsStaging(request: JobRequest): boolean {
 
 export function startNeedsStaging(start: Buffer): boolean {
   return (
-    (compressionOf(start) ?? formatBySignature(start)) !== undefined || (encodingByMark(start) ?? 'utf-8') !== 'utf-8'
+    (compressionOf(start) ?? archiveOf(start) ?? formatBySignature(start)) !== undefined ||
+    (encodingByMark(start) ?? 'utf-8') !== 'utf-8'
   );
 }
 
-/** The listed objects, each with what the staging steps made of it. */
-export async function stagedInputs({ ledger, store }: TaskEnvironment, { objects }: Listing): Promise<InputFile[]> {
+export interface StagedInputs {
+  readonly files: readonly InputFile[];
+  /** For each file, the size of its object before staging. */
+  readonly storedSizes: readonly (number | undefined)[];
+  readonly notes: readonly string[];
+}
+
+/** The files of the listed objects, each with what the staging steps made of it. */
+export async function stagedInputs(
+  { ledger, store }: TaskEnvironment,
+  { objects, notes }: Listing,
+): Promise<StagedInputs> {
   const outputsOf = async <T>(step: string): Promise<T[]> =>
     pMap(await ledger.resultsOf<'stage'>(step), ({ output }) => readJson<T>(store, output), {
       concurrency: IO_CONCURRENCY,
@@ -52,8 +71,24 @@ export async function stagedInputs({ ledger, store }: TaskEnvironment, { objects
       records: { ...records, hasFractions: records.hasFractions || hasFractions },
     };
   }
-  return objects.map(({ source, name, key, size = 0, version = '', modifiedAt }, at) => {
-    const staged = all[at] ?? undefined;
+  const files = objects.map((object, at) => filesOf(object, all[at]));
+  return {
+    files: files.flat(),
+    storedSizes: files.flatMap((own, at) => own.map(() => objects[at].size)),
+    notes: [
+      ...notes,
+      ...skippedNotes(
+        all.flatMap((staged) => staged?.contents?.skipped ?? []),
+        'name it with the key member or sheet',
+      ),
+    ],
+  };
+}
+
+/** An archive has a file for each of its members, and a workbook for each sheet. Any other object is one. */
+export function filesOf(object: ListedObject, whole: Staged | null | undefined): InputFile[] {
+  const { source, key, size = 0, version = '', modifiedAt } = object;
+  return (whole?.contents?.files ?? [{ name: object.name, staged: whole ?? undefined }]).map(({ name, staged }) => {
     const bytes = staged ? sumOf(staged.segments, ({ bytes }) => bytes) : size;
     return { source, name, key, size: bytes, version, modifiedAt, staged };
   });

@@ -2,6 +2,7 @@ import type { ByteWriter } from '../../base/byte-writer.ts';
 import { BOM, bomLength, LF } from '../../base/bytes.ts';
 import type { ObjectStore } from '../../base/object-store.ts';
 import type { JsonRow } from '../../formats/format.ts';
+import { asPlainCsv } from '../../formats/workbook/sheet-csv.ts';
 import type { InputFile, JobFile } from '../plan.ts';
 import { type InputPlace, readInput } from '../shared/input-bytes.ts';
 import type { Segment } from './staging.ts';
@@ -37,7 +38,7 @@ export function originalsOf(store: ObjectStore, { staged }: InputFile): Original
 
 /** All of a remote file as the job read it, in UTF-8. */
 export async function* originalText(store: ObjectStore, file: InputFile): AsyncGenerator<Buffer> {
-  const { segments = [], encoding, records } = file.staged ?? {};
+  const { segments = [], encoding, records, within } = file.staged ?? {};
   // The mark outranks the source's encoding, which the staged text no longer has.
   const first = segments.length > 0 ? await store.read(segments[0].key, { start: 0, end: BOM.length }) : BOM;
   if ((encoding || records?.hasBom) && !first.equals(BOM)) yield BOM;
@@ -49,7 +50,8 @@ export async function* originalText(store: ObjectStore, file: InputFile): AsyncG
       const { json } = await originals.at(line++);
       rows.push(json, ...(json.at(-1) === LF ? [] : [Buffer.of(LF)]));
     }
-    yield originals ? Buffer.concat(rows) : await store.read(segment.key);
+    const text = originals ? Buffer.concat(rows) : await store.read(segment.key);
+    yield within?.sheet === undefined ? text : asPlainCsv(text);
   }
 }
 

@@ -12,6 +12,10 @@ export function tooLargeToStage(most: number, state: 'compressed' | 'inflated'):
   return `it is over ${most / 1e9} GB ${state}, which is more than one task can stage; ${ADVICE}`;
 }
 
+export function stoppedStaging(): FormatError {
+  return new FormatError(`staging was stopped, or ran out of time; if so, ${ADVICE}`);
+}
+
 /** Stores one object's staged bytes, and stops at what one task cannot finish. */
 export class SegmentWriter {
   readonly segments: Segment[] = [];
@@ -30,7 +34,7 @@ export class SegmentWriter {
     if (this.segments.length > 0) {
       // Where stores never wait, nothing else would get the turn that it needs to hear of a cancellation.
       await setImmediate();
-      if (this.#place.shouldStop()) throw new FormatError(`staging was stopped, or ran out of time; if so, ${ADVICE}`);
+      if (this.#place.shouldStop()) throw stoppedStaging();
     }
     const { store } = this.#place;
     const key = `${this.#prefix}-${this.segments.length}`;

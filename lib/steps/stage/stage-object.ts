@@ -2,21 +2,44 @@ import { BOM } from '../../base/bytes.ts';
 import { type Peeked, peek, skipBytes } from '../../base/streams.ts';
 import { MESSAGE_TIME, type Source } from '../../config/model.ts';
 import type { TaskEnvironment } from '../../engine/context.ts';
+import type { Member } from '../../formats/archive/member.ts';
 import { inflate } from '../../formats/compression/inflate.ts';
 import { csvMessageReader } from '../../formats/csv/message.ts';
-import { FormatError, type IndexedFormat, type JsonRow, MisfitError, type StreamFormat } from '../../formats/format.ts';
+import {
+  FormatError,
+  type IndexedFormat,
+  type JsonRow,
+  MisfitError,
+  type RandomAccess,
+  type StreamFormat,
+} from '../../formats/format.ts';
 import { formatByContent, formatOf, isNamedCompressed, loadFormat, recoderFor } from '../../formats/registry.ts';
-import { compressionOf, encodingByMark, SIGNATURE_BYTES, whyNotText } from '../../formats/signatures.ts';
+import { archiveOf, compressionOf, encodingByMark, SIGNATURE_BYTES, whyNotText } from '../../formats/signatures.ts';
 import { type WantedColumns, wantedColumns } from '../../mapping/wanted-columns.ts';
 import type { StreamMessage } from '../../sources/connector.ts';
 import type { JobRequest } from '../plan.ts';
+import { Inflation } from './inflation.ts';
 import type { ObjectBytes } from './object-bytes.ts';
-import { SegmentWriter, tooLargeToStage } from './segment-writer.ts';
+import { SegmentWriter, stoppedStaging, tooLargeToStage } from './segment-writer.ts';
+import { type Container, stageArchive, stageWorkbook } from './stage-container.ts';
 import { copiedFile, describeColumns, openIndexed, partRuns, stageParts } from './stage-parts.ts';
 import { stageRows } from './stage-rows.ts';
-import { type FilePiece, type ListedObject, type Staged, stagingLimits } from './staging.ts';
+import {
+  type Contents,
+  type FilePiece,
+  type ListedObject,
+  type Segment,
+  type Staged,
+  stagingLimits,
+} from './staging.ts';
 
-type Made = Pick<Staged, 'encoding' | 'records'>;
+type Made = Pick<Staged, 'encoding' | 'records' | 'contents'>;
+
+/** What a member takes from the stager of its archive. */
+interface Nesting {
+  readonly label: string;
+  readonly inflation: Inflation;
+}
 
 const TOMBSTONE = {
   json: Buffer.from('null'),
@@ -36,15 +59,22 @@ export class ObjectStager {
   readonly #source: Source;
   readonly #writer: SegmentWriter;
   readonly #streams: Peeked[] = [];
+  readonly #isMember: boolean;
+  /** Tells its work files from others of the task. */
+  readonly #label: string;
+  readonly #inflation: Inflation;
 
   /** `position` is the object's in the listing. */
-  constructor(place: TaskEnvironment, request: JobRequest, object: ListedObject, position: number) {
+  constructor(place: TaskEnvironment, request: JobRequest, object: ListedObject, position: number, nesting?: Nesting) {
     this.#place = place;
     this.#request = request;
     this.#object = object;
     this.#position = position;
     this.#source = request.import.sources[object.source];
-    this.#writer = new SegmentWriter(place, String(position));
+    this.#isMember = nesting !== undefined;
+    this.#label = nesting?.label ?? String(position);
+    this.#inflation = nesting?.inflation ?? new Inflation(object.size, stagingLimits(place.host.limits).inflatedBytes);
+    this.#writer = new SegmentWriter(place, this.#label);
   }
 
   /** Null if it can be read where it is. */
@@ -59,8 +89,11 @@ export class ObjectStager {
   }
 
   async #stageBytes(object: ObjectBytes, named: string | undefined): Promise<Made | null> {
-    const stored = await this.#peek(object.stream());
-    const content = await this.#inflated(stored);
+    const stored = await this.#peek(this.#isMember ? object.stream() : this.#inflation.taking(object.stream()));
+    const inflated = await this.#inflated(stored);
+    const content = this.#isMember ? await this.#peek(this.#inflation.giving(inflated.bytes)) : inflated;
+    const ranges = content === stored ? object.ranges : undefined;
+    if (archiveOf(content.start)) return { contents: await this.#stageContainer(content, ranges) };
     const name = formatByContent(content.start, this.#source, named) ?? named ?? 'csv';
     if (name === 'csv') {
       const { encoding, text } = await this.#asUtf8(content, this.#source.encoding);
@@ -73,7 +106,54 @@ export class ObjectStager {
       const made = await this.#stageStream(format, content);
       return name === named ? made : { ...made, records: made.records && { ...made.records, isUnnamedJson: true } };
     }
-    return this.#stageIndexed(name, format, content, content === stored ? object.ranges : undefined);
+    return this.#stageIndexed(name, format, content, ranges);
+  }
+
+  async #stageContainer(content: Peeked, ranges: RandomAccess | undefined): Promise<Contents> {
+    let count = 0;
+    const label = (): string => {
+      if (count > 0 && this.#place.shouldStop()) throw stoppedStaging();
+      return `${this.#label}-inner-${count++}`;
+    };
+    const container: Container = {
+      name: this.#object.name,
+      source: this.#source,
+      limit: this.#limit,
+      copy: async (text) => ({
+        segments: await new SegmentWriter(this.#place, label()).copy(this.#inflation.giving(text)),
+      }),
+      stage: async ({ path, size, read }) => {
+        const object = { ...this.#object, name: `${this.#object.name}/${path}`, size, format: undefined };
+        const nesting = { label: label(), inflation: this.#inflation };
+        const stager = new ObjectStager(this.#place, this.#request, object, this.#position, nesting);
+        return (await stager.stage({ stream: read })) as Staged;
+      },
+    };
+    let members: AsyncIterable<Member> | Member[];
+    if (archiveOf(content.start) === 'tar')
+      members = (await import('../../formats/archive/tar.ts')).readTar(content.bytes);
+    else {
+      this.#refuseTooLarge();
+      const { file } = await this.#randomAccess(content, ranges);
+      members = await (await import('../../formats/archive/zip.ts')).openZip(file);
+      const sheets = await (await import('../../formats/workbook/workbook.ts')).openWorkbook(members);
+      if (sheets) return stageWorkbook(sheets, container);
+    }
+    if (this.#isMember)
+      throw new MisfitError(
+        'it is an archive in an archive; unpack the outer one, or leave this one out with the key member',
+      );
+    return stageArchive(members, container);
+  }
+
+  /** What cannot be read by ranges where it is, is copied. */
+  async #randomAccess(
+    content: Peeked,
+    ranges: RandomAccess | undefined,
+  ): Promise<{ file: RandomAccess; copy?: Segment[] }> {
+    if (ranges) return { file: ranges };
+    const copy = await new SegmentWriter(this.#place, `${this.#label}-copy`).copy(content.bytes);
+    return { file: copiedFile(this.#place.store, copy), copy };
   }
 
   async #stageStream(format: StreamFormat, content: Peeked): Promise<Made> {
@@ -93,19 +173,14 @@ export class ObjectStager {
     name: string,
     format: IndexedFormat,
     content: Peeked,
-    ranges: ObjectBytes['ranges'],
+    ranges: RandomAccess | undefined,
   ): Promise<Made> {
     if (content.start.length === 0) throw new FormatError('it is empty, so it is cut short; make or copy it again');
-    const { host, store } = this.#place;
-    const copier = new SegmentWriter(this.#place, `${this.#position}-copy`);
-    const copy = ranges ? undefined : await copier.copy(content.bytes);
-    const open = await openIndexed(
-      format,
-      ranges ?? copiedFile(store, copier.segments),
-      this.#source,
-      this.#object.name,
-    );
-    const runs = partRuns(open.indexed, this.#request.import.settings.chunkSize ?? host.limits.chunkBytes, this.#limit);
+    const { file, copy } = await this.#randomAccess(content, ranges);
+    const open = await openIndexed(format, file, this.#source, this.#object.name);
+    const chunkBytes = this.#request.import.settings.chunkSize ?? this.#place.host.limits.chunkBytes;
+    // Other tasks take pieces of listed objects only.
+    const runs = partRuns(open.indexed, this.#isMember ? Infinity : chunkBytes, this.#limit);
     if (runs.length > 1) this.pieces = runs.map((run) => ({ ...run, object: this.#position, format: name, copy }));
     const hasFractions = runs.length === 1 && (await stageParts(open, runs[0], this.#writer));
     return { records: { ...describeColumns(open), hasFractions, hasBom: this.#source.encoding !== undefined } };
@@ -140,16 +215,16 @@ export class ObjectStager {
 
   /** The first bytes decide, as servers and buckets compress and inflate whatever the name says. */
   async #inflated(stored: Peeked): Promise<Peeked> {
-    const { name, size } = this.#object;
+    const { name } = this.#object;
     const compression = compressionOf(stored.start);
     if (compression === undefined) {
       const isStub = isNamedCompressed(name) && stored.start.length < LEAST_COMPRESSED_BYTES;
       if (isStub) throw new FormatError('it is too short to be compressed, so it is cut short; make or copy it again');
       return stored;
     }
-    const { compressedBytes, inflatedBytes, bzip2Bytes = inflatedBytes } = stagingLimits(this.#place.host.limits);
+    const { inflatedBytes, bzip2Bytes = inflatedBytes } = stagingLimits(this.#place.host.limits);
     const most = compression === 'bzip2' ? bzip2Bytes : inflatedBytes;
-    if ((size ?? 0) > compressedBytes) throw new FormatError(tooLargeToStage(compressedBytes, 'compressed'));
+    this.#refuseTooLarge();
     async function* bounded(stream: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
       let length = 0;
       for await (const piece of stream) {
@@ -159,6 +234,12 @@ export class ObjectStager {
       }
     }
     return this.#peek(bounded(inflate(stored.bytes, compression)));
+  }
+
+  #refuseTooLarge(): void {
+    const { compressedBytes } = stagingLimits(this.#place.host.limits);
+    if ((this.#object.size ?? 0) > compressedBytes)
+      throw new FormatError(tooLargeToStage(compressedBytes, 'compressed'));
   }
 
   /** A BOM outranks `named`. It stays at the start of the text. */

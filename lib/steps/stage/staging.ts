@@ -1,7 +1,9 @@
 import type { SourceObject } from '../../base/object-store.ts';
+import type { Source } from '../../config/model.ts';
 import type { HostLimits } from '../../engine/state.ts';
 import { MAX_ROW_BYTES } from '../../formats/format.ts';
 import type { Table } from '../../formats/table.ts';
+import { isSheetPath, sheetCsvSettings } from '../../formats/workbook/sheet-csv.ts';
 import type { RemoteObject } from '../../sources/connector.ts';
 
 /** One input of a job, before any of it is read. */
@@ -36,6 +38,44 @@ export interface Staged {
   readonly records?: StagedRecords;
   /** Why it could not be staged, in a job that goes on without it. */
   readonly refusal?: string;
+  /** Set for an archive or a workbook, which has no segments of its own. */
+  readonly contents?: Contents;
+  /** Set for each of the files that those stand for. */
+  readonly within?: Within;
+  /** A plain sentence for each way in which its cells were not read plainly. */
+  readonly notes?: readonly string[];
+}
+
+export interface Contents {
+  readonly files: readonly InnerFile[];
+  /** The names of those that were left out as no data. */
+  readonly skipped: readonly string[];
+}
+
+export interface InnerFile {
+  /** What reports call it, such as `data.zip/people.csv` or `book.xlsx/People`. */
+  readonly name: string;
+  readonly staged: Staged & { readonly within: Within };
+}
+
+/** Where a table lies in an object. A sheet of a workbook in an archive has both a member and a sheet. */
+export interface Within {
+  /** The object's name. */
+  readonly container: string;
+  readonly member?: string;
+  readonly sheet?: string;
+}
+
+/** A source with the settings under which one of its files is read. Those of a sheet are not the config's to choose. */
+export function sourceAsStaged(
+  source: Source,
+  file: { name: string; staged?: Staged },
+  isRepair: boolean = false,
+): Source {
+  const isSheet = file.staged?.within?.sheet !== undefined;
+  return isSheet || (isRepair && isSheetPath(file.name))
+    ? { ...source, csv: sheetCsvSettings(source.csv, isSheet) }
+    : source;
 }
 
 export interface StagedRecords {

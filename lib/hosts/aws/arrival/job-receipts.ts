@@ -4,6 +4,7 @@ import type { Settings } from '../../../config/model.ts';
 import type { JobState } from '../../../engine/state.ts';
 import { judgeBudgets } from '../../../report/budgets.ts';
 import type { Counts, FileReport, Report } from '../../../report/report.ts';
+import { objectNameOf } from '../../../sources/match.ts';
 import { uploadId } from './inbox.ts';
 import type { JobManifest } from './job-manifest.ts';
 import type { DatedUpload, Outcome } from './receipts.ts';
@@ -32,14 +33,18 @@ export function uploadsOf({ uploads, notLoaded, request }: JobManifest, report?:
   );
   for (const upload of notLoaded) all.delete(uploadId(upload));
   // The report gives versions only where a name may come twice.
-  const reported = new Map<string, FileReport>();
-  for (const file of report?.files ?? []) reported.set(`${file.source - 1}/${file.version}/${file.file}`, file);
+  const reported = new Map<string, FileReport[]>();
+  const names = new Set(request.objects.map(({ name }) => name));
+  for (const file of report?.files ?? []) {
+    const id = `${file.source - 1}/${file.version}/${objectNameOf(file.file, (name) => names.has(name))}`;
+    if (!reported.get(id)?.push(file)) reported.set(id, [file]);
+  }
   for (const object of request.objects) {
     const own: JobUpload = all.get(uploadId(object)) ?? { upload: object, objects: [], files: [] };
     all.set(uploadId(object), own);
     own.objects.push(object);
-    const file = reported.get(`${object.source}/${request.isOfUploads ? object.version : undefined}/${object.name}`);
-    if (file) own.files.push(file);
+    const files = reported.get(`${object.source}/${request.isOfUploads ? object.version : undefined}/${object.name}`);
+    own.files.push(...(files ?? []));
   }
   return [...all.values()];
 }
@@ -73,7 +78,8 @@ export function judgeUploads(manifest: JobManifest, state: JobState, report: Rep
     const counts = countsOf(isMarker && report ? [report] : files);
     const add = (state: Outcome['state'], reason?: string): void =>
       void outcomes.push({ upload, outcome: { state, reason, job, ...counts } });
-    if (faults[at] !== undefined) add('refused', faults[at]);
+    // The other tables of an archive or a workbook may have gone in.
+    if (faults[at] !== undefined) add(counts?.rows.written && !report?.dryRun ? 'failed' : 'refused', faults[at]);
     else if (hasCulprit) for (const object of objects) spared.add(object);
     else if (!hasSucceeded)
       add(isRefusal ? 'refused' : 'failed', `its job ${ENDINGS[ending.status]}: ${ending.message}`);
@@ -103,8 +109,9 @@ function ownFault(
   blamed: ReadonlyMap<string, string>,
   budgets: Settings | false,
 ): string | undefined {
-  const setAside = files.find(({ refusal }) => refusal !== undefined)?.refusal;
-  if (setAside !== undefined || objects.length === 0) return setAside;
+  if (objects.length === 0) return undefined;
+  const setAside = files.find(({ refusal }) => refusal !== undefined);
+  if (setAside) return setAside.file === objects[0].name ? setAside.refusal : `${setAside.file}: ${setAside.refusal}`;
   if (blamed.has(objects[0].name)) return blamed.get(objects[0].name);
   const counts = countsOf(files);
   return budgets && counts

@@ -17,10 +17,14 @@ export function blamedNames(message: string, objects: readonly SourceObject[]): 
   const lines = [...new Set(message.split('\n'))];
   const blamed = new Map<string, string>();
   for (const name of names) {
-    const own = lines.filter((line) => line.startsWith(`${name}: `)).map((line) => line.slice(name.length + 2));
+    // A line about a member or a sheet keeps that one's name.
+    const own = lines.flatMap((line) => {
+      if (line.startsWith(`${name}: `)) return line.slice(name.length + 2);
+      return line.startsWith(`${name}/`) && !names.some((other) => line.startsWith(`${other}: `)) ? line : [];
+    });
     if (own.length > 0) blamed.set(name, own.join('\n'));
   }
-  const cited = names.filter((name) => message.includes(` at ${name}:`));
+  const cited = names.filter((name) => message.includes(` at ${name}:`) || message.includes(` at ${name}/`));
   return blamed.size === 0 && cited.length === 1 ? new Map([[cited[0], message]]) : blamed;
 }
 

@@ -1,7 +1,7 @@
 import { HAND_OVER, type TaskContext } from '../../../engine/context.ts';
 import type { Results } from '../../../engine/task.ts';
 import { containedPath, failFolder } from '../../../sources/match.ts';
-import type { JobInputs } from '../../plan.ts';
+import type { JobFile, JobInputs } from '../../plan.ts';
 import { failDataName, timeFolderOf } from '../../settle/fail-data.ts';
 import { readJson } from '../../shared/work-files.ts';
 import { objectOpener } from '../../stage/object-bytes.ts';
@@ -15,14 +15,25 @@ export async function backup(context: TaskContext<'backup'>): Promise<Results['b
   const { objects } = await readJson<Listing>(store, spec.listing);
   const archive = await host.archive(config.policy?.backup ?? '');
   const open = objectOpener(host, config.sources);
+  const byObject = new Map<string, JobFile[]>();
+  for (const file of files) {
+    const id = idOf({ ...file, name: file.staged?.within?.container ?? file.name });
+    if (!byObject.get(id)?.push(file)) byObject.set(id, [file]);
+  }
   for (let next = context.previous?.next ?? spec.first; next <= spec.last; next++) {
-    const [object, file] = [objects[next], files[next]];
+    const object = objects[next];
+    const own = byObject.get(idOf(object)) ?? [];
+    const keep = (name: string, body: AsyncIterable<Buffer>): Promise<void> =>
+      archive.write(`${job}/${failFolder(object.source)}/${containedPath(name)}`, body);
     // A remote object may have changed since, so what the job read is what counts.
-    const name = object.isRemote ? failDataName(file) : timeFolderOf(file) + file.name;
-    const body = object.isRemote ? originalText(store, file) : (await open(object)).stream();
-    await archive.write(`${job}/${failFolder(file.source)}/${containedPath(name)}`, body);
+    if (object.isRemote) for (const file of own) await keep(failDataName(file), originalText(store, file));
+    else await keep(timeFolderOf({ ...own[0], name: object.name }) + object.name, (await open(object)).stream());
     context.reached({ next: next + 1 });
     if (next < spec.last && context.shouldStop()) return HAND_OVER;
   }
   return { next: spec.last + 1 };
+}
+
+function idOf({ source, name, version = '' }: { source: number; name: string; version?: string }): string {
+  return `${source}/${version}/${name}`;
 }
