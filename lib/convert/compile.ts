@@ -16,6 +16,7 @@ import type { ElementSchema, PropertySchema, SpaceSchema } from '../nebula/schem
 import { elementChoice, propertyChoice, type RowCheck, type RowTest } from './cell-names.ts';
 import { type FieldWriter, isTextType } from './cell-rules.ts';
 import { type CompiledProperty, idField, isOmittedCell, propertyField, valueField } from './fields.ts';
+import { optionalIdsTest } from './optional-ids.ts';
 import { ValueDigest } from './value-digest.ts';
 
 /** The properties that a row gives. Rows that give the same ones share one object, and so can share a statement. */
@@ -54,6 +55,7 @@ export class CompiledMapping {
   readonly #op: Op;
   readonly #isNamed: RowTest | undefined;
   readonly #filter: RowFilter | undefined;
+  readonly #hasIds: RowTest | undefined;
   readonly #id: FieldWriter;
   readonly #destination: FieldWriter | undefined;
   readonly #rank: FieldWriter | undefined;
@@ -84,6 +86,7 @@ export class CompiledMapping {
     const named = namedProps.length > 0 ? propertyChoice(definition, this.element) : undefined;
     this.#isNamed = element?.isNamed;
     this.#filter = filterOf(definition);
+    this.#hasIds = optionalIdsTest(definition, schema.idType);
     this.checkNames = element && named ? (row) => element.check(row) ?? named.check(row) : (element ?? named)?.check;
 
     if (definition.kind === 'vertex') this.#id = idField(definition.id, schema.idType, `${name} id`);
@@ -108,9 +111,9 @@ export class CompiledMapping {
     this.#fixedSet = this.#givenTests.some(Boolean) ? undefined : this.allProperties;
   }
 
-  /** False if the filter leaves this row out, or it names another element. A fault if the filter cannot tell. */
+  /** False if the row is filtered out, names another element or lacks an optional id. A fault if that is unclear. */
   applies(row: Scanner): boolean | RowFault {
-    return (this.#isNamed?.(row) ?? true) && (this.#filter?.(row) ?? true);
+    return (this.#isNamed?.(row) ?? true) && (this.#hasIds?.(row) ?? true) && (this.#filter?.(row) ?? true);
   }
 
   /** Undefined if the row's label is neither `+` nor `-`. */

@@ -18,6 +18,8 @@ export function splitId<C>({
   keepAs: _keepAs,
   exact: _exact,
   spellings: _spellings,
+  nullValue: _nullValue,
+  isOptional: _isOptional,
   ...value
 }: IdMapping<C>): IdOptions & { key: MappedValue<C> } {
   const transforms = [...value.transforms];

@@ -35,6 +35,8 @@ export const idKeys = z.object({
     .optional()
     .describe("Replaces the text with NebulaGraph's hash() of it, or a uuid."),
   exact: own(flag.optional().describe('Takes each cell as it is, even 2.0, NULL or 1E+15 among integers.')),
+  optional: own(flag.optional().describe('The mapping leaves out a row that lacks this id, and does not reject it.')),
+  nullValue: own(name.optional().describe("The cell text that is no id. By default the source's.")),
   keepAs: own(name.optional().describe('A property that gets the key as the file has it.')),
 });
 
@@ -78,6 +80,8 @@ export function toId(keys: IdKeys, translation: Translation): IdMapping {
     type: keys.type && (keys.type === 'STRING' ? 'string' : 'int'),
     keepAs: keys.keepAs,
     exact: keys.exact,
+    isOptional: keys.optional || undefined,
+    nullValue: keys.nullValue,
   };
 }
 

@@ -66,6 +66,7 @@ const mappingKeys = {
     elementNameFrom.optional().describe('The column whose cell names the tag or edge type, in place of name.'),
   ),
   mode: modeKey,
+  unique: own(flag.optional().describe('Stops the job if two rows give one key different values.')),
   label: own(
     z
       .strictObject({

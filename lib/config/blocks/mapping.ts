@@ -75,6 +75,7 @@ export function toMapping(keys: MappingKeys, source: SourceContext): Mapping {
     ...toName(keys, diagnostics),
     action: actionOf(keys),
     isDefaultAction: keys.mode === undefined || undefined,
+    isUnique: keys.unique || undefined,
     label: keys.label && { column: toColumn(keys.label, diagnostics) ?? 0, minus: keys.label.minus },
     filter: keys.filter?.expr || undefined,
     props: toProperties(keys, source),
@@ -132,6 +133,8 @@ function checkMapping(keys: MappingKeys, { diagnostics, withHeader }: SourceCont
       'a function decides what a row gives, so it cannot go with each, filter, label or nameFrom',
     );
   }
+  if (keys.function && ('id' in keys ? [keys] : [keys.src, keys.dst]).some(({ id }) => id.optional))
+    refuse(keys, 'function', 'a function decides what a row gives, so none of its ids can be optional');
   if (label && isDelete(mode)) refuse(keys, 'mode', `with a label, mode says what + writes, so it cannot be ${mode}`);
   if ('id' in keys) return;
   if (mode.startsWith('DELETE_VERTEX')) refuse(keys, 'mode', `${mode} is for tags; use DELETE for an edge`);

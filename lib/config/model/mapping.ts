@@ -26,6 +26,8 @@ interface MappingBase<C> {
   readonly action: Action;
   /** The config names no `mode`, so the mapping may destroy no more than it must. */
   readonly isDefaultAction?: boolean;
+  /** Two of its rows may not give one key different values. */
+  readonly isUnique?: boolean;
   /** A column of `+`, which applies `action`, and `-`, which applies `minus`. */
   readonly label?: { readonly column: C; readonly minus: DeleteAction };
   readonly filter?: string;
@@ -82,12 +84,16 @@ export interface IdMapping<C = Column> extends MappedValue<C> {
   readonly keepAs?: string;
   /** Its cells are taken as they are, whatever they look like. */
   readonly exact?: boolean;
+  /** The cell text that is no id, in place of the source's. */
+  readonly nullValue?: string;
+  /** Its mapping leaves out a row that lacks it. */
+  readonly isOptional?: boolean;
   /** By column, where its source or its file's reading says anything. */
   readonly spellings?: Readonly<Record<number, IdSpelling | undefined>>;
 }
 
 export interface IdSpelling {
-  /** The cell text that means NULL in the whole source. */
+  /** The id's own `nullValue`, or its source's. */
   readonly nullValue?: string;
   /** How the file spells NULL, in cells with no quotes. */
   readonly nullSpellings?: readonly string[];

@@ -129,7 +129,7 @@ function propsOfHeader(
 function mappingProfiler(mapping: Mapping<number>, filtered: number[], table: Typing, profile: Profile): RowProfiler {
   const { kind, name, nameFrom, label, expireSeconds = 0 } = mapping;
   const filter = mapping.filter === undefined ? undefined : parseFilter(mapping.filter);
-  const ids = idsOf(mapping).map((id) => idProfiler(id, profile, table.format?.nullValue));
+  const ids = idsOf(mapping).map((id) => idProfiler(id, profile, id.nullValue ?? table.format?.nullValue));
   const props = (mapping.props ?? []).map((prop) => propertyProfiler(prop, table));
   const needed = Math.max(-1, ...keyColumns(mapping), ...filtered, label?.column ?? -1, nameFrom?.column ?? -1);
   const elements = new Map<string, ElementProfile>();

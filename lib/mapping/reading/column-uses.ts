@@ -60,7 +60,7 @@ function idUses<C>(
     return columnsOf(id)
       .map(position)
       .map((column): ColumnUse => {
-        const nullValue = id.spellings?.[column]?.nullValue ?? ofSource;
+        const nullValue = id.spellings?.[column]?.nullValue ?? id.nullValue ?? ofSource;
         return { column, kind: 'id', idKind, format: { nullValue } };
       });
   });

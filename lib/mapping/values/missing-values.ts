@@ -5,6 +5,8 @@ import type { Scanner } from '../../formats/csv/scanner.ts';
 
 const MARKER = /^(?:null|na|n\/a|#n\/a|none|<na>|nat)$/i;
 const CAPITAL_N = 0x4e;
+/** These name no vertex even among text, where `NA` may be a country's code and `Null` a surname. */
+export const SQL_NULLS: readonly string[] = ['NULL', 'null'];
 
 /** Whether trimmed text stands for no value in a column that is not text. */
 export function isMissingMarker(text: string): boolean {

@@ -29,6 +29,8 @@ declare module '../../engine/task.ts' {
       readonly touched: ChunkSet;
       /** The rows whose values another row of the same edge would replace, unasked. */
       readonly lostEdges: Finding;
+      /** The same for the mappings that are `unique`. */
+      readonly lostUnique: Finding;
       /** The ids that two files give to different tags. */
       readonly sharedIds: number;
       readonly sharedIntegerIds: Finding;

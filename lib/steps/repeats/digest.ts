@@ -16,6 +16,7 @@ import { chunkInput } from '../shared/chunk-rows.ts';
 import { hasChunk } from '../shared/chunk-set.ts';
 import { IO_CONCURRENCY, readPlan, writeSections } from '../shared/work-files.ts';
 import { pushRecord } from './digest-record.ts';
+import { guardsValues } from './key-rules.ts';
 
 /** With the padding and the `.0` that an id among integers may have. */
 const INTEGER = /^\s*[+-]?\d+(\.0+)?\s*$/;
@@ -102,7 +103,7 @@ class PartHasher {
   #divide(element: number): number[] {
     const guarded = this.#plan.bindings
       .flatMap(({ mappings }) => mappings)
-      .filter((mapping) => mapping.element === element && mapping.parallelEdges === 'stop');
+      .filter((mapping) => mapping.element === element && guardsValues(mapping));
     const { props } = this.#plan.schema.elements[element];
     if (guarded.some(choosesPropertiesByRow)) return [...props.keys()];
     const setters = props.map(({ name }) =>

@@ -22,15 +22,15 @@ interface ShownWrite {
   readonly values: ReadonlyMap<string, { readonly literal: string; readonly hash: string }>;
 }
 
-export async function describeLostEdge(source: RowSource, pair: Pair): Promise<string> {
+export async function describeLostRow(source: RowSource, pair: Pair): Promise<string> {
   const [earlier, later] = [await show(source, pair[0]), await show(source, pair[1])];
-  const edge = `${pair[0].mapping.name} ${earlier.key}`;
+  const what = `${pair[0].mapping.name} ${earlier.key}`;
   for (const [name, { literal, hash }] of earlier.values) {
     const other = later.values.get(name);
     if (other && other.hash !== hash)
-      return `${edge} has ${name} ${literal} at ${earlier.place}, and ${other.literal} at ${later.place}`;
+      return `${what} has ${name} ${literal} at ${earlier.place}, and ${other.literal} at ${later.place}`;
   }
-  return `${edge} is at ${earlier.place} and at ${later.place}`;
+  return `${what} is at ${earlier.place} and at ${later.place}`;
 }
 
 export async function describeSharedId(source: RowSource, pair: Pair): Promise<string> {

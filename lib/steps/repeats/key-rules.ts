@@ -42,15 +42,20 @@ function haveEqualValues(a: DigestedWrite, b: DigestedWrite): boolean {
   return a.parts.length === b.parts.length && a.parts.every((word, at) => word === b.parts[at]);
 }
 
-/** The rows of one edge whose values a later row would replace unasked, each with that row. */
-export function lostEdges(repeats: readonly Repeat[], reasons: readonly Superseded[]): Pair[] {
+/** Whether the job stops where two of the mapping's rows give one key different values. */
+export function guardsValues({ isUnique, parallelEdges }: BoundMapping): boolean {
+  return parallelEdges === 'stop' || isUnique === true;
+}
+
+/** The rows of one key whose values a later row would replace unasked, each with that row. */
+export function lostRows(repeats: readonly Repeat[], reasons: readonly Superseded[]): Pair[] {
   const lost: Pair[] = [];
   const winners = new Map<number, { repeat: Repeat; hash: string }>();
   for (const [at, repeat] of repeats.entries()) {
     const { op, parts, isHeld } = repeat.write;
     // What comes before a delete is meant to go.
     if (isDelete(op) && !isHeld) break;
-    if (repeat.mapping.parallelEdges !== 'stop' || isHeld || reasons[at] === Superseded.olderVersion) continue;
+    if (!guardsValues(repeat.mapping) || isHeld || reasons[at] === Superseded.olderVersion) continue;
     let rival: Repeat | undefined;
     for (let word = 0; word < parts.length; word += PART_WORDS) {
       const hash = `${parts[word + 1]},${parts[word + 2]}`;

@@ -8,8 +8,8 @@ import type { Plan } from '../plan.ts';
 import { chunkSet, hasChunk } from '../shared/chunk-set.ts';
 import { IO_CONCURRENCY, readPlan, readSection, writeSections } from '../shared/work-files.ts';
 import { forEachRecord, recordAt } from './digest-record.ts';
-import { describeLostEdge, describeSharedId } from './examples.ts';
-import { hasIntegerIds, lostEdges, type Pair, type Repeat, reasonsOf, sharedId } from './key-rules.ts';
+import { describeLostRow, describeSharedId } from './examples.ts';
+import { hasIntegerIds, lostRows, type Pair, type Repeat, reasonsOf, sharedId } from './key-rules.ts';
 
 /** For one partition's repeated keys: why their rows are superseded, and which edges would collapse or ids merge. */
 export async function match(context: TaskContext<'match'>): Promise<Results['match']> {
@@ -26,8 +26,8 @@ export async function match(context: TaskContext<'match'>): Promise<Results['mat
   );
 
   const reasonsByChunk = wordLists(spec.chunks);
-  const counts = { lost: 0, shared: 0, sharedIntegers: 0 };
-  let [lostEdge, sharedInteger]: (Pair | undefined)[] = [];
+  const counts = { lost: 0, lostUnique: 0, shared: 0, sharedIntegers: 0 };
+  let [lostEdge, lostUnique, sharedInteger]: (Pair | undefined)[] = [];
   for (const repeats of byKey(plan, sections, spec.keys)) {
     const elements = new Set(repeats.map(({ mapping }) => mapping.element));
     const isEdge = repeats[0].mapping.kind === 'edge';
@@ -38,9 +38,12 @@ export async function match(context: TaskContext<'match'>): Promise<Results['mat
         if (reasons[at] === Superseded.laterRow) return;
         for (const word of [row, writeIndex, reasons[at]]) reasonsByChunk[chunk].push(word);
       });
-      const lost = isEdge ? lostEdges(own, reasons) : [];
-      counts.lost += lost.length;
-      lostEdge ??= lost.at(-1);
+      const lost = lostRows(own, reasons);
+      const unique = lost.filter(([{ mapping }]) => mapping.isUnique);
+      counts.lost += lost.length - unique.length;
+      counts.lostUnique += unique.length;
+      lostEdge ??= lost.findLast(([{ mapping }]) => !mapping.isUnique);
+      lostUnique ??= unique.at(-1);
     }
     const shared = !isEdge && elements.size > 1 ? sharedId(repeats) : undefined;
     if (shared) counts.shared++;
@@ -56,7 +59,8 @@ export async function match(context: TaskContext<'match'>): Promise<Results['mat
   return {
     output: outputKey,
     touched: chunkSet([...bytes.keys()].filter((chunk) => bytes[chunk].length > 0)),
-    lostEdges: { count: counts.lost, example: lostEdge && (await describeLostEdge(place, lostEdge)) },
+    lostEdges: { count: counts.lost, example: lostEdge && (await describeLostRow(place, lostEdge)) },
+    lostUnique: { count: counts.lostUnique, example: lostUnique && (await describeLostRow(place, lostUnique)) },
     sharedIds: counts.shared,
     sharedIntegerIds: {
       count: counts.sharedIntegers,

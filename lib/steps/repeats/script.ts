@@ -7,7 +7,7 @@ import type { Finding } from './contract.ts';
 
 /**
  * Compares the rows that share a key, which a job with no such rows is spared. Returns an ending if the plan would
- * collapse edges or merge vertices, and nobody asked for that.
+ * collapse rows or merge vertices, and nobody asked for that.
  */
 export function* matchRepeats(planning: Planning, options: JobOptions): Script<Ending | undefined> {
   const { name, plan, chunks, evidence, resolved } = planning;
@@ -22,10 +22,12 @@ export function* matchRepeats(planning: Planning, options: JobOptions): Script<E
   planning.matched = step;
 
   const edges = together(results.map(({ lostEdges }) => lostEdges));
+  const unique = together(results.map(({ lostUnique }) => lostUnique));
   const ids = together(results.map(({ sharedIntegerIds }) => sharedIntegerIds));
   const problems = [
     ...(ids.count > 0 && options.sharedIds === 'stop' ? [sharedIdsProblem(ids)] : []),
     ...(edges.count > 0 ? [parallelEdgesProblem(edges)] : []),
+    ...(unique.count > 0 ? [notUniqueProblem(unique)] : []),
   ];
   return problems.length > 0 ? { status: 'failed', message: problems.join('\n'), configFault: true } : undefined;
 }
@@ -41,6 +43,16 @@ function parallelEdgesProblem({ count, example }: Finding): string {
     '  map a rank, or name a column rank, if a column tells such edges apart',
     '  --parallel-edges keep (the setting parallelEdges: keep) keeps them all, with a rank made of their values',
     '  --parallel-edges last (the setting parallelEdges: last) keeps only the last row of each',
+  ].join('\n');
+}
+
+function notUniqueProblem({ count, example }: Finding): string {
+  return [
+    `${count} ${count === 1 ? 'row' : 'rows'} would be lost, as a later row gives the same key other values: ${example}.`,
+    'No row was written. The mapping has unique: true, so choose a way on:',
+    '  if they are different things, make the id of columns that tell them apart, wherever the config has it; for an ' +
+      'edge, set rank: { generate: row }',
+    '  if the last row of each should win, remove unique: true',
   ].join('\n');
 }
 
