@@ -37,11 +37,11 @@ test('from files of any format, it finds likely ids, and the config creates the 
   });
   const { stored, guesses } = await initAndRun(await sandboxWith(), cwd, 'data');
   expect(stored).toMatchObject({
-    'people 007': { team: 'red', pay: 1.5 },
-    'shop[1] s': { open: true },
-    'visits 007>s@0': { day: '2024-03-31' },
+    'people people:007': { team: 'red', pay: 1.5 },
+    'shop[1] shop[1]:s': { open: true },
+    'visits people:007>shop[1]:s@0': { day: '2024-03-31' },
   });
-  expect(guesses.map((line) => line.split(':')[0])).toEqual(['spaceName', 'id', 'src', 'dst']);
+  expect(guesses.map((line) => line.split(':')[0])).toEqual(['spaceName', 'id']);
 });
 
 test('from both, it matches columns to properties, and marks each guess', async () => {
@@ -52,7 +52,7 @@ test('from both, it matches columns to properties, and marks each guess', async 
   const { stored, guesses } = await initAndRun(sandbox, cwd, 'cities.csv', 'road.csv', '--space', 's');
   expect(stored).toEqual({ 'city o': { name: 'Oslo', population: '7', mayor: null }, 'road o>o@0': { km: '3' } });
   expect(guesses).toEqual(
-    [/not loaded: flag/, /name: city/, /population, column: pop/, /no column fits mayor/, /src/, /dst/].map((each) =>
+    [/name: city/, /population, column: pop/, /no column fits mayor/, /not loaded: flag/, /src/, /dst/].map((each) =>
       expect.stringMatching(each),
     ),
   );

@@ -10,9 +10,11 @@ import { Graph } from '../../nebula/graph.ts';
 import type { SpaceSchema } from '../../nebula/schema.ts';
 import { type ConnectionFlags, clientOf } from '../flags.ts';
 import { type InvocationFlags, invocationOf } from '../invocation-flags.ts';
-import { guessSource, sourceForElement } from './guess.ts';
+import type { DraftLine, DraftMapping, DraftSource, FoundData } from './draft.ts';
+import { describePaths } from './files/describe.ts';
+import { sourceForElement } from './live-space.ts';
+import { modelGraph } from './model.ts';
 import { renderConfig } from './render.ts';
-import { sampleFiles } from './sample.ts';
 
 export interface InitFlags extends ConnectionFlags, InvocationFlags {
   readonly from?: string;
@@ -37,16 +39,45 @@ export async function init(paths: readonly string[], flags: InitFlags): Promise<
       `the graph has no space ${space} with a tag or an edge type; correct its name, or give data files too`,
     ]);
   }
-  const samples =
-    paths.length > 0 ? await sampleFiles(paths, (note) => console.error(`warning: ${printable(note)}`)) : undefined;
-  const sources = samples?.map((sample) => guessSource(sample, live)) ?? live?.elements.map(sourceForElement) ?? [];
+  const data = paths.length > 0 ? await describeData(paths, live) : undefined;
+  const { selfMapping = [], omissions = [] } = data ?? {};
+  for (const omission of omissions) warn(`left out ${omission}`);
+  const sources = data ? [...modelGraph(data, live), ...selfMapping] : (live?.elements.map(sourceForElement) ?? []);
+  const settings = settingsFor(sources, data, live);
   const schemaPath = relative('.', fileURLToPath(JSON_SCHEMA));
-  process.stdout.write(renderConfig({ space, client: clientOf(flags), live, sources, schemaPath }));
+  process.stdout.write(
+    renderConfig({ space, client: clientOf(flags), live, sources, omissions, settings, schemaPath }),
+  );
+}
+
+function describeData(paths: readonly string[], live: SpaceSchema | undefined): Promise<FoundData> {
+  return describePaths(paths, live?.elements ?? [], warn);
+}
+
+function settingsFor(sources: readonly DraftSource[], data: FoundData | undefined, live?: SpaceSchema): DraftLine[] {
+  const exists = ({ name }: DraftMapping): boolean => live?.elements.some((each) => each.name === name) ?? false;
+  const creates = sources.some(({ mappings }) => mappings.length === 0 || !mappings.every(exists));
+  const hasBareIds = data?.hasGlobalIds || Boolean(data?.selfMapping?.length);
+  const lines = [
+    creates && {
+      keys: { createSchema: true },
+      evidence: { reason: 'creates what is missing, with types that fit every row' },
+    },
+    hasBareIds && {
+      keys: { sharedIds: 'stop' },
+      evidence: { reason: 'ids have no prefix, so two tags must not share one' },
+    },
+  ];
+  return lines.filter((line) => line !== false);
+}
+
+function warn(text: string): void {
+  console.error(`warning: ${printable(text)}`);
 }
 
 function translate(from: string, paths: readonly string[], flags: InitFlags): void {
   const { document, warnings } = translateConfig(from, process.env, invocationOf(paths, flags));
-  for (const warning of warnings) console.error(`warning: ${printable(warning)}`);
+  for (const warning of warnings) warn(warning);
   const comment = `Translated from ${printable(basename(from))}. Save it in the same folder, where its paths start.`;
   process.stdout.write(printConfig(document, [comment]));
 }

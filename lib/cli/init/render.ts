@@ -1,90 +1,107 @@
 import { printable } from '../../base/quote.ts';
 import type { ClientSettings } from '../../config/model.ts';
 import type { SpaceSchema } from '../../nebula/schema.ts';
-import type { Choice, DraftProperty, DraftSource } from './guess.ts';
-import type { Settings } from './settings.ts';
+import { type DraftLine, type DraftMapping, type DraftSource, guess } from './draft.ts';
+import { type ConfigBlock, type Evidence, Variable } from './tables.ts';
 
 export interface DraftConfig {
   readonly space?: string;
   readonly client: ClientSettings;
   readonly live?: SpaceSchema;
   readonly sources: readonly DraftSource[];
+  /** What was left out, and why. */
+  readonly omissions: readonly string[];
+  readonly settings: readonly DraftLine[];
   readonly schemaPath: string;
 }
 
-export function renderConfig({ space, client, live, sources, schemaPath }: DraftConfig): string {
+export function renderConfig(config: DraftConfig): string {
+  const { space, client, live, sources, omissions, settings, schemaPath } = config;
   const idType = live?.idType.kind === 'string' ? `text of up to ${live.idType.maxBytes} bytes` : 'integers';
-  const creates = !live || sources.some(({ needsSchema }) => needsSchema);
   const lines = [
     `# yaml-language-server: $schema=${schemaPath}`,
     '# Save this in the current folder, where its paths start, and check each line that is marked as a guess.',
     '# Then: graphdrop run --config FILE --dry-run',
+    ...overview(sources, omissions).map((line) => `# ${printable(line)}`.trimEnd()),
     'client:',
-    noted(`  address: ${scalar(client.addresses.join())}`, 'the password comes from NEBULA_PASSWORD'),
+    noted(`  address: ${scalar(client.addresses.join())}`, { reason: 'the password comes from NEBULA_PASSWORD' }),
     `  user: ${scalar(client.user)}`,
     'manager:',
     noted(
       `  spaceName: ${scalar(space ?? 'graph')}`,
-      space === undefined ? 'GUESS: no space was named' : live && `its ids are ${idType}`,
+      space === undefined ? guess('no space was named') : live && { reason: `its ids are ${idType}` },
     ),
-    ...(creates
-      ? ['settings:', noted('  createSchema: true', 'creates what is missing, with types that fit every row')]
-      : []),
+    ...(settings.length > 0 ? ['settings:', ...indented(settings.flatMap(keyLines))] : []),
     'sources:',
-    ...sources.flatMap(sourceLines),
+    ...indented(sources.flatMap(sourceLines)),
   ];
   return `${lines.join('\n')}\n`;
 }
 
-function sourceLines({ path, notes, csv, positions, mapping }: DraftSource): string[] {
-  const literal = path.replace(/[*?[]/g, '[$&]');
-  const head = [...notes.map((note) => `  # ${printable(note)}`), `  - path: ${scalar(literal)}`];
-  if (pairs(csv).length > 0) head.push(`    csv: { ${pairs(csv).join(', ')} }`);
-  if (!mapping) return head;
-  const { kind, name, keys, props } = mapping;
-  const pick = (choice: Choice): string => `{ ${picker(choice, positions)} }`;
-  const keyLines = keys.map((key, at) => {
-    const line =
-      kind === 'vertex'
-        ? `id: ${pick(key)}`
-        : at === 2
-          ? `rank: ${pick(key)}`
-          : `${at === 0 ? 'src' : 'dst'}: { id: ${pick(key)} }`;
-    return noted(`        ${line}`, guess(key));
-  });
+function overview(sources: readonly DraftSource[], omissions: readonly string[]): string[] {
+  const mappings = sources.flatMap((source) => source.mappings);
+  const tags = mappings.filter(({ kind }) => kind === 'vertex').map(({ name }) => name);
+  const edges = mappings
+    .filter(({ kind }) => kind === 'edge')
+    .map(({ name, ends: [from = '', to = ''] = [] }) => `(${from})-[${name}]->(${to})`);
+  const listed = (title: string, items: readonly string[]): string[] =>
+    items.length > 0 ? ['', `${title}:`, ...indented([...new Set(items)])] : [];
+  return [...listed('Tags', tags), ...listed('Edges', edges), ...listed('Left out', omissions)];
+}
+
+function sourceLines({ origin, notes, mappings }: DraftSource): string[] {
+  const listed = (key: string, kind: DraftMapping['kind']): string[] => {
+    const own = mappings.filter((mapping) => mapping.kind === kind);
+    return own.length > 0 ? [`${key}:`, ...indented(own.flatMap(mappingLines))] : [];
+  };
   return [
-    ...head,
-    kind === 'vertex' ? '    tags:' : '    edges:',
-    noted(`      - name: ${scalar(name.value)}`, guess(name)),
-    ...keyLines,
-    props.some(({ column }) => column) ? '        props:' : '        props: []',
-    ...props.map((prop) => propertyLine(prop, positions)),
+    ...notes.map((note) => `# ${printable(note)}`),
+    ...asItem([...pairs(origin), ...listed('tags', 'vertex'), ...listed('edges', 'edge')]),
   ];
 }
 
-function picker({ value }: Choice, positions: DraftSource['positions']): string {
-  return positions ? `index: ${positions.indexOf(value)}` : `column: ${scalar(value)}`;
+function mappingLines({ name, evidence, lines, props }: DraftMapping): string[] {
+  const isSet = ({ keys }: DraftLine): boolean => pairs(keys).length > 0;
+  const propertyLine = (prop: DraftLine): string =>
+    isSet(prop) ? noted(`- ${flow(prop.keys)}`, prop.evidence) : noted('', prop.evidence).trimStart();
+  return asItem([
+    noted(`name: ${scalar(name)}`, evidence),
+    ...lines.flatMap(keyLines),
+    props.some(isSet) ? 'props:' : 'props: []',
+    ...indented(props.map(propertyLine)),
+  ]);
 }
 
-function propertyLine({ name, note, column, settings }: DraftProperty, positions: DraftSource['positions']): string {
-  if (!column) return `          # GUESS: no column fits ${printable(name)} (${note}), so it is not set`;
-  const picked = column.value === name && !positions ? [] : [picker(column, positions)];
-  const keys = [`name: ${scalar(name)}`, ...picked, ...pairs(settings)].join(', ');
-  return noted(`          - { ${keys} }`, [note, guess(column)].filter(Boolean).join('; '));
+function keyLines({ keys, evidence }: DraftLine): string[] {
+  return pairs(keys).map((line, at) => noted(line, at === 0 ? evidence : undefined));
 }
 
-function pairs(settings: Settings = {}): string[] {
-  return Object.entries(settings).flatMap(([key, value]) =>
-    value === undefined ? [] : `${key}: ${typeof value === 'string' ? scalar(value) : value}`,
-  );
+function pairs(block: ConfigBlock): string[] {
+  return Object.entries(block).flatMap(([key, value]) => {
+    const text = value === undefined ? undefined : flow(value);
+    return text === undefined ? [] : `${key}: ${text}`;
+  });
 }
 
-function guess({ doubt }: Choice): string | undefined {
-  return doubt && `GUESS: ${doubt}`;
+/** Undefined for a block with no key. */
+function flow(value: NonNullable<ConfigBlock[string]>): string | undefined {
+  if (typeof value !== 'object') return typeof value === 'string' ? scalar(value) : String(value);
+  if (value instanceof Variable) return `"\${${value.name}}"`;
+  if (Array.isArray(value)) return `[${value.map(scalar).join(', ')}]`;
+  const inner = pairs(value as ConfigBlock);
+  return inner.length > 0 ? `{ ${inner.join(', ')} }` : undefined;
 }
 
-function noted(line: string, note: string | undefined): string {
-  return note ? `${line} # ${printable(note)}` : line;
+function indented(lines: readonly string[]): string[] {
+  return lines.map((line) => `  ${line}`);
+}
+
+function asItem([first, ...rest]: readonly string[]): string[] {
+  return [`- ${first}`, ...indented(rest)];
+}
+
+function noted(line: string, evidence: Evidence | undefined): string {
+  return evidence?.reason ? `${line} # ${evidence.isGuess ? 'GUESS: ' : ''}${printable(evidence.reason)}` : line;
 }
 
 /** The escapes of JSON and of `printable` are YAML's too. */

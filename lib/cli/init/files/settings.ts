@@ -1,20 +1,20 @@
-import type { ValueFormat } from '../../config/model.ts';
-import type { Table } from '../../formats/table.ts';
-import type { ColumnType } from '../../mapping/infer/column-type.ts';
-import { compilePattern } from '../../mapping/values/time/pattern.ts';
-
-/** Keys of a config, with their values. Those that are undefined are not written. */
-export type Settings = Readonly<Record<string, string | number | boolean | undefined>>;
+import type { ValueFormat } from '../../../config/model.ts';
+import type { Table } from '../../../formats/table.ts';
+import type { ColumnType } from '../../../mapping/infer/column-type.ts';
+import { compilePattern } from '../../../mapping/values/time/pattern.ts';
+import type { ConfigBlock } from '../tables.ts';
 
 const YEAR_LAST = /^\d\d?([/.-])\d\d?\1\d{4}/;
 const CLOCKS = ['', ' HH:mm', ' HH:mm:ss', ' HH:mm[:ss]', ' hh:mm[:ss] a', '[ HH:mm[:ss]]', '[ hh:mm[:ss] a]'];
 
 /** The `csv` keys for whatever is not plain in how a file is cut into rows and cells. */
-export function csvSettings({ dialect }: Table, headerLine: number | undefined): Settings {
+export function csvSettings({ dialect }: Table, headerLine: number | undefined): ConfigBlock {
   return {
     // No setting says that one space belongs to the delimiter, and a delimiter that is set would end that.
     delimiter: dialect.delimiter === ',' || dialect.isSpaced ? undefined : dialect.delimiter,
-    headerLine: headerLine,
+    headerLine,
+    comment: dialect.comment,
+    quotes: dialect.quotes ? undefined : false,
     trim: dialect.trim || undefined,
     backslashQuotes: dialect.backslashQuotes || undefined,
   };
@@ -25,7 +25,7 @@ export function propertySettings(
   { type, merged }: ColumnType,
   { decimal, dateOrder }: ValueFormat,
   cells: Iterable<string>,
-): Settings {
+): ConfigBlock {
   if (merged) return { type: 'string' };
   if (type === 'int64' || type === 'double') return { decimal };
   return type.startsWith('date') && dateOrder ? { pattern: patternOf(cells, dateOrder) } : {};
