@@ -1,0 +1,22 @@
+import type { Contract } from '../../engine/pipeline.ts';
+import type { ListedObject } from '../stage/staging.ts';
+
+export const EXTRACT = 'extract';
+
+/** What an extract task leaves: an object for each of its sources, already staged. */
+export interface ExtractOutput {
+  readonly objects: readonly ListedObject[];
+  readonly notes: readonly string[];
+}
+
+declare module '../../engine/task.ts' {
+  interface Specs {
+    /** The positions of one database's sources. */
+    extract: { readonly sources: readonly number[] };
+  }
+  interface Results {
+    extract: { readonly output: string };
+  }
+}
+
+export const extract: Contract<'extract'> = { role: 'splitter', graph: 'none', runner: () => import('./extract.ts') };
