@@ -36,6 +36,14 @@ export function settingsConflicts({ settings, sources, policy = {} }: Import): S
     'clearSpace',
     'clearSpace would remove what earlier jobs loaded, which is never loaded again; remove it',
   );
+  for (const { path, limit } of sources.filter(({ increasingColumn }) => increasingColumn !== undefined)) {
+    check(policy.loader === 'roll', 'loader', `${path} has increasingColumn, which needs "loader: roll"; add that`);
+    check(
+      limit === undefined,
+      'loader',
+      `${path} has a limit, and a roll would never load the rows past it; remove it`,
+    );
+  }
   const isPartial = ({ limit, ...origin }: Source): boolean =>
     limit !== undefined || macrosIn(origin).some((macro) => TIME_MACROS.includes(macro));
   check(

@@ -81,5 +81,7 @@ export async function connectorFor(source: Source, secret: SecretReader): Promis
   if (!source.remote) throw new Error(`${source.path} is not remote`);
   // The table brings every block's keys with it, which a task that reads local files does not need.
   const { kindOf } = await import('./connectors.ts');
-  return kindOf(source.remote).connect(source, source.remote, secret);
+  const connector = kindOf(source.remote).connect?.(source, source.remote, secret);
+  if (!connector) throw new Error(`${source.path} has no objects to list`);
+  return connector;
 }

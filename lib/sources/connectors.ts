@@ -1,5 +1,6 @@
 import type { Remote } from '../config/model.ts';
 import { custom } from './custom/keys.ts';
+import { mysql, postgres } from './database/keys.ts';
 import { gcs } from './gcs/keys.ts';
 import { gsheet } from './gsheet/keys.ts';
 import { http } from './http/keys.ts';
@@ -16,6 +17,8 @@ export const SOURCE_KINDS: ReadonlyMap<string, SourceKind> = new Map(
     gcs,
     gsheet,
     kafka,
+    postgres,
+    mysql,
     connector: custom,
   }),
 );

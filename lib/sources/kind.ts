@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { Remote, SecretName, Source } from '../config/model.ts';
+import type { Origin, Remote, SecretName, Source } from '../config/model.ts';
 import { readNamedFile } from '../config/named-files.ts';
 import type { Translation } from '../config/translation.ts';
 import type { Connector, SecretReader } from './connector.ts';
@@ -16,15 +16,15 @@ export interface SourceKind<Keys = unknown, R extends Remote = Remote> {
   claims?(path: string): boolean;
   /** Checks its block and the source's path. Undefined for a path that it does not read. */
   locate(keys: Keys | undefined, place: SourcePlace): Location<R> | undefined;
-  /** Imports its code only now, so that other jobs do not pay for it. */
-  connect(source: Source, remote: R, secret: SecretReader): Promise<Connector>;
+  /** Imports its code only now, so that other jobs do not pay for it. A database has none: see `Origin.snapshot`. */
+  connect?(source: Source, remote: R, secret: SecretReader): Promise<Connector>;
   /** See `Origin.isStream`. */
   readonly isStream?: true;
   /** What it reads with the host's own AWS role, which the stack must then allow. */
   readsWithRole?(remote: R): { readonly bucket: string; readonly key: string } | undefined;
 }
 
-export interface Location<R extends Remote = Remote> {
+export interface Location<R extends Remote = Remote> extends Pick<Origin, 'snapshot' | 'increasingColumn'> {
   /** Safe to show. Empty after a mistake. */
   readonly path: string;
   readonly remote?: R;

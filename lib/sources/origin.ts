@@ -16,7 +16,7 @@ const blockKeys: Record<string, z.ZodType> = Object.fromEntries([
 
 /** The keys of a source that say where its bytes are. */
 export const originKeys = z.object({
-  path: name.optional().describe("A file or wildcard, from the config's folder, or an http(s), s3 or gs URL."),
+  path: name.optional().describe("A file or wildcard, from the config's folder, or the URL of a remote source."),
   macros: own(z.record(text, z.array(text)).optional().describe("The values of the path's own macros, by name.")),
   ...blockKeys,
 });
@@ -26,7 +26,7 @@ type OriginKeys = z.output<typeof originKeys>;
 /** `position` is the source's, counted from 0. */
 export function toOrigin(keys: OriginKeys, position: number, translation: Translation): Origin {
   const place = new SourcePlace(keys, position + 1, translation);
-  const { path, remote, template = path } = locate(keys, place);
+  const { path, remote, template = path, ...rest } = locate(keys, place);
   if (path === '') return { path };
 
   const parameters = Object.entries(translation.parameters).map(([name, value]): [string, string[]] => [name, [value]]);
@@ -46,7 +46,7 @@ export function toOrigin(keys: OriginKeys, position: number, translation: Transl
       `${word} is no macro, so it is read as it stands; list it in macros`,
     );
   }
-  return { path, macros, remote, isStream: remote && kindOf(remote).isStream };
+  return { ...rest, path, macros, remote, isStream: remote && kindOf(remote).isStream };
 }
 
 function locate(keys: Readonly<Record<string, unknown>>, place: SourcePlace): Location {
@@ -65,9 +65,8 @@ function locate(keys: Readonly<Record<string, unknown>>, place: SourcePlace): Lo
 
 function blockOfPath(path: string): string {
   const scheme = /^\s*([a-z][a-z\d]+):\/\//i.exec(path)?.[1].toLowerCase();
-  if (scheme === undefined) return LOCAL;
   const kinds = [...SOURCE_KINDS];
   const found =
-    kinds.find(([, kind]) => kind.claims?.(path)) ?? kinds.find(([, kind]) => kind.schemes?.includes(scheme));
-  return found?.[0] ?? scheme;
+    kinds.find(([, kind]) => kind.claims?.(path)) ?? kinds.find(([, kind]) => scheme && kind.schemes?.includes(scheme));
+  return found?.[0] ?? scheme ?? LOCAL;
 }

@@ -40,3 +40,22 @@ export async function node24() {
   );
   return join(folder, 'node_modules', name, 'bin/node');
 }
+
+/** The folder with the programs of a package of conda-forge. */
+export async function condaTools(name, version) {
+  const folder = await installed(name, (cwd) =>
+    run('micromamba', ['create', '-qy', '-p', join(cwd, 'env'), '-c', 'conda-forge', `${name}=${version}`]),
+  );
+  return join(folder, 'env/bin');
+}
+
+/** The folder into which a package of Debian is unpacked, with what it needs. It is not installed, so no service starts. */
+export const debianFiles = (name) =>
+  installed(name, async (cwd) => {
+    const download = async () => {
+      const { stdout } = await run('apt-get', ['install', '--simulate', '--no-install-recommends', name]);
+      await run('apt-get', ['download', ...new Set([name, ...(stdout.match(/(?<=^Inst )\S+/gm) ?? [])])], { cwd });
+    };
+    await download().catch(() => run('apt-get', ['update']).then(download));
+    await run('sh', ['-c', 'for file in *.deb; do dpkg -x "$file" .; done'], { cwd });
+  });

@@ -51,7 +51,7 @@ function publicPart(path: readonly string[], text: string): string | undefined {
     const [start = '', name = ''] = /^([^:]*): */.exec(text) ?? [];
     return PUBLIC_HEADERS.includes(name.trim().toLowerCase()) ? undefined : start;
   }
-  return /^https?:\/\/(?=[^/]*@)|^https?:\/\/[^?]*\?/i.exec(text)?.[0];
+  return /^[\w:+]+:\/\/(?=[^/]*@|.*[?&]password=)|^https?:\/\/[^?]*\?/i.exec(text)?.[0];
 }
 
 function isOneLine(node: unknown): boolean {

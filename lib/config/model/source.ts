@@ -48,6 +48,10 @@ export interface Origin {
   readonly remote?: Remote;
   /** Its rows are messages with offsets, and each job goes on where the last one stopped. */
   readonly isStream?: boolean;
+  /** Set for a database's table or query. The sources that have the same are read in one transaction. */
+  readonly snapshot?: string;
+  /** The column of such a source by which a roll finds its new rows. */
+  readonly increasingColumn?: string;
 }
 
 /** Each connector extends this with what it needs, and no one else reads that. */

@@ -81,10 +81,14 @@ export async function incrementOf(session: Session, relation: Relation, followin
 function checkedIsTime({ name, kind, type }: Column, overlap: Overlap | undefined): boolean {
   const isTime = type === 'date' || type === 'datetime';
   if (!isTime && (kind !== 'number' || type === 'double')) {
-    throw new MisfitError(`increasingColumn must be an integer, a decimal, a date or a timestamp, and ${quote(name)} is not`);
+    throw new MisfitError(
+      `increasingColumn must be an integer, a decimal, a date or a timestamp, and ${quote(name)} is not`,
+    );
   }
   if (overlap && (isTime ? 'count' in overlap && overlap.count > 0 : 'ms' in overlap)) {
-    throw new MisfitError(`for the column ${quote(name)}, overlap must be ${isTime ? 'a duration, such as 10m' : 'a number'}`);
+    throw new MisfitError(
+      `for the column ${quote(name)}, overlap must be ${isTime ? 'a duration, such as 10m' : 'a number'}`,
+    );
   }
   return isTime;
 }
@@ -95,7 +99,11 @@ function zeroed(overlap: Overlap | undefined): Partial<typeof USUAL_OVERLAP> {
 }
 
 /** Undefined for a value that is no number or time, such as NaN. */
-function startOfOverlap(latest: string, { kind, type }: Column, { count, ms }: typeof USUAL_OVERLAP): string | undefined {
+function startOfOverlap(
+  latest: string,
+  { kind, type }: Column,
+  { count, ms }: typeof USUAL_OVERLAP,
+): string | undefined {
   if (kind === 'number') {
     const whole = /^-?\d+/.exec(latest)?.[0];
     return whole && String(BigInt(whole) - BigInt(count));

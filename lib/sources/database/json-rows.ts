@@ -24,7 +24,8 @@ export class JsonRows {
   #count = 0;
 
   constructor(fields: readonly Field[], { paths, binaryPaths = [] }: ReadOptions) {
-    const isRaw = ({ kind, key }: Field): boolean => kind === 'bytes' && binaryPaths.map(foldKey).includes(foldKey(key));
+    const isRaw = ({ kind, key }: Field): boolean =>
+      kind === 'bytes' && binaryPaths.map(foldKey).includes(foldKey(key));
     const keys = fields.map(({ key }) => foldKey(key));
     const inner = paths.filter((path) => path !== WHOLE_ROW && !keys.includes(foldKey(path)));
     // Raw bytes need byte text, which is slower.

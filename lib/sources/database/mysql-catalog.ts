@@ -38,7 +38,8 @@ export function mysqlCatalog(select: (sql: string) => Promise<Row[]>): Catalog {
     },
 
     async foreignKeys(table) {
-      const what = 'constraint_name, column_name, referenced_column_name, referenced_table_schema, referenced_table_name';
+      const what =
+        'constraint_name, column_name, referenced_column_name, referenced_table_schema, referenced_table_name';
       const rest = 'AND referenced_table_name IS NOT NULL ORDER BY constraint_name, ordinal_position';
       return groupRows(await about(table, what, 'key_column_usage', rest)).map((key) => ({
         columns: key.map(([own]) => own),

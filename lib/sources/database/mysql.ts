@@ -140,7 +140,10 @@ function readingOf(field: FieldPacket): Reading {
   return READINGS.get(field.extendedFormat === 'json' ? Types.JSON : type) ?? { kind: 'text', type: 'string' };
 }
 
-function judge({ errno = 0, sqlMessage }: Error & { errno?: number; sqlMessage?: string }): ReturnType<Driver['judge']> {
+function judge({
+  errno = 0,
+  sqlMessage,
+}: Error & { errno?: number; sqlMessage?: string }): ReturnType<Driver['judge']> {
   if (sqlMessage === undefined) return undefined;
   return ACCESS_DENIED.includes(errno) ? 'login' : TRANSIENT.includes(errno) ? 'transient' : 'final';
 }

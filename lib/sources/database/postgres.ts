@@ -109,7 +109,10 @@ export async function openSession(link: Link): Promise<Session> {
       nested ??= new Set((await allRows(rows(NESTED_TYPES))).map(([oid]) => Number(oid)));
       let fields: pg.FieldDef[] = [];
       await allRows(rows(`${select} LIMIT 0`, (given) => (fields = given)));
-      return fields.map((field) => ({ name: field.name, ...(nested?.has(field.dataTypeID) ? AS_JSON : readingOf(field)) }));
+      return fields.map((field) => ({
+        name: field.name,
+        ...(nested?.has(field.dataTypeID) ? AS_JSON : readingOf(field)),
+      }));
     },
     async checkSnapshot() {
       const [table] = await allRows(rows(REWRITTEN));

@@ -117,7 +117,8 @@ function chooseColumns(names: readonly string[], { paths, wantsAll }: ReadOption
 
 function columnNamed(names: readonly string[], written: string, otherwise?: string): string {
   const alike = names.includes(written) ? [written] : names.filter((name) => foldKey(name) === foldKey(written));
-  if (alike.length > 1) throw new MisfitError(`the column ${quote(written)} may be ${listed(alike)}; write one of those`);
+  if (alike.length > 1)
+    throw new MisfitError(`the column ${quote(written)} may be ${listed(alike)}; write one of those`);
   const found = alike[0] ?? otherwise;
   if (found === undefined) throw new MisfitError(`it has no column ${quote(written)}; it has ${listed(names)}`);
   return found;

@@ -1,11 +1,14 @@
 import type { Contract } from '../../engine/pipeline.ts';
-import type { ListedObject } from '../stage/staging.ts';
+import type { ListedObject, Staged } from '../stage/staging.ts';
 
 export const EXTRACT = 'extract';
 
-/** What an extract task leaves: an object for each of its sources, already staged. */
+/** A table or a query, which is staged before it is listed. */
+export type ExtractedObject = ListedObject & { readonly staged: Staged };
+
+/** What an extract task leaves: an object for each of its sources. */
 export interface ExtractOutput {
-  readonly objects: readonly ListedObject[];
+  readonly objects: readonly ExtractedObject[];
   readonly notes: readonly string[];
 }
 

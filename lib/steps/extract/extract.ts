@@ -71,9 +71,16 @@ async function readAll(context: Context, request: JobRequest, session: Session):
   return { objects: outputs.flatMap(({ objects }) => objects), notes: outputs.flatMap(({ notes }) => notes) };
 }
 
-async function readOne(context: Context, request: JobRequest, session: Session, open: OpenSource): Promise<ExtractOutput> {
+async function readOne(
+  context: Context,
+  request: JobRequest,
+  session: Session,
+  open: OpenSource,
+): Promise<ExtractOutput> {
   const { position, source, relation, asked } = open;
-  const { where, watermark, note } = relation.increasing ? await newRows(context, request, session, open) : ({} as Increment);
+  const { where, watermark, note } = relation.increasing
+    ? await newRows(context, request, session, open)
+    : ({} as Increment);
   const rows = new JsonRows(relation.fields, asked);
   const wanted = withEveryColumn(asked, [...rows.types.keys()]);
   // The connection is dropped when time is up, with a message that fits a database.
@@ -98,7 +105,9 @@ async function readOne(context: Context, request: JobRequest, session: Session, 
 async function newRows(context: Context, request: JobRequest, session: Session, open: OpenSource): Promise<Increment> {
   const { position, source, relation, asked } = open;
   const memory = await ImportMemory.of(context, request);
-  const version = request.import.policy?.reload ? undefined : await memory.versionOf({ source: position, name: source.path });
+  const version = request.import.policy?.reload
+    ? undefined
+    : await memory.versionOf({ source: position, name: source.path });
   return incrementOf(session, relation, {
     previous: version?.startsWith('{') ? (JSON.parse(version) as Watermark) : undefined,
     overlap: (source.remote as DatabaseRemote).overlap,
@@ -115,7 +124,8 @@ async function about<T>({ path }: Source, work: Promise<T>): Promise<T> {
   try {
     return await work;
   } catch (error) {
-    if (error instanceof MisfitError || error instanceof RefusedStatement) throw new ConfigError([`${path}: ${error.message}`]);
+    if (error instanceof MisfitError || error instanceof RefusedStatement)
+      throw new ConfigError([`${path}: ${error.message}`]);
     throw error instanceof FormatError ? new JobFailure(`${path}: ${error.message}`) : error;
   }
 }

@@ -22,7 +22,13 @@ declare module '../../engine/task.ts' {
   }
   interface Results {
     /** With nothing to load, it has the listing's notes. */
-    list: { readonly output: string; readonly groups: Runs; readonly notes?: readonly string[] };
+    list: {
+      readonly output: string;
+      readonly groups: Runs;
+      readonly notes?: readonly string[];
+      /** Nothing is listed until these databases are read, as only that shows what is new in them. */
+      readonly extractFirst?: readonly Specs['extract'][];
+    };
     stage: { readonly output: string; readonly pieces: number };
   }
 }

@@ -4,10 +4,11 @@ import pMap from 'p-map';
 import { sumOf } from '../../base/counts.ts';
 import { onlyKindOf } from '../../config/model.ts';
 import { JobFailure, type TaskContext } from '../../engine/context.ts';
-import type { Results } from '../../engine/task.ts';
+import type { Results, Specs } from '../../engine/task.ts';
 import { isNamedCompressed } from '../../formats/registry.ts';
 import { connectorFor } from '../../sources/connector.ts';
 import { skippedNotes, skipsFile } from '../../sources/no-data.ts';
+import { EXTRACT, type ExtractOutput } from '../extract/contract.ts';
 import { digestOf, ImportMemory } from '../feeds/memory/import-memory.ts';
 import { READ_CHECKPOINT } from '../feeds/memory/script.ts';
 import type { JobRequest } from '../plan.ts';
@@ -27,6 +28,10 @@ const MAX_TASKS = 2000;
 export async function list(context: TaskContext<'list'>): Promise<Results['list']> {
   const { host, store, outputKey } = context;
   const request = await readJson<JobRequest>(store, REQUEST_KEY);
+  const extractFirst = databasesOf(request);
+  if (extractFirst.length > 0 && (await context.ledger.resultsOf(EXTRACT)).length === 0) {
+    return { output: REQUEST_KEY, groups: [], extractFirst };
+  }
   const listing: Listing = request.repair ? { objects: request.objects, notes: [] } : await choose(context, request);
   const { objects } = listing;
   const most = stagingLimits(host.limits).compressedBytes;
@@ -44,6 +49,14 @@ export async function list(context: TaskContext<'list'>): Promise<Results['list'
   return { output: outputKey, groups, notes: objects.length === 0 ? listing.notes : undefined };
 }
 
+function databasesOf(request: JobRequest): Specs['extract'][] {
+  const snapshotOf = (source: number): string | undefined => request.import.sources[source].snapshot;
+  const all = remoteSources(request).filter(snapshotOf);
+  return [...new Set(all.map(snapshotOf))].map((snapshot) => ({
+    sources: all.filter((at) => snapshotOf(at) === snapshot),
+  }));
+}
+
 async function choose({ host, ledger, store, state }: TaskContext<'list'>, request: JobRequest): Promise<Listing> {
   const [recognized] = await ledger.resultsOf<'readCheckpoint'>(READ_CHECKPOINT);
   const { listing, epoch = 0 } = state().inherited ?? {};
@@ -55,11 +68,17 @@ async function choose({ host, ledger, store, state }: TaskContext<'list'>, reque
   const window = windowOf(policy, now);
   let all: ListedObject[] = [...request.objects];
   const skipped: string[] = [];
+  const extracts = await pMap(await ledger.resultsOf<'extract'>(EXTRACT), ({ output }) =>
+    readJson<ExtractOutput>(store, output),
+  );
+  const extracted = extracts.flatMap(({ objects }) => objects);
   for (const source of remoteSources(request)) {
-    const listed: ListedObject[] = [];
-    const connector = await connectorFor(sources[source], (name) => host.secret(name));
+    const listed: ListedObject[] = extracted.filter((object) => object.source === source);
+    const connector = sources[source].snapshot
+      ? undefined
+      : await connectorFor(sources[source], (name) => host.secret(name));
     const loadedOffsets = sources[source].isStream && !policy.reload ? await memory.offsets(source) : undefined;
-    for (const object of await connector.list({ window, loadedOffsets })) {
+    for (const object of (await connector?.list({ window, loadedOffsets })) ?? []) {
       const isMatch = object.name !== sources[source].path && !sources[source].isStream;
       if (isMatch && skipsFile(sources[source], object.name)) skipped.push(object.name);
       else listed.push({ ...object, source, isRemote: true });
@@ -68,6 +87,7 @@ async function choose({ host, ledger, store, state }: TaskContext<'list'>, reque
     const later = all.findIndex((object) => object.source > source);
     all = later < 0 ? all.concat(listed) : all.slice(0, later).concat(listed, all.slice(later));
   }
+  const remarks = [...skippedNotes(skipped), ...extracts.flatMap(({ notes }) => notes)];
   // Each job would otherwise load the last one's copies.
   const archive = policy.backup && posix.normalize(`${policy.backup}/`);
   all = all.filter(({ name }) => !(archive && posix.normalize(name).startsWith(archive)));
@@ -83,10 +103,10 @@ async function choose({ host, ledger, store, state }: TaskContext<'list'>, reque
       pins,
     ]);
     const isLoaded = !policy.reload && !recognized?.mustReload && (await memory.snapshot())?.digest === digest;
-    return { objects: isLoaded ? [] : all, notes: skippedNotes(skipped), digest };
+    return { objects: isLoaded ? [] : all, notes: remarks, digest };
   }
   const { objects, notes: outside } = inWindow(all, request.import, now);
-  const notes = [...skippedNotes(skipped), ...outside];
+  const notes = [...remarks, ...outside];
   if (policy.loader !== 'roll' || policy.reload) return { objects, notes };
   const loaded = await pMap(objects, (object) => memory.hasLoaded(object), { concurrency: IO_CONCURRENCY });
   return { objects: objects.filter((_, at) => !loaded[at]), notes };

@@ -29,17 +29,26 @@ export async function openIndexed(
 ): Promise<OpenFile> {
   const asked = wantedColumns(source, fileName);
   const indexed = await format.open(file, asked);
-  const keys = [...indexed.types.keys()];
+  return { indexed, wanted: withEveryColumn(asked, [...indexed.types.keys()]) };
+}
+
+/** Where all columns are wanted and the rows' keys are known, names each of them. */
+export function withEveryColumn(asked: WantedColumns, keys: readonly string[]): WantedColumns {
   const isAskedFor = (key: string): boolean =>
     [...asked.names, ...asked.paths].some(
       (name) => name === key || (!keys.includes(name) && foldKey(name) === foldKey(key)),
     );
   const others = asked.wantsAll ? keys.filter((key) => !isAskedFor(key)) : [];
-  const wanted = { ...asked, names: [...asked.names, ...others], paths: [...asked.paths, ...others], wantsAll: false };
-  return { indexed, wanted };
+  return { ...asked, names: [...asked.names, ...others], paths: [...asked.paths, ...others], wantsAll: false };
 }
 
-export function describeColumns({ indexed, wanted }: OpenFile): Pick<StagedRecords, 'header' | 'types' | 'unseen'> {
+export function describeColumns({
+  indexed,
+  wanted,
+}: {
+  readonly indexed: Pick<IndexedFile, 'types'>;
+  readonly wanted: WantedColumns;
+}): Pick<StagedRecords, 'header' | 'types' | 'unseen'> {
   const folded = new Map([...indexed.types].map(([key, type]) => [foldKey(key), type]));
   const types = wanted.paths.map((path) => indexed.types.get(path) ?? folded.get(foldKey(path)) ?? null);
   return { header: wanted.names, types, unseen: [] };

@@ -4,6 +4,7 @@ import { HAND_OVER, JobFailure, type TaskContext } from '../../engine/context.ts
 import type { Results } from '../../engine/task.ts';
 import { FormatError, MisfitError } from '../../formats/format.ts';
 import { loadFormat } from '../../formats/registry.ts';
+import type { ExtractedObject } from '../extract/contract.ts';
 import type { JobRequest } from '../plan.ts';
 import { setsAside } from '../shared/set-aside.ts';
 import { REQUEST_KEY, readJson, writeJson } from '../shared/work-files.ts';
@@ -37,6 +38,7 @@ async function stageObjects(context: Context, spec: ObjectsSpec): Promise<Result
     for (let at = first; at <= spec.last && (at === first || !context.shouldStop()); at++) yield at;
   }
   const stageOne = async (at: number): Promise<StageOutput> => {
+    if ('staged' in objects[at]) return { staged: [(objects[at] as ExtractedObject).staged], pieces: [] };
     const made = await refusing(request, objects[at], async () => {
       const stager = new ObjectStager(context, request, objects[at], at);
       return { staged: [await stager.stage(await open(objects[at]))], pieces: stager.pieces };

@@ -99,7 +99,12 @@ export class ImportMemory {
 
   /** An object that has been rewritten since has not. */
   async hasLoaded(object: ListedObject): Promise<boolean> {
-    return (await this.#items.get<{ version: string }>(this.#objectId(object)))?.version === (object.version ?? '');
+    return (await this.versionOf(object)) === (object.version ?? '');
+  }
+
+  /** The version that was loaded last. */
+  async versionOf(object: Pick<ListedObject, 'source' | 'name'>): Promise<string | undefined> {
+    return (await this.#items.get<{ version: string }>(this.#objectId(object)))?.version;
   }
 
   noteLoaded(object: ListedObject): Promise<void> {
@@ -130,7 +135,7 @@ export class ImportMemory {
     return this.#items.update('snapshot', () => ({ digest }));
   }
 
-  #objectId({ source, name }: ListedObject): string {
+  #objectId({ source, name }: Pick<ListedObject, 'source' | 'name'>): string {
     return `object/${digestOf([this.#sourceId(source), name])}`;
   }
 
