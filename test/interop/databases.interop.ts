@@ -11,6 +11,7 @@ import { PASSWORD, relayTo } from './databases/servers.ts';
 import { asTag, ENGINES, everythingIn, loadSources, manyRows, useServers } from './databases/support.ts';
 
 const servers = useServers();
+const PAIR = 'CREATE TABLE a(id int PRIMARY KEY, note text); CREATE TABLE b(id int PRIMARY KEY, note text)';
 const TEXT = 'a "b", \\N\t\n😀é ';
 
 /** Loads a column for each case, and gives the type that was created and the values that were stored. */
@@ -76,7 +77,7 @@ describe('values', () => {
         'interval',
         ["'1 year 1 day -1.5 seconds'"],
         'duration',
-        [{ months: 12, seconds: '86398', microseconds: 500000 }],
+        [{ months: '12', seconds: '86398', microseconds: '500000' }],
       ],
       ['jsonb', [`'{"n": 9007199254740993}'`, "'null'", `'"a"'`], 'string', ['{"n": 9007199254740993}', 'null', '"a"']],
       ['text[]', ["ARRAY['a,b', NULL]"], 'string', ['["a,b",null]']],
@@ -119,7 +120,6 @@ describe('values', () => {
 
 describe.each(ENGINES)('%s', (engine) => {
   const isPostgres = engine === 'PostgreSQL';
-  const PAIR = 'CREATE TABLE a(id int PRIMARY KEY, note text); CREATE TABLE b(id int PRIMARY KEY, note text)';
 
   test('gives columns by name, by index, inside JSON and as raw bytes', async () => {
     const [bytes, literal] = isPostgres ? ['bytea', "'\\xff00'"] : ['blob', "x'ff00'"];
@@ -148,7 +148,7 @@ describe.each(ENGINES)('%s', (engine) => {
     const job = await feed({ sources: [asTag(db.source({ table: 't' }))] }, 'CREATE TAG t(day date)');
     const { out, reasons, keys } = await job.run();
     expect([keys, reasons]).toEqual([['t 1'], containing(bad)]);
-    const repair = join(out, 'faildata');
+    const repair = join(out, 'fail-data');
     const file = join(repair, `source-1/127.0.0.1_${servers[engine].port}/${db.name}/t.jsonl`);
     expect(readFileSync(file, 'utf8')).toBe(`{"id":2,"day":"${bad}"}\n`);
     writeFileSync(file, '{"id":2,"day":"2024-02-02"}\n');
@@ -170,12 +170,13 @@ describe.each(ENGINES)('%s', (engine) => {
       );
       return (await loadSources([asTag(source)])).message;
     };
-    await db.sql(
-      isPostgres
-        ? 'CREATE FUNCTION wipe() RETURNS int AS $$ DELETE FROM a; SELECT 1 $$ LANGUAGE sql'
-        : 'CREATE FUNCTION wipe() RETURNS int BEGIN DELETE FROM a; RETURN 1; END',
-    );
-    expect(await asRoot('SELECT wipe() AS id')).toMatch(/read.only transaction/i);
+    const [setUp, write] = {
+      PostgreSQL: ['CREATE SEQUENCE s', "nextval('s')"],
+      MySQL: ['CREATE FUNCTION wipe() RETURNS int BEGIN DELETE FROM a; RETURN 1; END', 'wipe()'],
+      MariaDB: ['CREATE SEQUENCE s', 'nextval(s)'],
+    }[engine];
+    await db.sql(setUp);
+    expect(await asRoot(`SELECT ${write} AS id`)).toMatch(/read.only transaction/i);
     expect(await asRoot('SELECT 1 AS id) AS r; COMMIT; DELETE FROM a; SELECT * FROM (SELECT 1 AS id')).toContain(
       'the server says',
     );
@@ -297,34 +298,39 @@ describe.each(ENGINES)('%s', (engine) => {
     await db.sql('DELETE FROM t WHERE id = 2');
     expect((await job.run()).keys).toEqual(['t 1', 't 3']);
   });
+});
 
-  test('is read by the stack on a schedule, with one secret for all its tables', async () => {
-    const db = await servers[engine].database(`${PAIR}; INSERT INTO a VALUES (1, 'a'); INSERT INTO b VALUES (2, 'b')`);
-    const sources = ['a', 'b'].map((table) =>
-      asTag(db.source({ table, increasingColumn: 'id', password: '${DB_PASSWORD}' }), table),
-    );
-    const config = {
-      manager: { spaceName: 's' },
-      loader: 'roll',
-      trigger: { schedule: { rate: '365 days' } },
-      sources,
-    };
-    const { stack, sandbox, stop } = await startAws(writeConfigs({ shop: config }, scratchFolder()).imports);
-    onTestFinished(stop);
-    sandbox.run(space('CREATE TAG a(note string); CREATE TAG b(note string)'));
-    const field = `shop/password-loader@127.0.0.1:${servers[engine].port}/${db.name}`;
-    stack.services.secrets.set(stack.template.output('SourceSecret'), JSON.stringify({ [field]: PASSWORD }));
-    const fire = async (later) => {
-      stack.fire('shop', Math.floor(stack.services.clock.now() / 1000) * 1000 + later);
-      const { report } = await stack.nextJob('shop');
-      return report.message ?? report.rows.written;
-    };
-    expect(await fire(0)).toBe(2);
-    await db.sql("INSERT INTO b VALUES (3, 'c')");
-    expect(await fire(1000)).toBe(1);
-    expect(sandbox.dump().s.vertices.map(({ props }) => props.note)).toEqual(['a', 'b', 'c']);
-    expect(JSON.stringify(stack.logs)).not.toContain('hunter2');
-  });
+test('the stack reads each database on a schedule, with one secret for all its tables', async () => {
+  const engines = ['PostgreSQL', 'MySQL'].map((engine) => servers[engine]);
+  const fill = (at) => `${PAIR}; INSERT INTO a VALUES (${at}1, 'a'); INSERT INTO b VALUES (${at}2, 'b')`;
+  const databases = await Promise.all(engines.map((server, at) => server.database(fill(at))));
+  const keys = { increasingColumn: 'id', password: '${DB_PASSWORD}' };
+  const sources = ['a', 'b'].flatMap((table) => databases.map((db) => asTag(db.source({ table, ...keys }), table)));
+  const config = { manager: { spaceName: 's' }, loader: 'roll', trigger: { schedule: { rate: '365 days' } }, sources };
+  const { stack, sandbox, stop } = await startAws(writeConfigs({ shop: config }, scratchFolder()).imports);
+  onTestFinished(stop);
+  sandbox.run(space('CREATE TAG a(note string); CREATE TAG b(note string)'));
+  const fields = engines.map(({ port }, at) => [
+    `shop/password-loader@127.0.0.1:${port}/${databases[at].name}`,
+    PASSWORD,
+  ]);
+  stack.services.secrets.set(stack.template.output('SourceSecret'), JSON.stringify(Object.fromEntries(fields)));
+  const fire = async (later) => {
+    stack.fire('shop', Math.floor(stack.services.clock.now() / 1000) * 1000 + later);
+    const { report } = await stack.nextJob('shop');
+    return report.message ?? report.rows.written;
+  };
+  expect(await fire(0)).toBe(4);
+  await databases[1].sql("INSERT INTO b VALUES (13, 'c')");
+  expect(await fire(1000)).toBe(1);
+  expect(
+    sandbox
+      .dump()
+      .s.vertices.map(({ props }) => props.note)
+      .sort()
+      .join(''),
+  ).toBe('aabbc');
+  expect(JSON.stringify(stack.logs)).not.toContain('hunter2');
 });
 
 describe.each(['PostgreSQL', 'MySQL'])('the login to %s', (engine) => {

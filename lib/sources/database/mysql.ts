@@ -85,6 +85,8 @@ export async function openSession(link: Link): Promise<Session> {
     // For an IP address the driver gives TLS no host, and a certificate would then be checked against "localhost".
     stream: Object.assign(link.socket, { _host: host }),
     ssl: link.tls && { ...link.tls, verifyIdentity: sslMode === 'verify-full' },
+    // Without TLS, which is so only on this machine or by choice, MySQL 8's login needs the server's key.
+    allowPublicKeyRetrieval: true,
     connectTimeout: CONNECT_TIMEOUT_MS,
     flags: ['-LOCAL_FILES', '-IGNORE_SPACE'],
   });

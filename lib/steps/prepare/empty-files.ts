@@ -20,9 +20,9 @@ export function failedExports(
   );
   const filledSeries = new Set(files.filter((_, at) => !isEmpty[at]).map(seriesOf));
   return files.map((file, at) => {
-    const { path, member, csv } = sources[file.source];
-    // graphdrop's own export writes an empty file for a tag with no vertices.
-    if (!isEmpty[at] || csv.escaped) return false;
+    const { path, member, csv, snapshot } = sources[file.source];
+    // graphdrop's own export writes an empty file for a tag with no vertices, and a database says when a result is whole.
+    if (!isEmpty[at] || csv.escaped || snapshot) return false;
     const within = file.staged?.within;
     const isNamed =
       containedPath(path) === containedPath(within?.container ?? file.name) &&
