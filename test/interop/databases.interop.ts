@@ -304,7 +304,7 @@ test('the stack reads each database on a schedule, with one secret for all its t
   const engines = ['PostgreSQL', 'MySQL'].map((engine) => servers[engine]);
   const fill = (at) => `${PAIR}; INSERT INTO a VALUES (${at}1, 'a'); INSERT INTO b VALUES (${at}2, 'b')`;
   const databases = await Promise.all(engines.map((server, at) => server.database(fill(at))));
-  const keys = { increasingColumn: 'id', password: '${DB_PASSWORD}' };
+  const keys = { increasingColumn: 'id', password: `\${DB_PASSWORD}` };
   const sources = ['a', 'b'].flatMap((table) => databases.map((db) => asTag(db.source({ table, ...keys }), table)));
   const config = { manager: { spaceName: 's' }, loader: 'roll', trigger: { schedule: { rate: '365 days' } }, sources };
   const { stack, sandbox, stop } = await startAws(writeConfigs({ shop: config }, scratchFolder()).imports);
