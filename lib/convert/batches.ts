@@ -1,14 +1,14 @@
 import { ByteWriter } from '../base/byte-writer.ts';
 import type { Arranged, Run } from './kernel/arrange.ts';
 import type { ChunkInput } from './kernel/converter.ts';
+import { writeIndexAt } from './kernel/kept-writes.ts';
 import { type Kernel, withKernel } from './kernel/kernel.ts';
 import * as L from './kernel/layout.ts';
 import { type Round, roundWrites } from './kernel/round-writes.ts';
-import { writeIndexOf } from './keys/write-record.ts';
 import { MAX_ROW_NGQL_BYTES } from './row-checker.ts';
 import type { StatementForm } from './statement.ts';
 
-export { UnsteadyRowsError } from './kernel/round-writes.ts';
+export { discardKept, UnsteadyRowsError } from './kernel/kept-writes.ts';
 export type { Batcher };
 
 export interface BatchLimits {
@@ -27,31 +27,25 @@ export interface Batch {
   readonly bytes: number;
 }
 
-/** Converts a chunk again, and lends the batches of one round, from a position on. */
-export function withBatches<T>(
-  input: ChunkInput,
-  round: Round,
-  position: number,
-  use: (batcher: Batcher) => Promise<T>,
-): Promise<T> {
-  return withKernel(async (kernel) => use(new Batcher(kernel, await roundWrites(kernel, input, round), position)));
+/** Lends the batches of one round of a chunk. The chunk is read only if its writes were not kept. */
+export function withBatches<T>(input: ChunkInput, round: Round, use: (batcher: Batcher) => Promise<T>): Promise<T> {
+  return withKernel(async (kernel) => use(new Batcher(kernel, await roundWrites(kernel, input, round))));
 }
 
 /** Cuts a round's writes into requests, bounded in rows and bytes. */
 class Batcher {
   /** Every write before this position has been put in a batch. */
-  position: number;
+  position = 0;
   readonly #kernel: Kernel;
   readonly #writes: Arranged;
   readonly #scratch: number;
   readonly #spare: ByteWriter[] = [];
   #run = 0;
 
-  constructor(kernel: Kernel, writes: Arranged, position: number) {
+  constructor(kernel: Kernel, writes: Arranged) {
     this.#kernel = kernel;
     this.#writes = writes;
     this.#scratch = kernel.allocate(MAX_ROW_NGQL_BYTES);
-    this.position = position;
   }
 
   get size(): number {
@@ -93,7 +87,8 @@ class Batcher {
       form.copyRows(kernel.bytes, this.#scratch, kernel.calls.gatherText(order + first * 4, count, this.#scratch), out);
     for (let position = first; !form.copiesRuns && position < first + count; position++) {
       const write = kernel.word(order, position);
-      form.copyRows(kernel.bytes, kernel.word(write, L.KEPT_START), kernel.word(write, L.KEPT_END), out);
+      const text = write + L.KEPT_WORDS * 4;
+      form.copyRows(kernel.bytes, text, text + kernel.word(write, L.KEPT_LENGTH), out);
     }
     out.length--;
     out.copy(form.suffix);
@@ -117,7 +112,7 @@ class Batcher {
     const write = this.#kernel.word(this.#writes.order, position);
     return {
       row: this.#kernel.word(write, L.KEPT_ROW),
-      writeIndex: writeIndexOf(this.#kernel.word(write, L.KEPT_TRAITS)),
+      writeIndex: writeIndexAt(this.#kernel.words, write),
     };
   }
 }

@@ -1,5 +1,6 @@
 import { type Dialect, Scanner } from '../formats/csv/scanner.ts';
 import { type ChunkInput, Converter, type RowJudge, type SparedRows, type Watch } from './kernel/converter.ts';
+import { type KeepingPlace, type Kept, WriteKeeper } from './kernel/kept-writes.ts';
 import { type Kernel, withKernel } from './kernel/kernel.ts';
 import { KeyCollector } from './kernel/key-collector.ts';
 import { dialectProgram } from './kernel/program.ts';
@@ -7,7 +8,7 @@ import * as P from './kernel/program-layout.ts';
 
 // Bytes are read straight into the kernel's memory, and lent from it. No buffer may outlast the call that lends it.
 
-export type { ChunkInput, SparedRows };
+export type { ChunkInput, KeepingPlace, Kept, SparedRows };
 
 const NO_LAST_ROW = -1;
 
@@ -23,20 +24,40 @@ export interface CheckedKeys {
   /** Each bucket's vertices and endpoints, then each bucket's edges, end to end. */
   readonly bytes: Buffer;
   readonly sizes: readonly number[];
-  /** What the good rows convert to. */
-  readonly textBytes: number;
 }
 
-/** Converts a chunk for its keys alone. `finish` gives them, once every range is converted. */
+export interface KeyOptions {
+  readonly buckets: number;
+  readonly withEndpoints: boolean;
+  /** Where to keep the converted writes, if anywhere. */
+  readonly keepAt?: KeepingPlace;
+}
+
+/** Converts a chunk, and files its keys. `finish` gives them, once every range is converted. */
 export function withChunkKeys<T>(
   input: ChunkInput,
-  { buckets, withEndpoints }: { readonly buckets: number; readonly withEndpoints: boolean },
-  use: (converter: ChunkConverter, finish: () => CheckedKeys) => Promise<T>,
+  { buckets, withEndpoints, keepAt }: KeyOptions,
+  use: (converter: ChunkConverter, finish: () => Promise<{ keys: CheckedKeys; kept?: Kept }>) => Promise<T>,
 ): Promise<T> {
   return withKernel(async (kernel) => {
-    const converter = await Converter.read(kernel, input, { take: (from, to, bytes) => keys.add(from, to, bytes) });
+    const keeper = keepAt && new WriteKeeper(kernel, input.schema, keepAt);
+    const converter = await Converter.read(kernel, input, {
+      statementKindOf: keeper && ((...write) => keeper.kinds.numberOf(...write)),
+      take(from, to, bytes) {
+        keeper?.add(from, to, bytes);
+        keys.add(from, to, bytes);
+      },
+    });
     const keys: KeyCollector = new KeyCollector(kernel, buckets, withEndpoints);
-    return use(converter, () => keys.finish());
+    try {
+      return await use(converter, async () => {
+        // The disk goes on while the keys are dealt out.
+        const kept = keeper?.close();
+        return { keys: keys.finish(), kept: await kept };
+      });
+    } finally {
+      await keeper?.close();
+    }
   });
 }
 

@@ -16,14 +16,9 @@ export class StatementKinds {
   readonly #numbers = new Map<string, number>();
   /** The numbers of a mapping's deletes or of one of its property sets, by op. */
   readonly #known = new Map<PropertySet | CompiledMapping, number[]>();
-  readonly #absent: AbsentKeys | undefined;
 
-  constructor(absent?: AbsentKeys) {
-    this.#absent = absent;
-  }
-
-  get count(): number {
-    return 2 * this.#kinds.length;
+  get list(): readonly StatementKind[] {
+    return this.#kinds;
   }
 
   numberOf(mapping: CompiledMapping, op: Op, properties: PropertySet | undefined, batchRows: number): number {
@@ -36,15 +31,6 @@ export class StatementKinds {
     return byOp[op];
   }
 
-  describe(number: number, schema: SpaceSchema): { form: StatementForm; batchRows: number } {
-    const kind = this.#kinds[number >> 1];
-    const isWidened = number % 2 === 1;
-    const ignoreExistedIndex =
-      kind.ignoreExistedIndex || (this.#absent !== undefined && isNew(kind, isWidened, this.#absent, schema));
-    const form = statementForm({ ...kind, ignoreExistedIndex }, sentOp(kind.op, isWidened), schema);
-    return { form, batchRows: kind.batchRows };
-  }
-
   #find({ definition }: CompiledMapping, op: Op, properties: PropertySet | undefined, batchRows: number): number {
     const { element, ignoreExistedIndex } = definition;
     const props = properties?.properties.map(({ position }) => position) ?? [];
@@ -55,6 +41,21 @@ export class StatementKinds {
     this.#numbers.set(key, number);
     return number;
   }
+}
+
+/** `kinds` is the list of the `StatementKinds` that gave the number. */
+export function describeKind(
+  kinds: readonly StatementKind[],
+  number: number,
+  schema: SpaceSchema,
+  absent: AbsentKeys | undefined,
+): { form: StatementForm; batchRows: number } {
+  const kind = kinds[number >> 1];
+  const isWidened = number % 2 === 1;
+  const ignoreExistedIndex =
+    kind.ignoreExistedIndex || (absent !== undefined && isNew(kind, isWidened, absent, schema));
+  const form = statementForm({ ...kind, ignoreExistedIndex }, sentOp(kind.op, isWidened), schema);
+  return { form, batchRows: kind.batchRows };
 }
 
 /** The unconditional op that does a write's work, now that its key's existence is known. */

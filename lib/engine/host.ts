@@ -1,4 +1,5 @@
 import type { ObjectStore } from '../base/object-store.ts';
+import type { Scratch } from '../base/scratch.ts';
 import type { ClientSettings } from '../config/model.ts';
 import type { Pipeline } from './pipeline.ts';
 import type { HostLimits } from './state.ts';
@@ -10,6 +11,8 @@ export interface Host {
   readonly sources: ObjectStore;
   /** Where one job keeps its work files and leaves its report. */
   output(job: string): ObjectStore;
+  /** Where the job's checks keep what they convert, on a host where that costs less than converting it again. */
+  readonly scratch?: Scratch;
   /** Files that imports keep from job to job. */
   readonly memory: ObjectStore;
   /** The folders that `memory` has. It may hold those of other spaces too. */

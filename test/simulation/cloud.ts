@@ -5,7 +5,7 @@ import { DYNAMO_CAPACITY } from '../../lib/hosts/aws/dynamo-ledger.ts';
 import { PIPELINE } from '../../lib/steps/pipeline.ts';
 import { CapacityMeter } from './capacity.ts';
 import { Process } from './clock.ts';
-import { MemoryLedger, MemoryStore } from './memory.ts';
+import { MemoryLedger, MemoryScratch, MemoryStore } from './memory.ts';
 
 // Loading a module takes real time, during which the virtual clock would run on.
 const contracts = {};
@@ -79,6 +79,7 @@ export class Cloud {
       pipeline: { ...PIPELINE, contracts: { ...contracts, ...Object.fromEntries(replaced) } },
       sources: store(this.sources),
       output: () => output,
+      scratch: this.#options.keepsWrites ? new MemoryScratch() : undefined,
       memory: store(this.memory),
       ledger: {
         ...Object.fromEntries(['get', 'list', 'page', 'put', 'remove'].map(ledgerCall)),

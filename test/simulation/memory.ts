@@ -19,6 +19,26 @@ export class MemoryStore {
   }
 }
 
+export class MemoryScratch {
+  #files = new Map();
+
+  create(key) {
+    const parts = [];
+    return {
+      append: (bytes) => parts.push(Buffer.from(bytes)),
+      close: async () => void this.#files.set(key, Buffer.concat(parts)),
+    };
+  }
+
+  async read(key, into) {
+    return this.#files.get(key)?.copy(into) ?? 0;
+  }
+
+  remove(key) {
+    this.#files.delete(key);
+  }
+}
+
 /** A ledger, without its delays. Items are frozen, so readers can share them and a task that changes one throws. */
 export class MemoryLedger {
   #groups = new Map();

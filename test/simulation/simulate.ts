@@ -21,6 +21,7 @@ const LONGEST_JOB_MS = 48 * 3600_000;
  * - `latencyMs(call, bytes)`: the time of `store.read`, `ledger.put`, `queue.deliver` and so on, or of a `graph.request`
  *   of that many bytes.
  * - `capacity`: what differs from DynamoDB's. `standIns`: functions that run in place of the real tasks, by kind.
+ * - `keepsWrites`: each worker keeps what its checks convert, so a load finds that only if it runs on the same one.
  * - `faultsFor({ clock, sandbox })`: what goes wrong; see `randomFaults`.
  */
 export async function simulate({
@@ -31,6 +32,7 @@ export async function simulate({
   workers,
   capacity,
   standIns,
+  keepsWrites,
   taskMs = () => 0,
   latencyMs = () => 10,
   faultsFor = () => ({}),
@@ -49,6 +51,7 @@ export async function simulate({
       workers: { splitter: 2, loader: 8, aggregator: 2, ...workers },
       capacity,
       standIns,
+      keepsWrites,
       taskMs,
       latencyMs,
       faults,

@@ -26,6 +26,7 @@ async function runSeed(seed) {
     workers: { loader: job.workers, aggregator: random.between(1, 3) },
     // So that jobs of this size file their tasks, and their looks take turns.
     capacity: { tasksPerFile: 1 + (seed % 4), bytesPerSecond: 200_000 },
+    keepsWrites: seed % 2 === 0,
     latencyMs: () => random.between(1, random.chance(0.02) ? 1500 : 30),
     faultsFor: (world) => {
       world.sandbox.faults.refuseRow = ({ props }) => serverRefuses(props);

@@ -26,11 +26,20 @@ export interface KernelCalls {
     writesEnd: Address,
     edges: boolean,
     partitions: number,
-    byPair: boolean,
+    classes: number,
     kept: Address,
   ): Address;
+  sumWords(start: Address, end: Address): number;
   listKept(kept: Address, keptEnd: Address, order: Address): number;
-  sortOrder(order: Address, count: number, position: number, values: number, ends: Address, sorted: Address): void;
+  sortOrder(
+    order: Address,
+    count: number,
+    position: number,
+    shift: number,
+    values: number,
+    ends: Address,
+    sorted: Address,
+  ): void;
   countFitting(order: Address, count: number, overhead: number, maxBytes: number): number;
   gatherText(order: Address, count: number, out: Address): Address;
   heapStart(): Address;
@@ -74,8 +83,8 @@ export class Kernel {
   }
 
   /** It is aligned, has slack after it, and holds whatever was there before. */
-  allocate(length: number): Address {
-    const address = (this.top + 15) & ~15;
+  allocate(length: number, alignment: number = 16): Address {
+    const address = (this.top + alignment - 1) & -alignment;
     this.extendTo(address + length);
     return address;
   }

@@ -18,7 +18,6 @@ export class KeyCollector {
   readonly #scratch: number;
   readonly #stage: number;
   #staged = 0;
-  #textBytes = 0;
 
   constructor(kernel: Kernel, buckets: number, withEndpoints: boolean) {
     this.#kernel = kernel;
@@ -30,7 +29,6 @@ export class KeyCollector {
   }
 
   add(writes: number, writesEnd: number, textBytes: number): void {
-    this.#textBytes += textBytes;
     const count = (writesEnd - writes) / (L.WRITE_WORDS * 4);
     this.#kernel.extendTo(this.#stage + this.#staged + 2 * textBytes + count * STAGED_BYTES_PER_WRITE);
     const { stageKeys } = this.#kernel.calls;
@@ -47,7 +45,7 @@ export class KeyCollector {
   }
 
   /** Each bucket's vertices and endpoints, then each bucket's edges: end to end in one view, and the size of each. */
-  finish(): { bytes: Buffer; sizes: number[]; textBytes: number } {
+  finish(): { bytes: Buffer; sizes: number[] } {
     const kernel = this.#kernel;
     const sectionAt = (section: number): number => this.#sections + section * SECTION_BYTES;
     const sizes = Array.from({ length: 3 * this.#buckets }, (_, section) =>
@@ -67,6 +65,6 @@ export class KeyCollector {
       if (size > 0) kernel.bytes.copyWithin(end, from, from + size);
       end += size;
     });
-    return { bytes: kernel.view(start, end), sizes, textBytes: this.#textBytes };
+    return { bytes: kernel.view(start, end), sizes };
   }
 }

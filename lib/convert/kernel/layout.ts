@@ -17,14 +17,14 @@ export const WRITE_TRAITS = 7;
 export const WRITE_STATEMENT_KIND = 8;
 export const WRITE_WORDS = 9;
 
-/** A write that waits to be sent. Those of one group touch the same storage partitions. */
-export const KEPT_START = 0;
-export const KEPT_END = 1;
-export const KEPT_ROW = 2;
-export const KEPT_TRAITS = 3;
-export const KEPT_STATEMENT_KIND = 4;
-export const KEPT_GROUP = 5;
-export const KEPT_WORDS = 6;
+/** A write that waits to be sent. Its nGQL follows, of this length, and the next record starts at the next whole word. */
+export const KEPT_LENGTH = 0;
+export const KEPT_ROW = 1;
+export const KEPT_STATEMENT_KIND = 2;
+/** Its write index and, above that, its group. Writes of one group touch the same storage partitions. */
+export const KEPT_PLACE = 3;
+export const KEPT_WORDS = 4;
+export const GROUP_SHIFT = 12;
 
 /** One section of a chunk's keys, while it is gathered. */
 export const SECTION_BYTES = 0;

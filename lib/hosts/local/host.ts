@@ -6,6 +6,7 @@ import { PIPELINE } from '../../steps/pipeline.ts';
 import type { Fence } from './fence.ts';
 import { FileStore } from './file-store.ts';
 import { startCommandOf } from './run-record.ts';
+import { ScratchFiles } from './scratch-files.ts';
 import type { WorkerSetup } from './worker-protocol.ts';
 
 /** The part of the host that each thread has for itself. */
@@ -15,6 +16,7 @@ export function localHost(setup: Omit<WorkerSetup, 'tickets'>, fence?: Fence): O
     pipeline: PIPELINE,
     sources: new FileStore(setup.sourceFolder),
     output: () => output,
+    scratch: new ScratchFiles(setup.outFolder),
     memory: new FileStore(setup.spaceFolder, fence),
     memoryIds: async () =>
       readdirSync(setup.spaceFolder, { withFileTypes: true }).flatMap((entry) =>

@@ -1,6 +1,6 @@
 import { sumOf } from '../../base/counts.ts';
 import { WordList } from '../../base/word-list.ts';
-import { type ChunkConverter, withChunkKeys } from '../../convert/chunk.ts';
+import { type ChunkConverter, type KeepingPlace, withChunkKeys } from '../../convert/chunk.ts';
 import { hasExpired } from '../../convert/expiry.ts';
 import type { RowChecker } from '../../convert/row-checker.ts';
 import type { TaskContext } from '../../engine/context.ts';
@@ -9,22 +9,27 @@ import type { Scanner } from '../../formats/csv/scanner.ts';
 import type { Observer } from '../../mapping/reading/observer.ts';
 import { addGoodRows, ErrorKind, emptyRangeTally, Outcome, type RangeTally } from '../../report/tally.ts';
 import { orphanPolicyOf } from '../options.ts';
+import type { Plan } from '../plan.ts';
 import { chunkNeedsSettling, observerOf } from '../revise/file-facts.ts';
 import { chunkInput } from '../shared/chunk-rows.ts';
 import { readPlan } from '../shared/work-files.ts';
 import { copyBadRows, type RowPlace } from './bad-row-copies.ts';
 import { progressOf, writeChecked } from './checked-file.ts';
 
+/** The keys, the fail data and the history together seldom take more than this for each byte of the sources. */
+const WORK_BYTES_PER_BYTE = 3;
+
 /**
  * Judges every row of a chunk against the frozen schema, with no graph, and files its bad rows and its keys. Judging
- * a row is converting it. The nGQL is dropped, as making it again costs less than storing it.
+ * a row is converting it. A host with a scratch store keeps the nGQL for the load.
  */
 export async function check(context: TaskContext<'check'>): Promise<Results['check']> {
   const { host, spec, store, outputKey } = context;
   const plan = await readPlan(context, spec.plan);
   const input = chunkInput(context, plan, spec.chunk);
   const withEndpoints = orphanPolicyOf(plan.import.settings) !== 'ignore';
-  return withChunkKeys(input, { buckets: plan.buckets, withEndpoints }, async (converter, finish) => {
+  const keepAt = keepingPlaceOf(context, plan);
+  return withChunkKeys(input, { buckets: plan.buckets, withEndpoints, keepAt }, async (converter, finish) => {
     const { ranges, checksums } = input;
     const checker = new ChunkChecker(converter, host.now());
     const { firstFile } = spec.chunk;
@@ -34,8 +39,8 @@ export async function check(context: TaskContext<'check'>): Promise<Results['che
     );
     const evidence = observers.map((observer) => observer.evidence);
     const { expired, badRows, writes } = checker;
-    const { textBytes, ...keys } = finish();
-    await writeChecked(store, outputKey, { ranges: tallies, checksums, writes, textBytes, evidence }, badRows, keys);
+    const { keys, kept } = await finish();
+    await writeChecked(store, outputKey, { ranges: tallies, checksums, writes, kept, evidence }, badRows, keys);
     if (badRows.length > 0) await copyBadRows(context, outputKey, plan, spec.chunk, checker.badPlaces);
     const [bytes, rows, bad] = [sumOf(ranges, ({ size }) => size), converter.row, badRows.length];
     const edge = sumOf(keys.sizes.slice(2 * plan.buckets), Number);
@@ -53,6 +58,12 @@ export async function check(context: TaskContext<'check'>): Promise<Results['che
     host.onProgress?.(progressOf(result));
     return result;
   });
+}
+
+/** A plan that only judges, as a dry run's does, is never loaded. */
+function keepingPlaceOf({ host: { scratch }, outputKey }: TaskContext<'check'>, plan: Plan): KeepingPlace | undefined {
+  if (scratch === undefined || plan.import.settings.dryRun || plan.graph === 'unknown') return undefined;
+  return { scratch, key: outputKey, neededBytes: WORK_BYTES_PER_BYTE * sumOf(plan.files, ({ size }) => size) };
 }
 
 class ChunkChecker {

@@ -1,6 +1,7 @@
 import type { ObjectStore } from '../../base/object-store.ts';
 import { type WordList, wordsOf } from '../../base/word-list.ts';
 import type { ElementKind } from '../../config/model.ts';
+import type { Kept } from '../../convert/chunk.ts';
 import type { Progress } from '../../engine/host.ts';
 import type { Results } from '../../engine/task.ts';
 import type { FileEvidence } from '../../mapping/reading/evidence.ts';
@@ -18,8 +19,8 @@ export interface CheckSummary {
   readonly ranges: readonly RangeTally[];
   readonly checksums: readonly number[];
   readonly writes: Readonly<Record<ElementKind, number>>;
-  /** What the good rows convert to. */
-  readonly textBytes: number;
+  /** Set if the host was given the converted writes to keep. */
+  readonly kept?: Kept;
   /** For each range. */
   readonly evidence: readonly FileEvidence[];
 }

@@ -1,14 +1,23 @@
-import { type Batch, type Batcher, type BatchLimits, UnsteadyRowsError, withBatches } from '../../convert/batches.ts';
+import {
+  type Batch,
+  type Batcher,
+  type BatchLimits,
+  discardKept,
+  UnsteadyRowsError,
+  withBatches,
+} from '../../convert/batches.ts';
 import { writeKey } from '../../convert/keys/write-record.ts';
 import { HAND_OVER, JobFailure, type TaskContext } from '../../engine/context.ts';
 import { connectionsOfGroup } from '../../engine/pace.ts';
 import type { Results } from '../../engine/task.ts';
 import type { Graph } from '../../nebula/graph.ts';
+import type { Chunk } from '../../sources/chunk.ts';
 import { readCheckSummary } from '../check/checked-file.ts';
 import type { Plan } from '../plan.ts';
 import { type Refusal, Verdicts } from '../resolve/verdicts.ts';
 import { chunkInput } from '../shared/chunk-rows.ts';
 import { withGraph } from '../shared/connect.ts';
+import { readInput } from '../shared/input-bytes.ts';
 import { readPlan, writeJson } from '../shared/work-files.ts';
 import { BatchSize } from './batch-size.ts';
 import { deleteEdges, listEdges } from './detach.ts';
@@ -27,19 +36,45 @@ const SAVE_SHARE = 0.02;
 
 /** Writes one round of one chunk. A key has one unconditional write in a round, so order is free and retries are safe. */
 export async function load(context: Context): Promise<Results['load'] | typeof HAND_OVER> {
-  const { spec, store, previous } = context;
+  const { host, spec, store } = context;
   const plan = await readPlan(context, spec.plan);
   const verdicts = await Verdicts.read(context, spec);
   const { first, count } = connectionsOf(context);
-  const { checksums, writes, textBytes } = await readCheckSummary(store, spec.checked);
-  const round = { element: spec.element, round: spec.round, absentKeys: plan.absentKeys, writes, textBytes, verdicts };
-  return withBatches(chunkInput(context, plan, spec.chunk, checksums), round, previous?.position ?? 0, (batcher) =>
-    withGraph(context, plan.import, { connections: count, firstAddress: first }, (graph) =>
-      new ChunkLoad(context, plan, graph, batcher, verdicts).run(),
-    ),
-  ).catch((error: unknown) => {
+  const { checksums, writes, kept } = await readCheckSummary(store, spec.checked);
+  const keptAt = host.scratch && { scratch: host.scratch, key: spec.checked };
+  if (kept && keptAt) await checkUnchanged(context, plan, spec.chunk);
+  const { element, round } = spec;
+  const chosen = { element, round, absentKeys: plan.absentKeys, writes, kept, keptAt, verdicts };
+  const result = await withBatches(chunkInput(context, plan, spec.chunk, checksums), chosen, async (batcher) => {
+    const previous = await previousOf(context, batcher);
+    batcher.position = previous.position;
+    return withGraph(context, plan.import, { connections: count, firstAddress: first }, (graph) =>
+      new ChunkLoad(context, plan, graph, batcher, verdicts, previous).run(),
+    );
+  }).catch((error: unknown) => {
     throw error instanceof UnsteadyRowsError ? new JobFailure(error.message) : error;
   });
+  if (keptAt && result !== HAND_OVER && verdicts.rowLimit === 0) discardKept(keptAt, element);
+  return result;
+}
+
+/** How far earlier attempts came. That is void if they had another order of sending, as another release may. */
+async function previousOf({ store, previous = NOTHING_YET }: Context, batcher: Batcher): Promise<Results['load']> {
+  const isSameOrder = previous.order === undefined || (await store.read(previous.order)).equals(orderOf(batcher));
+  return isSameOrder ? previous : { ...NOTHING_YET, edges: previous.edges };
+}
+
+/** A file that changes under a job may have been half written, which a load that does not read it must still notice. */
+async function checkUnchanged(context: Context, { files }: Plan, { firstFile, lastFile }: Chunk): Promise<void> {
+  for (const file of files.slice(firstFile, lastFile + 1)) await readInput(context, file, { start: 0, end: 0 });
+}
+
+function orderOf(batcher: Batcher): Buffer {
+  const writes = Float64Array.from({ length: batcher.size }, (_, position) => {
+    const { row, writeIndex } = batcher.originOf(position);
+    return writeKey(row, writeIndex);
+  });
+  return Buffer.from(writes.buffer);
 }
 
 function connectionsOf({ state, spec, connectionGroup }: Context): { first: number; count: number } {
@@ -61,13 +96,20 @@ class ChunkLoad {
   #sent = 0;
   #filedRefusals = 0;
 
-  constructor(context: Context, plan: Plan, graph: Graph, batcher: Batcher, verdicts: Verdicts) {
+  constructor(
+    context: Context,
+    plan: Plan,
+    graph: Graph,
+    batcher: Batcher,
+    verdicts: Verdicts,
+    previous: Results['load'],
+  ) {
     this.#context = context;
     this.#graph = graph;
     this.#schema = plan.schema;
     this.#batcher = batcher;
     this.#verdicts = verdicts;
-    this.#previous = context.previous ?? NOTHING_YET;
+    this.#previous = previous;
     this.#result = this.#previous;
     const isEnding = (): boolean => context.state().ending !== undefined;
     const throttle = new TaskThrottle(context.state, () => isEnding() || this.#sender.failure !== undefined);
@@ -141,11 +183,7 @@ class ChunkLoad {
 
   async #storeOrder(): Promise<string> {
     const key = `${this.#context.outputKey}.order`;
-    const writes = Float64Array.from({ length: this.#batcher.size }, (_, position) => {
-      const { row, writeIndex } = this.#batcher.originOf(position);
-      return writeKey(row, writeIndex);
-    });
-    await this.#context.store.write(key, [Buffer.from(writes.buffer)]);
+    await this.#context.store.write(key, [orderOf(this.#batcher)]);
     return key;
   }
 

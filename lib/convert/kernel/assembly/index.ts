@@ -1,7 +1,8 @@
-export { countFitting, gatherText, keepWrites, listKept, sortOrder } from './arrange';
+export { countFitting, gatherText, listKept, sortOrder } from './arrange';
 export { convertRows } from './convert';
 export { dealKeys, stageKeys } from './file-keys';
 export { findDoubts, linkEntries, readEntries } from './group-keys';
+export { keepWrites, sumWords } from './keep';
 export { skipRows } from './skip';
 
 /** Memory from here on is the caller's to lay out. */
