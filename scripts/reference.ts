@@ -1,14 +1,16 @@
 import { z } from 'zod';
 import { bare, keyTraits } from '../lib/config/key-types.ts';
 import { configKeys } from '../lib/config-file/keys.ts';
+import { commandReference } from './command-reference.ts';
 
 const FROM_ENVIRONMENT = { type: 'string', pattern: '\\$\\{' };
 
-/** The files that are made from the definition of the config's keys, by path. */
+/** The files that are made from the definition of the config's keys and of the commands, by path. */
 export function generatedFiles(): Record<string, string> {
   return {
     'config.schema.json': `${JSON.stringify(jsonSchema(), undefined, 1)}\n`,
     'docs/reference.md': referencePage(),
+    'docs/commands.md': commandReference(),
   };
 }
 

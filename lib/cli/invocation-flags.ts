@@ -20,10 +20,10 @@ const repeatedHour = parser((text) => REPEATED_HOURS.find((each) => each === tex
 export function addInvocationFlags(command: Command): Command {
   return command
     .optionsGroup("With no config, or with asloader's:")
-    .option('-n, --space <name>', 'the graph space; with any config, in place of its own')
-    .option('--write-action <action>', `${ACTION_NAMES.join(', ')}; UPDATE creates or merges (also -wa)`, writeAction)
+    .option('-n, --space <name>', "the graph space to load, in place of the config's")
+    .option('--write-action <action>', `${ACTION_NAMES.join(', ')}; UPDATE creates or merges`, writeAction)
     .option('-e, --expire <seconds>', "how long rows live, through TTL: -1 for ever, 0 for the schema's time", life)
-    .option('--time-zone <zone>', 'the zone of times that have no offset (also -tz)')
+    .option('--time-zone <zone>', 'the zone of times that have no offset')
     .option('--repeated-hour <which>', 'earlier or later, for a time that the clocks showed twice', repeatedHour)
     .option('--hash-ids', 'replace each key with its 64-bit hash')
     .option('--keep-key <property>', "keep each vertex's key, or Gremlin edge's ~id, in this property")

@@ -1,34 +1,11 @@
 import { closeSync } from 'node:fs';
 import { isatty } from 'node:tty';
-import { Command, CommanderError } from 'commander';
-import packageJson from '../../package.json' with { type: 'json' };
+import { CommanderError } from 'commander';
 import { ConfigError } from '../base/errors.ts';
-import { addDoctorCommand } from './doctor/command.ts';
-import { addErrorsCommand } from './errors/command.ts';
 import { EXIT } from './exit.ts';
-import { addExportCommand } from './export-command.ts';
-import { addInitCommand } from './init/command.ts';
-import { addJobCommands } from './jobs/commands.ts';
-import { addQueryCommand } from './query.ts';
-import { addRunCommand } from './run-command.ts';
-import { addSandboxCommand } from './sandbox.ts';
+import { newProgram } from './program.ts';
+import { respellFlags } from './spellings.ts';
 import { printableLines } from './summary.ts';
-
-/** The one-dash words of Go's flags and of asloader's, which would be read as runs of letters. */
-const SPELLINGS = new Map([
-  ['-config', '--config'],
-  ['-version', '--version'],
-  ['-port', '--port'],
-  ['-callback', '--callback'],
-  ['-wa', '--write-action'],
-  ['-ec', '--abort-error-count'],
-  ['-tz', '--time-zone'],
-]);
-
-function respellFlags(argv: readonly string[]): string[] {
-  const end = argv.includes('--') ? argv.indexOf('--') : argv.length;
-  return argv.map((word, at) => (at < end ? word.replace(/^[^=]+/, (flag) => SPELLINGS.get(flag) ?? flag) : word));
-}
 
 /** A reader such as `head` may close its pipe, or a terminal may close, while there is more to print. */
 function outliveReaders(): void {
@@ -45,24 +22,10 @@ function outliveReaders(): void {
   });
 }
 
-const program = new Command('graphdrop')
-  .description('Load CSV files into NebulaGraph, and account for every row.')
-  .version(packageJson.version)
-  .showHelpAfterError('Add --help for usage.')
-  .exitOverride();
-addRunCommand(program);
-addDoctorCommand(program);
-addErrorsCommand(program);
-addJobCommands(program);
-addExportCommand(program);
-addInitCommand(program);
-addQueryCommand(program);
-addSandboxCommand(program);
-
 outliveReaders();
 
 try {
-  await program.parseAsync(respellFlags(process.argv));
+  await newProgram().parseAsync(respellFlags(process.argv));
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.clean : EXIT.usage;
   else {

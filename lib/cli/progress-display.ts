@@ -43,7 +43,7 @@ export class ProgressDisplay {
       linewrap: true,
     });
     this.#bar.start(100, 0, { line: '' });
-    this.#timers.push(setInterval(() => this.#bar?.update(this.#percent(), { line: this.#line() }), REDRAW_MS));
+    this.#timers.push(setInterval(() => this.#redraw(), REDRAW_MS));
   }
 
   add({ activity, bytes, rows, writes, rejected, fastPath }: Progress): void {
@@ -73,13 +73,12 @@ export class ProgressDisplay {
       this.#checkStart = Date.now();
     }
     if (state.phase === 'load') this.#loadStart ??= Date.now();
-    if (this.#options.verbose && state.endedAt === undefined) this.#printLine();
+    if (this.#options.verbose) this.#printLine();
   }
 
   stop(): void {
     this.#timers.forEach(clearInterval);
     this.#bar?.stop();
-    if (this.#state?.ending?.status.startsWith('succeeded') && !this.#state.wasIdle) this.#printLine();
     if (this.#options.verbose && this.#work.checkedRows > 0) this.#say('INFO', this.#fastShare());
   }
 
@@ -89,8 +88,12 @@ export class ProgressDisplay {
     return `fast path: ${share}% of the checked rows, with ${formatCount(slowCells)} of their cells converted slowly`;
   }
 
+  #redraw(): void {
+    if (this.#state?.endedAt === undefined) this.#bar?.update(this.#percent(), { line: this.#line() });
+  }
+
   #printLine(): void {
-    this.#say('INFO', this.#line());
+    if (this.#state?.endedAt === undefined) this.#say('INFO', this.#line());
   }
 
   #say(level: 'INFO' | 'WARN', text: string): void {
@@ -106,14 +109,13 @@ export class ProgressDisplay {
   /** Once the graph is being written, its pace alone sets the rate and the time left. */
   #line(): string {
     const { checkedRows: rows, rejectedRows: rejected } = this.#work;
-    const hasEnded = this.#state?.endedAt !== undefined;
-    const isLoading = this.#loadStart !== undefined && !hasEnded;
+    const isLoading = this.#loadStart !== undefined;
     const seconds = Math.max(1, Date.now() - ((isLoading && this.#loadStart) || this.#checkStart)) / 1000;
-    const whole = hasEnded ? 1 : this.#state ? fractionDone(this.#state, this.#work) : 0;
+    const whole = this.#state ? fractionDone(this.#state, this.#work) : 0;
     const done = isLoading ? fractionLoaded(this.#work) : whole;
     const left = done > 0 ? formatSeconds(Math.ceil((seconds * (1 - done)) / done)) : '?';
     const rate = formatCount(Math.round((isLoading ? rows * done : rows) / seconds));
     const phase = this.#state?.outage ? 'waiting for the graph' : (this.#state?.phase ?? 'prepare');
-    return `${this.#percent()}% ${phase}, ${rate} rows/s, ${left} left${hasEnded ? '' : `, ${formatCount(rejected)} rejected`}`;
+    return `${this.#percent()}% ${phase}, ${rate} rows/s, ${left} left, ${formatCount(rejected)} rejected`;
   }
 }

@@ -6,19 +6,20 @@ import { addSettingFlags } from './setting-flags.ts';
 
 export function addRunCommand(program: Command): void {
   const command = addConnectionFlags(program.command('run', { isDefault: true }))
-    .description('run one job on this machine; NEBULA_PASSWORD overrides the password in the config')
-    .argument('[paths...]', "files and folders that map themselves, or the data of asloader's config")
-    .option('-c, --config <file>', "the import: graphdrop's, nebula-importer's (v1, v2 or v4) or asloader's")
+    .description('load files, or the sources of a config, from this machine')
+    .argument('[paths...]', 'files and folders whose headers say what they hold; - is standard input')
+    .option('-c, --config <file>', "a config of graphdrop's, of nebula-importer's or of asloader's")
     .addOption(new Option('--port <n>').hideHelp())
     .addOption(new Option('--callback <url>').hideHelp())
     .option('--out <dir>', 'where the report and the fail data go (default: a new folder under graphdrop-out/)')
     .option('--state <dir>', 'what outlives a job, such as the lock on each space', '.graphdrop')
     .option('--repair <dir>', "load an earlier job's fixed fail data, and nothing else")
     .option('--force', 'with --repair: load the rows even over newer values')
+    .option('--json', "print each job's report as one line of JSON, in place of the summary")
     .option('--verbose', 'say when each phase starts, and how many rows took the fast path');
   addSettingFlags(command, 'general').optionsGroup('Budgets:');
   addSettingFlags(command, 'budgets')
-    .option('--abort-error-count <n>', "--max-errors in asloader's words, where 0 is no limit (also -ec)", count)
+    .option('--abort-error-count <n>', '--max-errors, where 0 is no limit', count)
     .optionsGroup('Guards and checks:');
   addSettingFlags(command, 'guards').optionsGroup('Pace:');
   addSettingFlags(command, 'pace').option(

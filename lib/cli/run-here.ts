@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { saidOnce } from '../base/said-once.ts';
 import { passwordOf } from '../config/environment.ts';
 import type { LoadedConfig } from '../config-file/load.ts';
 import type { JobState } from '../engine/state.ts';
@@ -13,6 +14,8 @@ import { printableLines, summaryOf } from './summary.ts';
 
 export interface Manner {
   readonly verbose?: boolean;
+  /** One line of JSON takes the summary's place. */
+  readonly json?: boolean;
   /** A job that finds nothing to load then says nothing. */
   readonly follow?: unknown;
 }
@@ -22,11 +25,12 @@ export type HereConfig = Pick<LoadedConfig, 'password' | 'secrets' | 'log' | 'st
 /** Runs a job on this machine, shows its progress, and sets the exit code. */
 export async function runHere(job: LocalJob, loaded: HereConfig, manner: Manner = {}): Promise<JobState> {
   const warned = new Set<string>();
-  const warn = (warning: string): void => {
-    if (!warned.has(warning)) console.error(`warning: ${printableLines(warning).join(' ')}`);
-    warned.add(warning);
+  const warn = (warnings: readonly string[]): void => {
+    for (const line of saidOnce(warnings.filter((warning) => !warned.has(warning))))
+      console.error(`warning: ${printableLines(line).join(' ')}`);
+    for (const warning of warnings) warned.add(warning);
   };
-  job.request?.warnings.forEach(warn);
+  warn(job.request?.warnings ?? []);
   const log = new JobLog(loaded.log, job.job);
   const display = new ProgressDisplay(log, {
     intervalMs: loaded.statsIntervalMs,
@@ -39,29 +43,29 @@ export async function runHere(job: LocalJob, loaded: HereConfig, manner: Manner 
     signal: cancelSignal(),
     onState: (current) => display.setState(current),
     onProgress: (progress) => display.add(progress),
-    onWarning: warn,
+    onWarning: (warning) => warn([warning]),
   }).finally(() => display.stop());
-  if (!(state.wasIdle && manner.follow)) finish(state, job, warn, log);
+  if (!(state.wasIdle && manner.follow)) finish(state, job, warn, log, manner);
   return state;
 }
 
 function finish(
   { ending = { status: 'failed' }, resumable }: JobState,
   { outFolder, command }: LocalJob,
-  warn: (warning: string) => void,
+  warn: (warnings: readonly string[]) => void,
   log: JobLog,
+  { json }: Manner,
 ): void {
   const path = join(outFolder, OUTPUT.report);
   const report: Report | undefined = existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : undefined;
-  for (const warning of report?.warnings ?? []) {
-    log.write('WARN', warning);
-    warn(warning);
-  }
+  for (const warning of report?.warnings ?? []) log.write('WARN', warning);
+  warn(report?.warnings ?? []);
   log.write(ending.message ? 'ERROR' : 'INFO', ending.message ?? ending.status, {
     status: ending.status,
     rows: report?.rows,
   });
-  if (report !== undefined && (report.rows.read > 0 || ending.status !== 'failed'))
+  if (json) console.log(JSON.stringify({ ...(report ?? ending), out: outFolder }));
+  else if (report !== undefined && (report.rows.read > 0 || ending.status !== 'failed'))
     console.log(summaryOf(report, outFolder, command));
   if (ending.message !== undefined) console.error(`error: ${printableLines(ending.message).join('\n       ')}`);
   if (resumable && report?.loadBegan !== false)

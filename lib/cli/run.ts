@@ -24,6 +24,7 @@ export interface RunFlags extends ConnectionFlags, InvocationFlags, ParameterFla
   readonly stdinName?: string;
   readonly force?: boolean;
   readonly verbose?: boolean;
+  readonly json?: boolean;
   readonly timeout?: number;
   readonly abortErrorCount?: number;
   /** The wait after a job that found nothing, in milliseconds. */
@@ -33,9 +34,14 @@ export interface RunFlags extends ConnectionFlags, InvocationFlags, ParameterFla
 const FOLLOW_MS = 5000;
 
 export async function run(paths: readonly string[], flags: RunFlags): Promise<void> {
-  const { loaded, config } = importOfCommand(paths, flags);
-  if (flags.follow) await follow(paths, flags, loaded, config);
-  else await runOnce(paths, flags, loaded, config);
+  try {
+    const { loaded, config } = importOfCommand(paths, flags);
+    if (flags.follow) await follow(paths, flags, loaded, config);
+    else await runOnce(paths, flags, loaded, config);
+  } catch (error) {
+    if (flags.json) console.log(JSON.stringify({ status: 'failed', message: (error as Error).message }));
+    throw error;
+  }
 }
 
 /** The config as it is written, and the import that the flags make of it. */

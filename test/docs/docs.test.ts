@@ -4,6 +4,8 @@ import { rootCertificates } from 'node:tls';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
+import { newProgram } from '../../lib/cli/program.ts';
+import { respellFlags } from '../../lib/cli/spellings.ts';
 import { parseConfig } from '../../lib/config-file/load.ts';
 import { runCli } from '../support/cli.ts';
 import { scratchFolder } from '../support/jobs.ts';
@@ -28,12 +30,7 @@ const anchorsOf = (text) =>
       .replaceAll(' ', '-'),
   );
 
-const helps = new Map();
-
-function helpOf(command) {
-  if (!helps.has(command)) helps.set(command, runCli([command, '--help']));
-  return helps.get(command);
-}
+const commandsByName = new Map(newProgram().commands.map((command) => [command.name(), command]));
 
 /** A block may show part of a config, a source or a mapping. */
 function wholeConfig(part) {
@@ -63,12 +60,11 @@ describe.each(pages)('$name', ({ name, text, blocks }) => {
   });
 
   const commands = inLanguage('sh').flatMap((body) => body.match(/^graphdrop [^#|>\n]*/gm) ?? []);
-  test.each(commands)('has the flags of %s', async (command) => {
-    const [, first, ...words] = wordsOf(command);
-    const { stdout } = await helpOf(first.startsWith('-') ? 'run' : first);
-    expect(wordsOf(stdout.replaceAll(/[,']/g, ' '))).toEqual(
-      expect.arrayContaining([first, ...words.filter((word) => word.startsWith('-'))]),
-    );
+  test.each(commands)('has the flags of %s', (command) => {
+    const words = respellFlags(wordsOf(command).slice(1));
+    const { options } = commandsByName.get(words[0].startsWith('-') ? 'run' : words[0]);
+    const known = ['-', '--help', ...options.flatMap(({ long, short }) => [long, short])];
+    expect(words.filter((word) => word.startsWith('-') && !known.includes(word))).toEqual([]);
   });
 
   test.each(inLanguage('console'))('prints what console block %# shows', async (body) => {

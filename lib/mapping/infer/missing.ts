@@ -1,5 +1,6 @@
 import { ConfigError } from '../../base/errors.ts';
 import { quote } from '../../base/quote.ts';
+import { listed } from '../../base/said-once.ts';
 import type { ElementDefinition, ElementKind, SpaceDefinition } from '../../config/model.ts';
 import { harmlessName } from '../../nebula/ngql/harmful-names.ts';
 import type { ElementSchema, SpaceSchema } from '../../nebula/schema.ts';
@@ -44,10 +45,11 @@ export function missingSchema(
   const whyIds = live || declared?.idType ? undefined : whyTextIds(profile.ids);
   const typeNotes = whyIds ? [`Ids are text, since ${whyIds}.`] : [];
   const merges: string[] = [];
+  const textColumns = new Map<string, string[]>();
   const typeOf = (element: Named, prop: PropertyProfile): string => {
     const { type, whyText, merged } = columnType(prop);
     const subject = `column ${quote(prop.name)} of ${describe(element)}`;
-    if (whyText) typeNotes.push(`The ${subject} is text, since ${whyText}.`);
+    if (whyText) textColumns.set(whyText, [...(textColumns.get(whyText) ?? []), subject]);
     if (merged) merges.push(`the ${subject} has ${merged.map(quote).join(' and ')}, ${MERGE_ADVICE}`);
     return type;
   };
@@ -62,6 +64,10 @@ export function missingSchema(
         indexes: [],
       }),
     );
+  for (const [why, [first, ...others]] of textColumns) {
+    const likewise = others.length > 0 ? ` So is the ${listed(others)}.` : '';
+    typeNotes.push(`The ${first} is text, since ${why}.${likewise}`);
+  }
   if (merges.length > 0) throw new ConfigError(merges);
   const { elements, notes } = withHarmlessNames([...fromConfig, ...fromRows]);
   const clashes = elements.filter((element, at) =>
