@@ -16,6 +16,8 @@ import type { Construct } from 'constructs';
 import { ConfigError } from '../lib/base/errors.ts';
 import { parseAddresses } from '../lib/config/model/client.ts';
 import type { DeployedImport } from '../lib/hosts/aws/deployment.ts';
+import { addressOf, type DatabaseRemote } from '../lib/sources/database/keys.ts';
+import { isLoopback } from '../lib/sources/database/url.ts';
 
 /** The services that a function in the VPC calls, each with the variable from which the SDK takes its address. */
 const ENDPOINT_VARIABLES = {
@@ -103,6 +105,19 @@ function hasWayOut(vpc: IVpc, subnet: ISubnet): boolean {
         route.routeTableId === subnet.routeTable.routeTableId &&
         route.destinationCidrBlock === '0.0.0.0/0',
     );
+}
+
+/** Warnings for the databases that the splitter is unlikely to reach. */
+export function checkDatabases(imports: readonly DeployedImport[], network: NetworkProps | undefined): string[] {
+  const sources = imports.flatMap(({ config }) => config.sources).filter(({ snapshot }) => snapshot !== undefined);
+  const warnings = sources.flatMap(({ remote }) => {
+    const { login } = remote as DatabaseRemote;
+    if (login.socket || isLoopback(login.host))
+      return `a Lambda function cannot reach the database ${addressOf(login)}`;
+    if (network === undefined || network.splitterJoins) return [];
+    return `the splitter reads ${addressOf(login)} from outside the VPC; if that is private, set network.splitterJoins or -c in-vpc=loader,splitter`;
+  });
+  return [...new Set(warnings)];
 }
 
 /** Throws for an address that is malformed, and returns warnings for those that Lambda cannot reach. */

@@ -7,6 +7,7 @@ import { feed } from '../steps/feeds/support.ts';
 import { startAws, writeConfigs } from '../support/aws.ts';
 import { runJob, scratchFolder } from '../support/jobs.ts';
 import { sandboxWith } from '../support/sandbox.ts';
+import { draftAndRun } from './databases/drafts.ts';
 import { PASSWORD, relayTo } from './databases/servers.ts';
 import { asTag, ENGINES, everythingIn, loadSources, manyRows, useServers } from './databases/support.ts';
 
@@ -148,7 +149,7 @@ describe.each(ENGINES)('%s', (engine) => {
     const job = await feed({ sources: [asTag(db.source({ table: 't' }))] }, 'CREATE TAG t(day date)');
     const { out, reasons, keys } = await job.run();
     expect([keys, reasons]).toEqual([['t 1'], containing(bad)]);
-    const repair = join(out, 'fail-data');
+    const repair = join(out, 'fail');
     const file = join(repair, `source-1/127.0.0.1_${servers[engine].port}/${db.name}/t.jsonl`);
     expect(readFileSync(file, 'utf8')).toBe(`{"id":2,"day":"${bad}"}\n`);
     writeFileSync(file, '{"id":2,"day":"2024-02-02"}\n');
@@ -387,4 +388,68 @@ test('a MyISAM table is loaded with a warning that it has no snapshot', async ()
   const db = await servers.MySQL.database('CREATE TABLE t(id int) ENGINE = MyISAM; INSERT INTO t VALUES (1)');
   const { report } = await loadSources([asTag(db.source({ table: 't' }))]);
   expect([report.rows.written, report.warnings]).toEqual([1, containing('MyISAM, has no snapshots')]);
+});
+
+test('text ids are taken as they are, however much they look like numbers', async () => {
+  const ids = ['1', '1.0', ' 1', 'NULL', '1E+15'];
+  const db = await servers.PostgreSQL.database(
+    `CREATE TABLE t(id text); INSERT INTO t VALUES ${ids.map((id) => `('${id}')`)}`,
+  );
+  const { stored } = await loadSources([asTag(db.source({ table: 't' }))]);
+  expect(Object.keys(stored).sort()).toEqual(ids.map((id) => `t ${id}`).sort());
+});
+
+describe('init', () => {
+  const HARBOUR = `
+    CREATE TABLE port(id int PRIMARY KEY, code varchar(9) UNIQUE);
+    CREATE TABLE ship(id int PRIMARY KEY, tender_of int, home varchar(9),
+      FOREIGN KEY (tender_of) REFERENCES ship(id), FOREIGN KEY (home) REFERENCES port(code));
+    CREATE TABLE berth(port_id int, number int, PRIMARY KEY (port_id, number), FOREIGN KEY (port_id) REFERENCES port(id));
+    CREATE TABLE crane(tag int NOT NULL UNIQUE, berth_number int, berth_port int,
+      FOREIGN KEY (berth_port, berth_number) REFERENCES berth(port_id, number));
+    CREATE TABLE serves(ship_id int, port_code varchar(9), fee decimal(5,2), PRIMARY KEY (ship_id, port_code),
+      FOREIGN KEY (ship_id) REFERENCES ship(id), FOREIGN KEY (port_code) REFERENCES port(code));
+    CREATE VIEW fleet AS SELECT id FROM ship;
+    INSERT INTO port VALUES (1, 'OSL'), (2, NULL);
+    INSERT INTO ship VALUES (1, NULL, 'OSL'), (2, 1, NULL);
+    INSERT INTO berth VALUES (1, 7);
+    INSERT INTO crane VALUES (5, 7, 1), (6, NULL, 1);
+    INSERT INTO serves VALUES (2, 'OSL', 1.5)`;
+  const ends = ({ edges }) => edges.map(({ src, dst }) => `${src} > ${dst}`).sort();
+
+  test.each(ENGINES)('drafts a vertex for each entity and an edge for each reference of %s', async (engine) => {
+    const { draft, graph, stored } = await draftAndRun((await servers[engine].database(HARBOUR)).url);
+    const berth = graph.vertices.find(({ tag }) => tag === 'berth').id;
+    const vertices = ['port:1', 'port:2', 'ship:1', 'ship:2', berth, 'crane:5', 'crane:6'];
+    expect(graph.vertices.map(({ id }) => id).sort()).toEqual(vertices.sort());
+    const edges = ['ship:2 > ship:1', 'ship:1 > port:1', `${berth} > port:1`, `crane:5 > ${berth}`, 'ship:2 > port:1'];
+    expect(ends(graph)).toEqual(edges.sort());
+    const served = Object.entries(stored).filter(([key]) => key.startsWith('serves'));
+    expect(served.map(([, props]) => props)).toEqual([{ port_code: 'OSL', fee: '1.50' }]);
+    expect(draft).toMatch(/the views, .*: fleet/);
+  });
+
+  test('finds the end of a reference that MySQL takes in another letter case', async () => {
+    const db = await servers.MySQL.database(`CREATE TABLE land(code char(2) PRIMARY KEY);
+      CREATE TABLE town(id int PRIMARY KEY, land char(2), FOREIGN KEY (land) REFERENCES land(code));
+      INSERT INTO land VALUES ('NO'); INSERT INTO town VALUES (1, 'no')`);
+    expect(ends((await draftAndRun(db.url)).graph)).toEqual(['town:1 > land:NO']);
+  });
+
+  test('takes partitions for one table, tells schemas apart, and leaves out what may not be read', async () => {
+    const db = await servers.PostgreSQL.database(`CREATE SCHEMA old;
+      CREATE TABLE "Ship ""x"""("Id" int PRIMARY KEY) PARTITION BY HASH ("Id");
+      CREATE TABLE ship_0 PARTITION OF "Ship ""x""" FOR VALUES WITH (MODULUS 1, REMAINDER 0);
+      CREATE TABLE trip(id int PRIMARY KEY, ship int) PARTITION BY RANGE (id);
+      CREATE TABLE trip_1 PARTITION OF trip (FOREIGN KEY (ship) REFERENCES "Ship ""x""") FOR VALUES FROM (0) TO (10);
+      CREATE TABLE trip_2 PARTITION OF trip DEFAULT;
+      CREATE TABLE old.trip(id int PRIMARY KEY);
+      CREATE TABLE wages(id int); REVOKE SELECT ON wages FROM loader;
+      INSERT INTO "Ship ""x""" VALUES (1); INSERT INTO trip VALUES (1, 1), (11, 1); INSERT INTO old.trip VALUES (1)`);
+    const { draft, graph } = await draftAndRun(db.url);
+    const ship = graph.vertices.find(({ tag }) => tag.startsWith('Ship')).id;
+    expect(graph.vertices.map(({ id }) => id).sort()).toEqual([ship, 'old_trip:1', 'public_trip:1', 'public_trip:11']);
+    expect(ends(graph)).toEqual([`public_trip:1 > ${ship}`, `public_trip:11 > ${ship}`]);
+    expect(draft).toContain('public.wages: this user may read none of its columns');
+  });
 });

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { parseDurationMs } from '../../base/units.ts';
 import { name, parsed, text } from '../../config/key-types.ts';
 import type { SecretName } from '../../config/model.ts';
-import { readCertificates } from '../../config/named-files.ts';
+import { readCertificates, readNamedFile } from '../../config/named-files.ts';
 import type { Translation } from '../../config/translation.ts';
 import type { Location, SourceKind, SourcePlace } from '../kind.ts';
 import { ownSecret } from '../shared/keys.ts';
@@ -71,7 +71,7 @@ function locate(engine: Engine, keys: DatabaseKeys, place: SourcePlace): Locatio
   }
   if (overlap && !increasingColumn) place.refuse(keys, 'overlap', 'overlap needs increasingColumn; add it');
   if (keys.password && url.password) place.refuse(keys, 'password', 'the URL has a password too; keep one');
-  const login = toLogin({ ...url, password: url.password ?? keys.password }, place);
+  const login = toLogin({ ...url, password: url.password ?? keys.password }, place.translation);
   const snapshot = `${url.user}@${addressOf(login)}`;
   if (!agreesWithOthers(snapshot, { ...login, password: url.password ?? keys.password }, place.translation)) {
     const advice = 'they are read through one connection, so give them the same password and TLS settings';
@@ -88,21 +88,21 @@ function locate(engine: Engine, keys: DatabaseKeys, place: SourcePlace): Locatio
 }
 
 /** Its secrets are named after the login, and not the source, so that a stack needs each only once. */
-export function toLogin(url: DatabaseUrl, place: SourcePlace): Login {
+export function toLogin(url: DatabaseUrl, translation: Translation): Login {
   const { password, sslFiles, schemas: _schemas, shown: _shown, ...rest } = url;
   const hide = (what: string, value: string | undefined): SecretName | undefined => {
     if (!value) return undefined;
     const secret = `${what}-${url.user}@${url.host}:${url.port}/${url.database}`;
-    place.translation.secrets[secret] = value;
+    translation.secrets[secret] = value;
     return secret;
   };
   const paths = { caPath: sslFiles.ca, certPath: sslFiles.cert };
   return {
     ...rest,
     password: hide('password', password),
-    ca: readCertificates(paths, 'caPath', place.translation),
-    cert: readCertificates(paths, 'certPath', place.translation),
-    key: hide('key', sslFiles.key && place.readFile(paths, 'sslkey', sslFiles.key)),
+    ca: readCertificates(paths, 'caPath', translation),
+    cert: readCertificates(paths, 'certPath', translation),
+    key: hide('key', sslFiles.key && readNamedFile(paths, 'sslkey', sslFiles.key, translation)?.toString()),
   };
 }
 

@@ -24,8 +24,17 @@ export function mysqlCatalog(select: (sql: string) => Promise<Row[]>): Catalog {
     },
 
     async columns(table) {
-      const rows = await about(table, 'column_name, is_nullable', 'columns', 'ORDER BY ordinal_position');
-      return rows.map(([name, isNullable]) => ({ name: String(name), isNullable: isNullable === 'YES' }));
+      const rows = await about(
+        table,
+        "column_name, is_nullable, collation_name NOT LIKE '%bin'",
+        'columns',
+        'ORDER BY ordinal_position',
+      );
+      return rows.map(([name, isNullable, isLoose]) => ({
+        name: String(name),
+        isNullable: isNullable === 'YES',
+        matchesOtherSpellings: isLoose === '1',
+      }));
     },
 
     async keys(table) {

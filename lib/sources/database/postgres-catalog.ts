@@ -1,7 +1,7 @@
 import pg from 'pg';
 import { type Catalog, groupRows, type Row, type TableName } from './session.ts';
 
-/** Holds for a table `c` that is a partition, or that inherits from the table `i.inhparent` and adds no column. */
+/** Holds for a row `i` of pg_inherits if the child is a partition, or else adds no column to its parent's. */
 const ADDS_NOTHING = `NOT EXISTS (SELECT FROM pg_attribute a
   WHERE a.attrelid = i.inhrelid AND a.attnum > 0 AND NOT a.attisdropped AND a.attname NOT IN
     (SELECT attname FROM pg_attribute WHERE attrelid = i.inhparent))`;
@@ -25,11 +25,18 @@ export function postgresCatalog(select: (sql: string) => Promise<Row[]>): Catalo
     },
 
     async columns(table) {
-      const rows = await select(`SELECT attname, attnotnull FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
+      const rows = await select(`SELECT attname, attnotnull OR typnotnull,
+          typname = 'citext' OR NOT collisdeterministic OR (typname = 'numeric' AND atttypmod < 0)
+        FROM pg_attribute JOIN pg_class c ON c.oid = attrelid JOIN pg_type t ON t.oid = atttypid
+          LEFT JOIN pg_collation l ON l.oid = attcollation
         WHERE attrelid = ${oidOf(table)} AND attnum > 0 AND NOT attisdropped
           AND has_schema_privilege(relnamespace, 'USAGE') AND has_column_privilege(attrelid, attnum, 'SELECT')
         ORDER BY attnum`);
-      return rows.map(([name, isNotNull]) => ({ name: String(name), isNullable: isNotNull !== 't' }));
+      return rows.map(([name, isNotNull, isLoose]) => ({
+        name: String(name),
+        isNullable: isNotNull !== 't',
+        matchesOtherSpellings: isLoose === 't',
+      }));
     },
 
     async keys(table) {

@@ -40,6 +40,18 @@ export interface ListedTable extends TableName {
   readonly hidesRows?: boolean;
 }
 
+export interface CatalogColumn {
+  readonly name: string;
+  readonly isNullable: boolean;
+  /** Its values equal some that are spelt otherwise, as in another letter case. */
+  readonly matchesOtherSpellings: boolean;
+}
+
+export interface UniqueKey {
+  readonly columns: readonly string[];
+  readonly isPrimary: boolean;
+}
+
 export interface ForeignKey {
   readonly columns: readonly string[];
   readonly target: TableName;
@@ -50,9 +62,9 @@ export interface ForeignKey {
 export interface Catalog {
   tables(): Promise<ListedTable[]>;
   /** Those that this user may read. */
-  columns(table: TableName): Promise<{ readonly name: string; readonly isNullable: boolean }[]>;
-  /** The sets of columns that no two rows share, the primary key first. */
-  keys(table: TableName): Promise<{ readonly columns: readonly string[]; readonly isPrimary: boolean }[]>;
+  columns(table: TableName): Promise<CatalogColumn[]>;
+  /** The primary key comes first. */
+  keys(table: TableName): Promise<UniqueKey[]>;
   foreignKeys(table: TableName): Promise<ForeignKey[]>;
 }
 

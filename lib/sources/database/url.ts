@@ -72,7 +72,7 @@ export function parseDatabaseUrl(written: string): DatabaseUrl | string {
   const parameters: Parameters = {};
   for (const pair of pairs) {
     const name = nameIn(PARAMETERS, pair.split('=')[0]);
-    if (name === undefined) {
+    if (name === undefined || (name !== 'password' && /@.*\//.test(pair))) {
       return `the URL has a parameter other than sslmode, sslrootcert, sslcert, sslkey, schema, socket, user and password; remove it, or ${ENCODING_ADVICE}`;
     }
     parameters[name] = percentDecode(pair.slice(pair.indexOf('=') + 1));
