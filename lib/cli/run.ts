@@ -6,6 +6,7 @@ import { settingsProblems } from '../config-file/cross-checks.ts';
 import { configForPaths, type LoadedConfig, loadConfig } from '../config-file/load.ts';
 import type { JobState } from '../engine/state.ts';
 import { newLocalJob } from '../hosts/local/local-job.ts';
+import { engineOf } from '../sources/database/url.ts';
 import { withParameters } from '../steps/parameters.ts';
 import { cancelSignal, EXIT } from './exit.ts';
 import { type ConnectionFlags, clientOf, type ParameterFlags, parametersOf } from './flags.ts';
@@ -98,6 +99,9 @@ function load(paths: readonly string[], flags: RunFlags): LoadedConfig {
     throw new ConfigError([
       'graphdrop has no HTTP server mode (--port, --callback); run it with --config, or deploy its stack',
     ]);
+  }
+  if (paths.some(engineOf)) {
+    throw new ConfigError(['a database is loaded by a config; draft one with "graphdrop init URL > import.yaml"']);
   }
   const invocation = invocationOf(paths, flags);
   if (flags.config !== undefined) return loadConfig(flags.config, process.env, { ...invocation, needsPaths: true });

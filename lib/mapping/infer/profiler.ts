@@ -32,7 +32,7 @@ import {
 } from '../columns.ts';
 import { expanderOf } from '../expand.ts';
 import { folderProps } from '../folder-columns.ts';
-import { idsOf, idText } from '../ids.ts';
+import { idsOf, idText, withIds } from '../ids.ts';
 import type { MappedTable } from '../mapped-table.ts';
 import { namesInCell } from '../name-picker.ts';
 import { formatIn } from '../reading/apply.ts';
@@ -89,7 +89,11 @@ export function profilerOf(
     const read = columns
       ? bound
       : { ...bound, props: bound.props?.map((prop) => ({ ...prop, format: formatIn(table.reading, prop) })) };
-    const add = mappingProfiler(read, filterColumns(mapping).map(column), columns ? {} : table, profile);
+    // A database's text is text, however much it looks like a number.
+    const isText = (id: IdMapping<number>): boolean => columnsOf(id).some((at) => table.types?.[at] === 'string');
+    const typed =
+      source.snapshot && !columns ? withIds(read, (id) => (isText(id) ? { ...id, exact: true } : id)) : read;
+    const add = mappingProfiler(typed, filterColumns(mapping).map(column), columns ? {} : table, profile);
     const code = mapping.function && { ...mapping.function, columns };
     const expand = expanderOf({ ...bound, function: code }, table.dialect, header);
     return (row: Scanner): void => {
