@@ -92,7 +92,9 @@ export function profilerOf(
     // A database's text is text, however much it looks like a number.
     const isText = (id: IdMapping<number>): boolean => columnsOf(id).some((at) => table.types?.[at] === 'string');
     const typed =
-      source.snapshot && !columns ? withIds(read, (id) => (isText(id) ? { ...id, exact: true } : id)) : read;
+      source.snapshot && !columns
+        ? withIds(read, (id: IdMapping<number>) => (isText(id) ? { ...id, exact: true } : id))
+        : read;
     const add = mappingProfiler(typed, filterColumns(mapping).map(column), columns ? {} : table, profile);
     const code = mapping.function && { ...mapping.function, columns };
     const expand = expanderOf({ ...bound, function: code }, table.dialect, header);
