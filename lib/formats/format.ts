@@ -13,6 +13,9 @@ export interface JsonRow {
   readonly fault?: string;
 }
 
+/** Any will do. A `LineBlock` or `CellRows` is staged far faster, without being taken row by row. */
+export type RowBatch = Iterable<JsonRow>;
+
 /** Among the wanted paths, it stands for a digest of the whole row. */
 export const WHOLE_ROW = '@row';
 
@@ -39,7 +42,7 @@ export interface StreamFormat {
   readonly isUntyped?: boolean;
   /** The encoding that a file's first bytes declare. */
   declaredEncoding?(start: Buffer): string | undefined;
-  read(bytes: AsyncIterable<Buffer>, reading: ReadOptions): AsyncIterable<readonly JsonRow[]>;
+  read(bytes: AsyncIterable<Buffer>, reading: ReadOptions): AsyncIterable<RowBatch>;
   /** Reads a message that is one row. */
   readMessage?(message: Buffer, reading: ReadOptions): Omit<JsonRow, 'line'>;
 }
@@ -58,7 +61,7 @@ export interface IndexedFile {
   /** The keys of its rows, and the property type that holds each one's values. */
   readonly types: ReadonlyMap<string, string>;
   readonly parts: readonly { readonly rows: number; readonly bytes: number }[];
-  read(part: number): AsyncIterable<readonly JsonRow[]>;
+  read(part: number): AsyncIterable<RowBatch>;
 }
 
 /** The file cannot be read on. The message says why and what to do, and leaves out the file's name. */

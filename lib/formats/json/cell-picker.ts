@@ -4,7 +4,10 @@ import type { ByteWriter } from '../../base/byte-writer.ts';
 import { BACKSLASH, LF, QUOTE } from '../../base/bytes.ts';
 import { ABSENT_CELL, BAD_ROW_CELL, NULL_CELL, writeEscapedCell } from '../csv/escaped.ts';
 import { FormatError, type JsonRow, type ReadOptions, WHOLE_ROW } from '../format.ts';
+import { FastPicker, type PickedKey, type PickerProgram } from './fast-picker.ts';
 import { ColumnPaths, type KeyTarget } from './keys.ts';
+import type { LineCursor } from './lines.ts';
+import { MAX_COLUMNS } from './picker-layout.ts';
 import {
   BadRow,
   COMMA,
@@ -17,7 +20,8 @@ import {
   valueEnd,
 } from './syntax.ts';
 
-const MAX_COLUMNS = 2000;
+/** A file with fewer rows is read before the fast picker would be ready. */
+const FEW_ROWS = 64;
 /** Past this many, the keys of an object are data, and remembering them would only fill memory. */
 const MAX_REMEMBERED_KEYS = 2000;
 /** How export writes what is not text. */
@@ -62,6 +66,10 @@ export class CellPicker implements Visitor {
   #isStale = false;
   /** The first row that could not be read, and why. */
   firstFault: string | undefined;
+  /** How many rows are yet to be read here before the fast picker is told what they showed. */
+  #untilProgram = FEW_ROWS;
+  /** Absent while it would be out of date. */
+  #program: PickerProgram | undefined;
 
   constructor(reading: ReadOptions) {
     this.#reading = reading;
@@ -76,9 +84,27 @@ export class CellPicker implements Visitor {
     return this.#columns.paths;
   }
 
+  /** Appends a record for each line of valid UTF-8 that the fast picker takes, moves past them, and counts them. */
+  writePlainLines(text: Buffer, cursor: LineCursor, most: number, out: ByteWriter): number {
+    const fast = this.#fastPicker();
+    if (fast === undefined) return 0;
+    cursor.at = fast.pickLines(text, cursor.at, most, out);
+    cursor.line += fast.rows;
+    this.hasFractions ||= fast.hasFractions;
+    return fast.rows;
+  }
+
   /** Appends exactly one record. */
-  write({ json, line, fault }: JsonRow, out: ByteWriter): void {
+  write(row: JsonRow, out: ByteWriter): void {
+    const fast = row.fault === undefined ? this.#fastPicker() : undefined;
+    if (fast && isUtf8(row.json) && fast.pickRow(row.json, out)) this.hasFractions ||= fast.hasFractions;
+    else this.writeSlowly(row, out);
+  }
+
+  /** The same, for a row that the fast picker has declined. */
+  writeSlowly({ json, line, fault }: JsonRow, out: ByteWriter): void {
     const start = out.length;
+    this.#untilProgram--;
     try {
       if (fault !== undefined) throw new BadRow(fault);
       this.#findCells(json);
@@ -113,6 +139,38 @@ export class CellPicker implements Visitor {
     return end;
   }
 
+  #fastPicker(): FastPicker | undefined {
+    if (this.#untilProgram > 0 || this.#isStale || this.#wholeRow >= 0) return undefined;
+    const { keepsStrings = false, input } = this.#reading;
+    this.#program ??= {
+      keys: this.#plainKeys(this.#root),
+      watchesStrings: this.paths.map((_, column) => keepsStrings && !this.quotesScalars[column]),
+      maxRowBytes: input.csv.maxRecordBytes,
+      takesObjects: !input.csv.escaped,
+    };
+    return FastPicker.for(this.#program);
+  }
+
+  /** Those of an object that can teach nothing more. */
+  #plainKeys(place: Place | undefined): PickedKey[] {
+    return [...(place?.known.values() ?? [])]
+      .filter(
+        ({ spelling, columns }) => spelling.length > 0 && columns.length <= 1 && columns.every((at) => this.seen[at]),
+      )
+      .map(({ spelling, columns, leadsOn, inner }) => ({
+        spelling,
+        column: columns[0],
+        inner: leadsOn ? this.#plainKeys(inner) : undefined,
+      }));
+  }
+
+  /** Where each row has something new, the program is made again only now and then. */
+  #learn(): void {
+    if (this.#program === undefined) return;
+    this.#untilProgram = this.#program.keys.length >> 2;
+    this.#program = undefined;
+  }
+
   #findCells(json: Buffer): void {
     if (json.length > this.#reading.input.csv.maxRecordBytes) {
       throw new BadRow('the row is longer than csv.maxRecordBytes allows; raise that setting, or check json.rowsField');
@@ -139,7 +197,10 @@ export class CellPicker implements Visitor {
       const path = place.prefix + (spelling.length > 0 ? JSON.parse(spelling.toString()) : (declared ?? position));
       if (isRoot && this.#reading.wantsAll && this.#columns.targetOf(path).columns.length === 0) this.#addColumn(path);
       key = { ...this.#columns.targetOf(path), path, spelling: Buffer.from(spelling) };
-      if (place.known.size < MAX_REMEMBERED_KEYS) place.known.set(id, key);
+      if (place.known.size < MAX_REMEMBERED_KEYS) {
+        place.known.set(id, key);
+        this.#learn();
+      }
     }
     if (position < MAX_REMEMBERED_KEYS) place.lastOrder[position] = key;
     return key;
@@ -158,6 +219,7 @@ export class CellPicker implements Visitor {
 
   #addColumn(path: string): void {
     this.#columns.add(path);
+    this.#learn();
     this.#limitColumns();
     this.#holders.push(undefined);
   }
@@ -188,6 +250,7 @@ export class CellPicker implements Visitor {
         out.ascii(ABSENT_CELL);
         continue;
       }
+      if (!this.seen[column]) this.#learn();
       this.seen[column] = true;
       if (isText || isUtf8(json.subarray(this.#starts[column], this.#ends[column]))) this.#writeCell(json, column, out);
       else this.#writeBinary(json.subarray(this.#starts[column], this.#ends[column]), column, out);
@@ -213,7 +276,10 @@ export class CellPicker implements Visitor {
       if (/\p{Cs}/u.test(text)) throw this.#notText(column);
       writeBytes(Buffer.from(text), out);
     } else if (end - start > 2) {
-      if (this.#reading.keepsStrings) this.quotesScalars[column] ||= spellsScalar(json, start + 1, end - 1);
+      if (this.#reading.keepsStrings && !this.quotesScalars[column] && spellsScalar(json, start + 1, end - 1)) {
+        this.quotesScalars[column] = true;
+        this.#learn();
+      }
       // An empty string stays an empty cell, which is no id, and is NULL in a number.
       writeEscapedCell(json, start + 1, end - 1, COMMA, out);
     }

@@ -1,5 +1,5 @@
 import { peek } from '../../base/streams.ts';
-import { type JsonRow, MisfitError, type ReadOptions, type StreamFormat } from '../format.ts';
+import { type JsonRow, MisfitError, type ReadOptions, type RowBatch, type StreamFormat } from '../format.ts';
 import { refuseByColumn } from './by-column.ts';
 import { END, Framer, type Reads } from './framer.ts';
 import { jsonLines } from './lines.ts';
@@ -15,7 +15,7 @@ export const json: StreamFormat = {
   isText: true,
   keepsOwnText: true,
 
-  async *read(stream: AsyncIterable<Buffer>, reading: ReadOptions): AsyncGenerator<readonly JsonRow[]> {
+  async *read(stream: AsyncIterable<Buffer>, reading: ReadOptions): AsyncGenerator<RowBatch> {
     const path = reading.input.json?.rowsPath;
     const { start, bytes } = await peek(stream, SAMPLE_BYTES);
     if (path === undefined && OBJECT_A_LINE.test(start.toString('latin1', 0, SAMPLE_BYTES))) {

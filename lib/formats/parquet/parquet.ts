@@ -9,6 +9,7 @@ import {
   parquetSchema,
 } from 'hyparquet';
 import { MIB } from '../../base/units.ts';
+import { type CellColumn, CellRows } from '../cell-rows.ts';
 import {
   FormatError,
   type IndexedFile,
@@ -16,8 +17,10 @@ import {
   type JsonRow,
   type RandomAccess,
   type ReadOptions,
+  type RowBatch,
 } from '../format.ts';
 import { bytesOf, quotedText } from '../json/byte-text.ts';
+import { cellWriterOf } from './cells.ts';
 import { withCheckedPages } from './checksums.ts';
 import { compressorsFor } from './codecs.ts';
 import { chooseColumns } from './columns.ts';
@@ -28,7 +31,6 @@ const MAX_GROUP_BYTES = 512 * MIB;
 /** About how much memory the rows that are decoded at once may take, and what a value adds to its own bytes. */
 const SLICE_BYTES = 32 * MIB;
 const VALUE_OVERHEAD = 64;
-const BATCH_ROWS = 500;
 
 interface RowGroup {
   readonly first: number;
@@ -45,12 +47,13 @@ export const parquet: IndexedFormat = {
     const metadata = await file.explained(() => parquetMetadataAsync(file.buffer, { geoparquet: false }));
     const columns = await file.explained(async () => chooseColumns(parquetSchema(metadata).children, reading));
     const members = columns.map(({ node, key }) => ({ key: `${quotedText(key)}:`, spell: spellerOf(node) }));
+    const writers = columns.flatMap(({ node }) => cellWriterOf(node) ?? []);
     const names = columns.map(({ node }) => node.element.name);
     const groups = await file.explained(async () => measureGroups(metadata, names));
     const compressors = await compressorsFor(groups.flatMap(({ chunks }) => chunks.map(({ codec }) => codec)));
     const bare = { ...metadata, schema: metadata.schema.map(unannotated) };
 
-    async function* read(part: number): AsyncGenerator<JsonRow[]> {
+    async function* read(part: number): AsyncGenerator<RowBatch> {
       const { first, rows, bytes, chunks } = groups[part];
       const buffer = cachedAsyncBuffer(withCheckedPages(file.buffer, chunks), { minSize: 0 });
       const step = Math.ceil(rows / Math.ceil((bytes + 1) / SLICE_BYTES));
@@ -61,9 +64,12 @@ export const parquet: IndexedFormat = {
           const cells = members.map(({ key, spell }, column) => key + spell(values[column][at] as never));
           return { json: bytesOf(`{${cells.join(',')}}`), line: start + at + 1 };
         };
-        for (let from = 0; from < end - start; from += BATCH_ROWS) {
-          yield Array.from({ length: Math.min(BATCH_ROWS, end - start - from) }, (_, at) => rowAt(from + at));
-        }
+        // One nested column makes each row JSON.
+        const flat = (writers.length === columns.length ? writers : []).map(({ write, ...rest }, at): CellColumn => {
+          const own = values[at];
+          return { ...rest, key: columns[at].key, write: (row, out) => write(own[row], out) };
+        });
+        yield new CellRows({ columns: flat, firstLine: start + 1, count: end - start, rowAt });
       }
     }
     return { types: new Map(columns.map(({ node, key }) => [key, propertyTypeOf(node)])), parts: groups, read };

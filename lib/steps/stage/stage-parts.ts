@@ -1,7 +1,7 @@
 import { sumOf } from '../../base/counts.ts';
 import type { ObjectStore } from '../../base/object-store.ts';
 import type { Source } from '../../config/model.ts';
-import type { IndexedFile, IndexedFormat, JsonRow, RandomAccess } from '../../formats/format.ts';
+import type { IndexedFile, IndexedFormat, RandomAccess, RowBatch } from '../../formats/format.ts';
 import { foldKey } from '../../formats/json/keys.ts';
 import { type WantedColumns, wantedColumns } from '../../mapping/wanted-columns.ts';
 import { readSegments } from '../shared/input-bytes.ts';
@@ -68,7 +68,7 @@ export function partRuns({ parts }: IndexedFile, chunkBytes: number, limit: numb
 
 /** Returns whether some cell is a number with a decimal point. */
 export async function stageParts({ indexed, wanted }: OpenFile, run: PartRun, writer: SegmentWriter): Promise<boolean> {
-  async function* rows(): AsyncGenerator<readonly JsonRow[]> {
+  async function* rows(): AsyncGenerator<RowBatch> {
     for (let part = run.firstPart; part <= run.lastPart; part++) yield* indexed.read(part);
   }
   return (await stageRows(rows(), wanted, writer, run.maxRows)).hasFractions;

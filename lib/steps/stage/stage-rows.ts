@@ -1,51 +1,35 @@
 import { ByteWriter } from '../../base/byte-writer.ts';
 import { LF } from '../../base/bytes.ts';
 import { ABSENT_CELL } from '../../formats/csv/escaped.ts';
-import { type JsonRow, MisfitError } from '../../formats/format.ts';
-import { CellPicker } from '../../formats/json/cell-picker.ts';
+import { MisfitError, type RowBatch } from '../../formats/format.ts';
 import { foldName } from '../../mapping/columns.ts';
 import type { WantedColumns } from '../../mapping/wanted-columns.ts';
-import { writeOriginal } from './originals.ts';
+import { RecordWriter, type Width } from './record-writer.ts';
 import { SEGMENT_BYTES, type SegmentWriter } from './segment-writer.ts';
 import type { StagedRecords } from './staging.ts';
 
-/** From `start` in a segment on, the records have this many cells. */
-interface Width {
-  readonly start: number;
-  readonly cells: number;
-}
-
 /** Stages rows as records of escaped CSV, one for each, with the rows themselves beside them. */
 export async function stageRows(
-  batches: AsyncIterable<readonly JsonRow[]>,
+  batches: AsyncIterable<RowBatch>,
   wanted: WantedColumns,
   writer: SegmentWriter,
   maxRows: number = Infinity,
 ): Promise<Omit<StagedRecords, 'hasBom'>> {
-  const picker = new CellPicker(wanted);
-  const [records, originals] = [new ByteWriter(), new ByteWriter()];
+  const made = new RecordWriter(wanted, maxRows, SEGMENT_BYTES);
   const widths: Width[][] = [];
-  let [rows, left] = [0, maxRows];
   const flush = async (): Promise<void> => {
-    await writer.add([records.view()], { bytes: originals.view(), rows });
-    records.length = originals.length = rows = 0;
+    if (made.rows === 0) return;
+    await writer.add([made.records.view()], { bytes: made.originals.view(), rows: made.rows });
+    widths.push(made.widths);
+    made.clear();
   };
-
   for await (const batch of batches) {
-    for (const row of batch.slice(0, left)) {
-      if (records.length + originals.length >= SEGMENT_BYTES) await flush();
-      if (rows++ === 0) widths.push([]);
-      const [start, own] = [records.length, widths[widths.length - 1]];
-      picker.write(row, records);
-      writeOriginal(row, originals);
-      if (own.at(-1)?.cells !== picker.paths.length) own.push({ start, cells: picker.paths.length });
-    }
-    left -= batch.length;
-    if (left <= 0) break;
+    for (const _ of made.write(batch)) await flush();
+    if (made.left <= 0) break;
   }
   await flush();
 
-  const { paths, seen, hasFractions, quotesScalars, firstFault } = picker;
+  const { paths, seen, hasFractions, quotesScalars, firstFault } = made.picker;
   // With no column there is no mapping to reject the rows, and they would pass for filtered.
   if (paths.length === 0 && firstFault !== undefined) throw new MisfitError(`no row can be read; ${firstFault}`);
   for (const [position, own] of widths.entries()) {
