@@ -46,7 +46,10 @@ async function describeTables(session: Session, url: DatabaseUrl, password?: Var
   const readAll = async (some: readonly ListedTable[]): Promise<CatalogTable[]> => {
     const read: CatalogTable[] = [];
     for (const table of some) {
-      const found = await readTable(session, table);
+      const found = await readTable(session, table).catch((error: unknown) => {
+        if (error instanceof RefusedStatement) return error.message;
+        throw error;
+      });
       if (typeof found === 'string') omissions.push(`${table.schema}.${table.name}: ${found}`);
       else read.push(found);
     }

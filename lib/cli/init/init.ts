@@ -8,6 +8,7 @@ import { translateConfig } from '../../config-file/load.ts';
 import { readSchema, refuseHiddenSpace } from '../../nebula/describe.ts';
 import { Graph } from '../../nebula/graph.ts';
 import type { SpaceSchema } from '../../nebula/schema.ts';
+import { engineOf } from '../../sources/database/url.ts';
 import { type ConnectionFlags, clientOf } from '../flags.ts';
 import { type InvocationFlags, invocationOf } from '../invocation-flags.ts';
 import type { DraftLine, DraftMapping, DraftSource, FoundData } from './draft.ts';
@@ -50,7 +51,8 @@ export async function init(paths: readonly string[], flags: InitFlags): Promise<
   );
 }
 
-function describeData(paths: readonly string[], live: SpaceSchema | undefined): Promise<FoundData> {
+async function describeData(paths: readonly string[], live: SpaceSchema | undefined): Promise<FoundData> {
+  if (paths.some(engineOf)) return (await import('./catalog.ts')).describeDatabase(paths, warn);
   return describePaths(paths, live?.elements ?? [], warn);
 }
 

@@ -1,5 +1,5 @@
 import pg from 'pg';
-import { CONNECT_TIMEOUT_MS, type Driver, type Link } from './link.ts';
+import { CONNECT_TIMEOUT_MS, type Driver, type Link, RefusedStatement } from './link.ts';
 import { postgresCatalog } from './postgres-catalog.ts';
 import { allRows, type Column, type Row, type Session } from './session.ts';
 
@@ -108,7 +108,13 @@ export async function openSession(link: Link): Promise<Session> {
     async describe(select) {
       nested ??= new Set((await allRows(rows(NESTED_TYPES))).map(([oid]) => Number(oid)));
       let fields: pg.FieldDef[] = [];
-      await allRows(rows(`${select} LIMIT 0`, (given) => (fields = given)));
+      // A refusal would otherwise end the transaction.
+      await allRows(rows('SAVEPOINT describing'));
+      await allRows(rows(`${select} LIMIT 0`, (given) => (fields = given))).catch(async (error: unknown) => {
+        if (error instanceof RefusedStatement) await allRows(rows('ROLLBACK TO describing'));
+        throw error;
+      });
+      await allRows(rows('RELEASE describing'));
       return fields.map((field) => ({
         name: field.name,
         ...(nested?.has(field.dataTypeID) ? AS_JSON : readingOf(field)),
