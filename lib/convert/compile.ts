@@ -1,5 +1,6 @@
 import type { ByteWriter } from '../base/byte-writer.ts';
 import { parseFilter } from '../config/filter.ts';
+import type { DecimalMark } from '../config/filter-numbers.ts';
 import type { PropertyMapping } from '../config/model.ts';
 import { Mark } from '../formats/csv/escaped.ts';
 import type { Scanner } from '../formats/csv/scanner.ts';
@@ -48,6 +49,8 @@ export class CompiledMapping {
   readonly expand: Expander | undefined;
   /** What a row gives that leaves nothing out. */
   readonly allProperties: PropertySet;
+  /** For each property that some rows leave out, whether a row gives it. */
+  readonly givenTests: readonly (RowTest | undefined)[];
   /** Where `writeKey` last ended an edge's source and destination. */
   sourceEnd = 0;
   destinationEnd = 0;
@@ -60,8 +63,6 @@ export class CompiledMapping {
   readonly #destination: FieldWriter | undefined;
   readonly #rank: FieldWriter | undefined;
   readonly #properties: readonly CompiledProperty[];
-  /** For each property that some rows leave out, whether a row gives it. */
-  readonly #givenTests: readonly (RowTest | undefined)[];
   readonly #fixedSet: PropertySet | undefined;
   readonly #sets = new Map<string, PropertySet>();
 
@@ -104,11 +105,11 @@ export class CompiledMapping {
       const write = propertyField(prop, property, { ...prop.format, ...context }, `${name}.${prop.name}`);
       return { mapped: prop, schema: property, position, write };
     });
-    this.#givenTests = props.map((prop, at) =>
+    this.givenTests = props.map((prop, at) =>
       both(prop.nameFrom && named?.isNamed(prop), filledTest(prop, isTextType(this.#properties[at].schema.type))),
     );
     this.allProperties = this.#setOf(this.#properties);
-    this.#fixedSet = this.#givenTests.some(Boolean) ? undefined : this.allProperties;
+    this.#fixedSet = this.givenTests.some(Boolean) ? undefined : this.allProperties;
   }
 
   /** False if the row is filtered out, names another element or lacks an optional id. A fault if that is unclear. */
@@ -140,6 +141,11 @@ export class CompiledMapping {
     return this.#fixedSet ?? this.#givenProperties(row);
   }
 
+  /** The writers of its id, or of its source, its destination and any rank. */
+  get keyFields(): FieldWriter[] {
+    return [this.#id, this.#destination, this.#rank].filter((field) => field !== undefined);
+  }
+
   /** Appends `ID`, or `SRC->DST` and any `@RANK`. Equal keys give equal bytes. */
   writeKey(row: Scanner, out: ByteWriter): RowFault | undefined {
     const idFault = this.#id(row, out);
@@ -164,7 +170,7 @@ export class CompiledMapping {
 
   #givenProperties(row: Scanner): PropertySet {
     let given = '';
-    for (const isGiven of this.#givenTests) given += isGiven === undefined || isGiven(row) ? '1' : '0';
+    for (const isGiven of this.givenTests) given += isGiven === undefined || isGiven(row) ? '1' : '0';
     let set = this.#sets.get(given);
     if (set === undefined) {
       set = this.#setOf(this.#properties.filter((_, at) => given[at] === '1'));
@@ -184,14 +190,16 @@ export class CompiledMapping {
   }
 }
 
-function filterOf({ name, filter, filterColumns, props }: BoundMapping): RowFilter | undefined {
-  if (filter === undefined) return undefined;
-  // Its numbers are spelt as the properties that read its columns spell them, or else as the others do.
+/** A filter's numbers are spelt as the properties that read its columns spell them, or else as the others do. */
+export function filterMark({ filterColumns, props }: BoundMapping): DecimalMark {
   const own = props.filter(({ value }) => columnsOf(value).some((column) => filterColumns.includes(column)));
-  const parsed = parseFilter(
-    filter,
-    (own.length > 0 ? own : props).some(({ format }) => format.decimal === ',') ? ',' : '.',
-  );
+  return (own.length > 0 ? own : props).some(({ format }) => format.decimal === ',') ? ',' : '.';
+}
+
+function filterOf(definition: BoundMapping): RowFilter | undefined {
+  const { name, filter, filterColumns } = definition;
+  if (filter === undefined) return undefined;
+  const parsed = parseFilter(filter, filterMark(definition));
   return (row) => {
     const answer = parsed.test((position) => row.text(filterColumns[position]));
     if (typeof answer === 'boolean') return answer;

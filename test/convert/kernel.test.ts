@@ -1,221 +1,205 @@
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { ConfigError } from '../../lib/base/errors.ts';
+import { bytesOf } from '../../lib/base/word-list.ts';
 import { parseConfig } from '../../lib/config-file/load.ts';
+import { hasExpired } from '../../lib/convert/expiry.ts';
 import { Converter } from '../../lib/convert/kernel/converter.ts';
 import { Kernel } from '../../lib/convert/kernel/kernel.ts';
 import * as L from '../../lib/convert/kernel/layout.ts';
+import { traitsOf } from '../../lib/convert/keys/write-record.ts';
 import { RowChecker } from '../../lib/convert/row-checker.ts';
 import { Scanner } from '../../lib/formats/csv/scanner.ts';
 import { bindMappings } from '../../lib/mapping/bind/bind.ts';
+import { isMerge } from '../../lib/mapping/op.ts';
+import { withReading } from '../../lib/mapping/reading/apply.ts';
+import { boundUses } from '../../lib/mapping/reading/column-uses.ts';
+import { WHOLE_FILE } from '../../lib/mapping/reading/evidence.ts';
+import { Observer } from '../../lib/mapping/reading/observer.ts';
+import { settleReading } from '../../lib/mapping/reading/settle.ts';
+import { effort } from '../support/effort.ts';
+import { seedsToRun } from '../support/random.ts';
+import { NOW, randomCase, TYPES } from './kernel-cases.ts';
 
 const kernel = new Kernel();
-const digits = (most) => fc.stringMatching(new RegExp(`^-?\\d{1,${most}}$`));
-const two = (most) => fc.nat(most).map((value) => String(value).padStart(2, '0'));
-const joined = (...parts) =>
-  fc.tuple(...parts.map((part) => (Array.isArray(part) ? fc.constantFrom(...part) : part))).map((all) => all.join(''));
-const date = joined(
-  ['0000', '0001', '1900', '1969', '1970', '2000', '2023', '2024', '2262', '9999'],
-  ['-'],
-  two(13),
-  ['-'],
-  two(32),
-);
-const moment = joined(
-  date,
-  ['T', ' '],
-  two(24),
-  [':'],
-  two(60),
-  [':'],
-  two(60),
-  ['', '', '.5', '.000', '.123456', '.1234567', '.'],
-  ['', 'Z', '+05:30', '-23:59', '+24:00', 'z', '+0530'],
-);
-const integer = fc.oneof(
-  digits(2),
-  digits(20),
-  fc.constantFrom(
-    ...[7n, 15n, 31n, 63n].flatMap((bits) =>
-      [-1n, 0n, 1n].flatMap((step) => [`${2n ** bits + step}`, `-${2n ** bits + step}`]),
-    ),
-  ),
-);
-const decimal = fc.oneof(digits(18), joined(digits(8), ['.', ','], digits(14)), joined(digits(20), ['.'], digits(20)));
-const text = fc
-  .array(
-    fc.constantFrom(
-      'a',
-      'é',
-      '\\',
-      '"',
-      ',',
-      ';',
-      '\t',
-      '\n',
-      '\r',
-      '\r\n',
-      ' ',
-      '\0',
-      '\x1f',
-      '\x7f',
-      '#',
-      'x'.repeat(17),
-    ),
-    { maxLength: 5 },
-  )
-  .map((all) => all.join(''));
-const CELLS = {
-  ...{
-    int8: integer,
-    int16: integer,
-    int32: integer,
-    int64: integer,
-    float: decimal,
-    double: decimal,
-    string: text,
-    'fixed_string(4)': text,
-  },
-  bool: fc.constantFrom('true', 'FALSE', 'tRue', '1', '0', 'yes', 'true\x01', 'TRUEE', '\x14\x12\x15\x05'),
-  ...{ date, datetime: moment, timestamp: fc.oneof(moment, digits(11)) },
-};
-const odd = fc.constantFrom(
-  '',
-  ' ',
-  'NULL',
-  'n/a',
-  ' 1',
-  '-',
-  '0',
-  '-0',
-  'id',
-  '\xff',
-  '\\N',
-  '1.2E+15',
-  '\ufeffa',
-  '20240331',
-);
+const FIRST_LINE = 2;
 
-const files = fc
-  .record({
-    type: fc.constantFrom(...Object.keys(CELLS)),
-    nullable: fc.boolean(),
-    idType: fc.constantFrom({ kind: 'int' }, { kind: 'string', maxBytes: 20 }),
-    id: fc.constantFrom({}, {}, { function: 'hash' }),
-    utcOffsetSeconds: fc.constantFrom(0, 8 * 3600),
-    csv: fc
-      .record({ delimiter: fc.constantFrom(',', ';', '\t'), withHeader: fc.boolean() })
-      .chain((csv) =>
-        fc
-          .constantFrom(
-            {},
-            {},
-            { comment: '#' },
-            { lazyQuotes: true },
-            { quotes: false },
-            { backslashEscapes: true },
-            { escaped: true },
-            { maxRecordBytes: 30 },
-          )
-          .map((more) => ({ ...csv, ...more })),
-      ),
-    keys: fc.constantFrom(
-      {},
-      {},
-      { decimal: ',' },
-      { timeZone: 'Europe/Oslo' },
-      { timeZone: '-03:30' },
-      { omitEmpty: true },
-      { nullable: true },
-      { nullable: true, nullValue: 'n/a' },
-      { nullable: true, defaultValue: '1' },
-    ),
-  })
-  .chain((setup) => {
-    const cell = (usual) =>
-      fc
-        .tuple(fc.oneof({ arbitrary: usual, weight: 8 }, odd), fc.boolean())
-        .map(([value, isQuoted]) => (isQuoted ? `"${value.replaceAll('"', '""')}"` : value));
-    const id = fc.oneof({ arbitrary: fc.nat(999).map(String), weight: 4 }, integer, text);
-    const cells = fc.tuple(
-      cell(id),
-      cell(fc.oneof(digits(1), integer)),
-      cell(CELLS[setup.type]),
-      fc.constantFrom(3, 3, 3, 3, 3, 2, 4),
-    );
-    const line = joined(
-      cells.map((all) => all.slice(0, all[3]).join(setup.csv.delimiter)),
-      ['\n', '\n', '\r\n', '\r'],
-    );
-    return fc.array(line, { minLength: 30, maxLength: 60 }).map((lines) => ({ ...setup, text: lines.join('') }));
-  });
-
-function bind({ type, nullable, idType, id, utcOffsetSeconds, csv, keys }) {
-  const props = [{ name: 'v', index: 2, ...keys }];
-  const edges = [{ name: 'e', src: { id }, dst: { id: { ...id, index: 0 } }, rank: { index: 1 }, props }];
-  const config = {
-    manager: { spaceName: 's' },
-    sources: [{ path: 'a.csv', csv, tags: [{ name: 't', id, props }], edges }],
-  };
+function bind({ source: keys, table: { dialect, ...shape }, schema, reading = {}, keepsParallelEdges }) {
+  const csv = { withHeader: shape.header !== undefined, ...(dialect.escaped && { escaped: true }) };
+  const config = { manager: { spaceName: 's' }, sources: [{ path: 'a.csv', csv, ...keys }] };
   const [source] = parseConfig(JSON.stringify(config), '/import.json', {}).import.sources;
-  const columns = [{ name: 'v', type, nullable, hasDefault: false }];
-  const elements = [
-    { kind: 'vertex', name: 't', props: columns },
-    { kind: 'edge', name: 'e', props: columns },
-  ];
-  const schema = { name: 's', idType, partitions: 1, utcOffsetSeconds, elements };
-  const { mappings, format } = source;
-  const dialect = { ...source.csv, delimiter: csv.delimiter };
-  const table = { dialect, mappings, format, ...(csv.withHeader && { header: ['id', '0', 'NULL'], width: 3 }) };
-  const binding = bindMappings(
-    source,
-    0,
-    table,
-    schema,
-    { problems: new Set(), warnings: new Set() },
-    { startedAt: 0 },
-  );
-  return { schema, checker: new RowChecker(binding, schema) };
+  const mappings = JSON.parse(JSON.stringify(source.mappings).replaceAll('{"variable":"file"}', '{"text":"a.csv"}'));
+  const table = { ...shape, dialect: { ...source.csv, ...dialect }, mappings, format: source.format };
+  const findings = { problems: new Set(), warnings: new Set() };
+  const bound = withReading(bindMappings(source, 0, table, schema, findings, { startedAt: 0 }), reading);
+  const keep = (each) => (keepsParallelEdges && each.kind === 'edge' && !each.rank ? { parallelEdges: 'keep' } : {});
+  const binding = { ...bound, mappings: bound.mappings.map((each) => ({ ...each, ...keep(each) })) };
+  return { table, schema, uses: boundUses(binding, schema), checker: new RowChecker(binding, schema) };
 }
 
-test('whatever the kernel converts, the row checker converts to the same nGQL and the same keys', async () => {
-  const plainRows = {};
-  const agrees = async (file) => {
-    const { schema, checker } = bind(file);
-    // U+00FF stands for the byte, which is no UTF-8.
-    const bytes = Buffer.from(Buffer.from(file.text).toString('latin1').replaceAll('\xc3\xbf', '\xff'), 'latin1');
-    const expected = [];
-    for (
-      let row = 0, scanner = new Scanner(checker.binding.dialect).reset(Buffer.from(bytes), 1);
-      scanner.next();
-      row++
-    ) {
-      for (const { text, start, sourceEnd, keyEnd, end } of checker.check(scanner) ? [] : checker.writes) {
-        expected.push([row, text.bytes.toString('latin1', start, end), sourceEnd - start, keyEnd - start]);
-      }
+function statementKindOf({ writeIndex }, op, properties) {
+  return writeIndex * 1024 + op * 64 + (properties?.mask[0] ?? 32);
+}
+
+/** All that a check learns of some files, by the kernel with the row checker's help, or else by that alone. */
+async function check({ table, schema, uses, checker }, files, byKernel, isWatched = true) {
+  // U+00FF stands for the byte, which is no UTF-8.
+  const contents = files.map((text) =>
+    Buffer.from(Buffer.from(text).toString('latin1').replaceAll('\xc3\xbf', '\xff'), 'latin1'),
+  );
+  const writes = [];
+  const take = (from, to) => {
+    for (let write = from; write < to; write += L.WRITE_WORDS * 4) {
+      const word = (at) => kernel.word(write, at);
+      const start = word(L.WRITE_START);
+      const ends = [L.WRITE_SOURCE_END, L.WRITE_DESTINATION_END, L.WRITE_KEY_END, L.WRITE_END].map(
+        (at) => word(at) && word(at) - start,
+      );
+      const text = kernel.bytes.toString('latin1', start, word(L.WRITE_MASK_END));
+      writes.push(
+        JSON.stringify([word(L.WRITE_ROW), text, ...ends, word(L.WRITE_TRAITS), word(L.WRITE_STATEMENT_KIND)]),
+      );
     }
-    kernel.top = kernel.calls.heapStart();
-    const input = { schema, ranges: [{ size: bytes.length, line: 1, checker }], read: ([into]) => bytes.copy(into) };
-    const actual = [];
-    const take = (from, to) => {
-      for (let write = from; write < to; write += L.WRITE_WORDS * 4) {
-        const [row, start, sourceEnd, keyEnd, end] = [
-          L.WRITE_ROW,
-          L.WRITE_START,
-          L.WRITE_SOURCE_END,
-          L.WRITE_KEY_END,
-          L.WRITE_END,
-        ].map((at) => kernel.word(write, at));
-        actual.push([row, kernel.bytes.toString('latin1', start, end), sourceEnd - start, keyEnd - start]);
-      }
-    };
-    const converter = await Converter.read(kernel, input, { take });
-    plainRows[file.type] =
-      (plainRows[file.type] ?? 0) + converter.convert(0, (scanner) => !checker.check(scanner)).rows;
-    expect(actual).toEqual(expected);
   };
-  await fc.assert(fc.asyncProperty(files, agrees), {
-    seed: Number(process.env.SEED ?? 1),
-    numRuns: Number(process.env.RUNS ?? 500),
+  const note = (row, { mapping, op, properties, text, start, sourceEnd, destinationEnd, keyEnd, end }) => {
+    const mask = isMerge(op) ? bytesOf(properties.mask).toString('latin1') : '';
+    const ends = [sourceEnd - start, mapping.isEdge ? destinationEnd - start : 0, keyEnd - start, end - start];
+    const marks = [traitsOf(mapping, mapping.writeIndex, op, properties), statementKindOf(mapping, op, properties)];
+    writes.push(JSON.stringify([row, text.bytes.toString('latin1', start, end) + mask, ...ends, ...marks]));
+  };
+  kernel.top = kernel.calls.heapStart();
+  const ranges = contents.map(({ length }) => ({ size: length, line: FIRST_LINE, checker }));
+  const read = (into) => contents.map((bytes, at) => bytes.copy(into[at]));
+  const converter = await Converter.read(kernel, { schema, ranges, read }, { take, statementKindOf });
+  const spared = { rows: 0, slowCells: 0 };
+  const found = contents.map((bytes, at) => {
+    const observer = new Observer(table, uses);
+    const counts = { filtered: 0, expired: 0, badLines: [], writes: checker.writes.map(() => 0) };
+    const judge = (scanner, row) => {
+      observer.observe(scanner);
+      if (checker.check(scanner)) return !counts.badLines.push(scanner.line);
+      const applied = checker.writes.filter(({ applies }) => applies);
+      counts.filtered += Number(applied.length === 0);
+      for (const write of applied) {
+        counts.writes[write.writeIndex]++;
+        counts.expired += Number(hasExpired(scanner, write, NOW));
+        if (!byKernel) note(row, write);
+      }
+      return true;
+    };
+    if (byKernel) {
+      const own = converter.convert(at, judge, isWatched ? { observer, now: NOW, isSurvey: false } : undefined);
+      counts.filtered += own.filtered;
+      counts.writes = counts.writes.map((count, writeIndex) => count + own.writes[writeIndex]);
+      spared.rows += own.rows;
+      spared.slowCells += own.slowCells;
+    } else
+      for (const scanner = new Scanner(table.dialect).reset(bytes, FIRST_LINE); scanner.next(); )
+        judge(scanner, converter.row++);
+    const { evidence } = observer;
+    const { reading, notes, refusals } = settleReading({ table, uses, evidence });
+    const signs = Object.entries(evidence)
+      .filter(([column]) => Number(column) !== WHOLE_FILE)
+      .flatMap(([column, seen]) => Object.entries(seen).map(([sign, { line }]) => `${column}: ${sign} from ${line}`));
+    return { ...counts, rows: converter.row, signs: signs.sort(), reading, notes, refusals };
   });
-  expect(Object.keys(CELLS).filter((type) => !(plainRows[type] > 40))).toEqual([]);
+  return { spared, writes, found };
+}
+
+test('the kernel gives the nGQL, the keys, the counts and the evidence that the row checker alone gives', async () => {
+  const taken = Object.fromEntries(TYPES.map((type) => [type, 0]));
+  const seeds = seedsToRun(effort(170, 10_000));
+  for (const seed of seeds) {
+    const random = randomCase(seed);
+    let bound;
+    try {
+      bound = bind(random);
+    } catch (error) {
+      if (error instanceof ConfigError) continue;
+      throw error;
+    }
+    const expected = await check(bound, random.files, false);
+    const { spared, writes, found } = await check(bound, random.files, true, seed % 8 !== 0);
+    const about = `SEEDS=${seed} ${JSON.stringify({ ...random, schema: random.schema.idType })}`;
+    expect(writes, about).toEqual(expected.writes);
+    if (seed % 8 !== 0) expect(found, about).toEqual(expected.found);
+    taken[random.type] += spared.rows;
+  }
+  if (seeds.length > 100) expect(TYPES.filter((type) => taken[type] < 30)).toEqual([]);
+});
+
+const ROWS = 300;
+const clock = (row) => `${10 + (row % 10)}:${10 + (row % 47)}:${10 + (row % 43)}`;
+const edge = (dst, more) => ({
+  edges: [{ name: 'e', src: { id: { prefix: 'p:' } }, dst: { id: dst }, props: [], ...more }],
+});
+/** The type of `v`, its cell, its keys, and the source's other keys and dialect. */
+const SHAPES = {
+  'a filter': ['int64', (row) => row, {}, { filter: { expr: 'int(Record[1]) > 9 and Record[0] not in ["20"]' } }],
+  'an id from a template': ['string', (row) => `n${row}`, {}, { id: { template: 'p:{0}/{1}' } }],
+  'a prefixed, hashed id': ['string', (row) => `n${row}`, {}, { id: { prefix: 'p:', function: 'hash' } }],
+  'a composite id': ['string', (row) => `n${row}`, {}, { id: { columns: ['id', 'v'], prefix: 'p:' } }],
+  'a generated id': ['string', (row) => `n${row}`, {}, { id: { generate: 'line' } }],
+  transforms: ['string', (row) => ` N${row} `, { transform: ['trim', 'lower', { addPrefix: 'p' }] }],
+  'a map of few values': ['int8', (row) => 'ab'[row % 2], { transform: [{ map: { a: '1', b: '2' } }] }],
+  'a date pattern': ['datetime', (row) => `03/11/2024 ${clock(row)}`, { pattern: 'dd/MM/yyyy HH:mm:ss' }],
+  'a zone with summer time': [
+    'timestamp',
+    (row) => `2024-0${1 + (row % 9)}-05 ${clock(row)}`,
+    { timeZone: 'Europe/Oslo' },
+  ],
+  milliseconds: ['datetime', (row) => NOW + row, { unit: 'ms' }],
+  'times of day': ['time', clock],
+  'decimal commas': ['double', (row) => `"${row},5"`, { decimal: ',' }],
+  'missing values': ['int64', (row) => [row, 'NULL', '', '\\N'][row % 4]],
+  'a merge': ['int64', (row) => (row % 2 ? row : ''), {}, { mode: 'UPSERT' }],
+  deletes: ['int64', (row) => row, {}, { mode: 'DELETE', props: undefined }],
+  'a label': ['string', (row) => '+-'[row % 2], {}, { label: { index: 1 } }],
+  'a cell that names the tag': ['string', () => 't', {}, { name: undefined, nameFrom: { index: 1 } }],
+  'an optional end': [
+    'int64',
+    (row) => [row, 'NULL', '', '\\N'][row % 4],
+    {},
+    {},
+    edge({ index: 1, prefix: 'p:', optional: true }),
+  ],
+  'a generated rank': ['int64', (row) => row, {}, {}, edge({ index: 1 }, { rank: { generate: 'row' } })],
+  'trimmed cells': ['string', (row) => (row % 2 ? ` "a, ${row}"` : ` ${row} `), {}, {}, {}, { trim: true }],
+  'escaped CSV': ['string', (row) => [row, '\\N', '\\A'][row % 3], {}, {}, {}, { escaped: true }],
+  "a database's dump": ['int64', (row) => (row % 2 ? row : '\\N'), {}, {}, {}, { delimiter: '\t' }],
+};
+
+function shaped(type, cell, keys = {}, tag = {}, source = {}, dialect = {}) {
+  const { delimiter = ',' } = dialect;
+  const props = ['v', 'w'].map((name) => ({ name, type, nullable: true, hasDefault: false }));
+  const elements = [
+    { kind: 'vertex', name: 't', props },
+    { kind: 'edge', name: 'e', props: [] },
+  ];
+  const bound = bind({
+    source: { tags: [{ name: 't', id: {}, props: [{ name: 'v', index: 1, ...keys }], ...tag }], ...source },
+    table: { dialect: { delimiter, ...dialect }, header: ['id', 'v'], width: 2 },
+    schema: { name: 's', idType: { kind: 'string', maxBytes: 30 }, partitions: 1, utcOffsetSeconds: 0, elements },
+  });
+  return [bound, [Array.from({ length: ROWS }, (_, row) => `${row}${delimiter}${cell(row)}\n`).join('')]];
+}
+
+test.each(Object.keys(SHAPES))('the kernel takes %s by itself', async (name) => {
+  const { spared, writes, found } = await check(...shaped(...SHAPES[name]), true);
+  expect(found[0].badLines).toEqual([]);
+  expect(writes).toEqual((await check(...shaped(...SHAPES[name]), false)).writes);
+  expect(spared.rows).toBeGreaterThanOrEqual(ROWS - 1);
+  expect(spared.slowCells).toBeLessThan(5);
+});
+
+test('a cell that the kernel cannot take costs only that cell', async () => {
+  const { spared } = await check(...shaped('double', (row) => (row % 10 ? row : `${row}e-3`)), true);
+  expect(spared).toEqual({ rows: ROWS, slowCells: ROWS / 10 });
+});
+
+test('a zone that once had summer time keeps it for the dates of that time', async () => {
+  const { writes } = await check(
+    ...shaped('datetime', () => '1988-07-01 12:00:00', { timeZone: 'Asia/Shanghai' }),
+    true,
+  );
+  expect(writes[0]).toContain('1988-07-01T03:00:00');
 });

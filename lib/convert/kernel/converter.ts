@@ -1,16 +1,18 @@
 import { NATIVE_COPY_BYTES } from '../../base/byte-writer.ts';
 import { bytesOf } from '../../base/word-list.ts';
+import { NULL_CELL } from '../../formats/csv/escaped.ts';
 import { Scanner } from '../../formats/csv/scanner.ts';
-import { isMerge, Op } from '../../mapping/op.ts';
-import { signsOfShapes } from '../../mapping/reading/number-signs.ts';
+import { isMerge, type Op } from '../../mapping/op.ts';
+import { doubtsBackslashes } from '../../mapping/reading/backslashes.ts';
 import type { Observer } from '../../mapping/reading/observer.ts';
 import type { SpaceSchema } from '../../nebula/schema.ts';
 import type { CompiledMapping, PropertySet } from '../compile.ts';
 import { traitsOf } from '../keys/write-record.ts';
 import { type CheckedWrite, MAX_ROW_NGQL_BYTES, type RowChecker } from '../row-checker.ts';
+import { Answers } from './answers.ts';
 import type { Kernel } from './kernel.ts';
 import * as L from './layout.ts';
-import { bindingProgram, takeShapes } from './program.ts';
+import { type Program, programOf } from './program.ts';
 import * as P from './program-layout.ts';
 
 /** A chunk's rows, before they are read. */
@@ -23,6 +25,8 @@ export interface ChunkInput {
 }
 
 type Range = ChunkInput['ranges'][number] & { readonly address: number };
+
+type PlacedProgram = Program & { readonly address: number };
 
 /** What a converter hands its work to. */
 export interface WriteSink {
@@ -62,6 +66,8 @@ export interface SparedRows {
 /** Small enough to stay in a core's cache. */
 const WINDOW_TEXT_BYTES = 128 * 1024;
 const WINDOW_WRITES = 2048;
+const NO_ROW_LIMIT = 2 ** 31 - 1;
+const ALL_SHAPES = -1;
 const WRITE_BYTES = L.WRITE_WORDS * 4;
 /** With a merge's column mask. */
 const MAX_WRITE_BYTES = MAX_ROW_NGQL_BYTES + 64 * 1024;
@@ -73,8 +79,9 @@ export class Converter {
   readonly ranges: readonly Range[];
   readonly #kernel: Kernel;
   readonly #sink: WriteSink;
-  readonly #programs = new Map<RowChecker, number | undefined>();
+  readonly #programs = new Map<RowChecker, PlacedProgram | undefined>();
   readonly #cursor: number;
+  readonly #counts: number;
   readonly #writesStart: number;
   readonly #textStart: number;
   readonly #textEnd: number;
@@ -97,6 +104,7 @@ export class Converter {
     for (const { checker } of ranges)
       if (!this.#programs.has(checker)) this.#programs.set(checker, this.#load(checker, schema));
     this.#cursor = kernel.allocate(P.CURSOR_WORDS * 4);
+    this.#counts = kernel.allocate(P.MAX_MAPPINGS * 4);
     this.#writes = this.#writesStart = kernel.allocate(WINDOW_WRITES * WRITE_BYTES);
     const textBytes = (sink.textBytes ?? 0) + WINDOW_TEXT_BYTES;
     this.#text = this.#takenText = this.#textStart = kernel.allocate(textBytes + MAX_WRITE_BYTES);
@@ -109,58 +117,89 @@ export class Converter {
     const kernel = this.#kernel;
     const program = watch?.isSurvey ? undefined : this.#programs.get(checker);
     const scanner = new Scanner(checker.binding.dialect).reset(kernel.view(address, address + size), range.line);
-    let plainRows = 0;
+    kernel.bytes.fill(0, this.#cursor, this.#cursor + P.CURSOR_WORDS * 4);
+    kernel.bytes.fill(0, this.#counts, this.#counts + checker.writes.length * 4);
+    const answers = program && this.#start(program, range, scanner.isUtf8, watch);
+    const head = program ? program.address + program.head.at * 4 : 0;
+    let awaitsNull = program !== undefined && watch !== undefined && doubtsBackslashes(checker.binding.dialect);
+    const backslashes = kernel.word(head, P.PROGRAM_BACKSLASHES);
+    if (awaitsNull) kernel.setWord(head, P.PROGRAM_BACKSLASHES, P.BACKSLASHES_DECLINED);
+    let rows = 0;
     for (;;) {
-      if (program !== undefined)
-        plainRows += this.#convertPlainRows(program, range, scanner, this.#sink.nextException?.(this.row));
+      if (program) rows += this.#convertPlainRows(head, range, scanner);
       if (scanner.bytes.length === 0) scanner.bytes = kernel.view(address, address + size);
       if (!scanner.next()) break;
+      if (awaitsNull && backslashes === P.BACKSLASHES_TEXT && scanner.texts().includes(NULL_CELL)) {
+        kernel.setWord(head, P.PROGRAM_BACKSLASHES, P.BACKSLASHES_OF_NULL);
+        awaitsNull = false;
+      }
       if (judge(scanner, this.row)) for (const write of checker.rowWrites) if (write.applies) this.#add(write, checker);
       this.row++;
     }
+    if (program) kernel.setWord(head, P.PROGRAM_BACKSLASHES, backslashes);
     this.#flush();
-    for (const shapes of program === undefined ? [] : takeShapes(kernel.words.subarray(program >> 2)))
-      for (const sign of signsOfShapes(shapes)) watch?.observer.note(shapes.column, sign);
-    watch?.observer.observePlain(plainRows);
-    return { rows: plainRows, filtered: 0, writes: checker.writes.map(() => plainRows), slowCells: 0 };
+    watch?.observer.observePlain(rows);
+    return {
+      rows,
+      filtered: kernel.word(this.#cursor, P.CURSOR_FILTERED),
+      writes: checker.writes.map((_, writeIndex) => kernel.word(this.#counts, writeIndex)),
+      slowCells: answers?.slowCells ?? 0,
+    };
   }
 
-  #load({ binding, writes }: RowChecker, schema: SpaceSchema): number | undefined {
-    const words = bindingProgram(
-      binding,
-      writes.map(({ mapping }) => mapping),
-      schema,
-      (mapping) => [
-        traitsOf(mapping, mapping.writeIndex, Op.insert, mapping.allProperties),
-        this.#sink.statementKindOf?.(mapping, Op.insert, mapping.allProperties, binding.batchRows) ?? 0,
-      ],
-    );
-    const address = words && this.#kernel.allocate(words.length * 4);
-    if (words && address) this.#kernel.words.set(words, address >> 2);
-    return address;
+  #load(checker: RowChecker, schema: SpaceSchema): PlacedProgram | undefined {
+    const program = programOf(checker, schema);
+    if (program === undefined) return undefined;
+    const address = this.#kernel.allocate(program.image.bytes);
+    program.image.place(this.#kernel.words, address);
+    return { ...program, address };
+  }
+
+  /** Readies the kernel for a range, whose evidence starts afresh. */
+  #start(program: PlacedProgram, range: Range, isUtf8: boolean, watch: Watch | undefined): Answers {
+    const kernel = this.#kernel;
+    const cursor = this.#cursor;
+    const { image, head, watched } = program;
+    const { dialect, batchRows } = range.checker.binding;
+    const addressOf = ({ at }: Program['head']): number => program.address + at * 4;
+    for (const noter of image.shapeNoters) kernel.setWord(addressOf(noter), P.SEEN_SHAPES, watch ? 0 : ALL_SHAPES);
+    kernel.setWord(addressOf(head), P.PROGRAM_WATCHED, watch && watched ? addressOf(watched) : 0);
+    kernel.setWord(cursor, P.CURSOR_INPUT_END, range.address + range.size);
+    kernel.setWord(cursor, P.CURSOR_TEXT_END, this.#textEnd);
+    kernel.setWord(cursor, P.CURSOR_WRITES_END, this.#writesStart + WINDOW_WRITES * WRITE_BYTES);
+    kernel.setWord(cursor, P.CURSOR_IS_UTF8, Number(isUtf8));
+    kernel.setWord(cursor, P.CURSOR_NOW, watch ? Math.max(1, Math.floor(watch.now / 1000)) : 0);
+    kernel.setWord(cursor, P.CURSOR_COUNTS, this.#counts);
+    kernel.setWord(cursor, P.CURSOR_IS_NEW, 1);
+    kernel.bytes.writeDoubleLE(range.line, cursor + P.CURSOR_FIRST_LINE * 4);
+    const answers = new Answers({
+      ...{ kernel, cursor, dialect, isUtf8, address: range.address, size: range.size, line: range.line },
+      program: program.address,
+      questions: image.questions,
+      observer: watch?.observer,
+      statementKindOf: (mapping, op, properties) =>
+        this.#sink.statementKindOf?.(mapping, op, properties, batchRows) ?? 0,
+    });
+    kernel.answer = (question, out) => answers.answer(question, out);
+    return answers;
   }
 
   /** Moves the scanner past the rows that the kernel takes, and returns their number. */
-  #convertPlainRows(program: number, { address, size, checker }: Range, scanner: Scanner, until = Infinity): number {
+  #convertPlainRows(program: number, { address, line }: Range, scanner: Scanner): number {
     const first = this.row;
     const cursor = this.#cursor >> 2;
+    const until = Math.min(this.#sink.nextException?.(first) ?? NO_ROW_LIMIT, NO_ROW_LIMIT);
     for (let hasGained = true; hasGained; ) {
       const { words, calls } = this.#kernel;
       words[cursor + P.CURSOR_INPUT] = address + scanner.position;
-      words[cursor + P.CURSOR_INPUT_END] = address + size;
       words[cursor + P.CURSOR_TEXT] = this.#text;
-      words[cursor + P.CURSOR_TEXT_END] = this.#textEnd;
       words[cursor + P.CURSOR_WRITES] = this.#writes;
-      words[cursor + P.CURSOR_WRITES_END] = Math.min(
-        this.#writesStart + WINDOW_WRITES * WRITE_BYTES,
-        this.#writes + (until - this.row) * checker.writes.length * WRITE_BYTES,
-      );
       words[cursor + P.CURSOR_ROW] = this.row;
-      words[cursor + P.CURSOR_LINE] = 0;
-      words[cursor + P.CURSOR_IS_UTF8] = Number(scanner.isUtf8);
+      words[cursor + P.CURSOR_ROW_LIMIT] = until;
+      words[cursor + P.CURSOR_LINE] = scanner.nextLine - line;
       calls.convertRows(program, this.#cursor);
       scanner.position = words[cursor + P.CURSOR_INPUT] - address;
-      scanner.nextLine += words[cursor + P.CURSOR_LINE];
+      scanner.nextLine = line + words[cursor + P.CURSOR_LINE];
       this.#text = words[cursor + P.CURSOR_TEXT];
       this.#writes = words[cursor + P.CURSOR_WRITES];
       this.row = words[cursor + P.CURSOR_ROW];

@@ -1,193 +1,198 @@
-import { QUOTE } from '../../base/bytes.ts';
-import { type IdMapping, type MappedValue, type PropertyMapping, plainColumn } from '../../config/model.ts';
-import type { Dialect } from '../../formats/csv/scanner.ts';
-import type { Binding } from '../../mapping/bind/binding.ts';
-import { idsOf, idText } from '../../mapping/ids.ts';
-import { OP_OF_ACTION, Op } from '../../mapping/op.ts';
-import { doubtsBackslashes } from '../../mapping/reading/backslashes.ts';
-import type { NumberShapes } from '../../mapping/reading/number-signs.ts';
+import { BACKSLASH, QUOTE } from '../../base/bytes.ts';
+import type { Dialect, Scanner } from '../../formats/csv/scanner.ts';
+import type { Binding, BoundMapping } from '../../mapping/bind/binding.ts';
+import { columnsOf, propertyColumns } from '../../mapping/columns.ts';
+import { idsOf } from '../../mapping/ids.ts';
+import { isDelete, isMerge, OP_OF_ACTION } from '../../mapping/op.ts';
 import { doubtsQuotes } from '../../mapping/reading/quotes.ts';
 import { headerCells } from '../../mapping/row-shape.ts';
-import { plainForm } from '../../mapping/values/floats.ts';
-import { findZone } from '../../mapping/values/time/zones.ts';
-import type { IdType, PropertySchema, SpaceSchema } from '../../nebula/schema.ts';
+import type { SpaceSchema } from '../../nebula/schema.ts';
 import type { CompiledMapping } from '../compile.ts';
-import { MAX_ROW_NGQL_BYTES } from '../row-checker.ts';
+import { Dispatch } from '../dispatch.ts';
+import { traitsOf } from '../keys/write-record.ts';
+import { MAX_ROW_NGQL_BYTES, type RowChecker } from '../row-checker.ts';
+import { MAX_ANSWERED_BYTES, type Reply } from './answers.ts';
+import { ProgramFields } from './program-fields.ts';
+import { addFilter } from './program-filter.ts';
+import { fingerprint, NONE, type Pointer, ProgramImage, type Word } from './program-image.ts';
 import * as P from './program-layout.ts';
 
-// The kernel converts only what is spelt in the commonest way, and declines the rest. The row checker alone says what
-// is a fault, and both give the same nGQL.
+// The kernel converts what is spelt in a common way, and asks TypeScript about any other cell. It declines a row that
+// may be bad, so the row checker alone says what is a fault, and both give the same nGQL.
 
-type Field = readonly [kind: number, column: number, limit: number, detail: number, ifEmpty: number, nullPrint: number];
+/** How the kernel converts the rows of one binding. */
+export interface Program {
+  readonly image: ProgramImage;
+  readonly head: Pointer;
+  /** What `PROGRAM_WATCHED` is to hold in a check. Absent if every row uses every field. */
+  readonly watched?: Pointer;
+}
 
-const NONE = -1;
-const MASK_BITS = 32;
-const ANY_LENGTH = 2 ** 31 - 1;
-/** More than any literal adds to its cell, and any mapping to its literals. */
-const GROWTH_BYTES = 48;
+const MAX_WORD = 2 ** 31 - 1;
+/** As much as a remembered answer, and more than any literal adds to its text. */
+const GROWTH_BYTES = 512;
 /** As a control character does. */
 const BYTES_PER_ESCAPE = 6;
+/** After the row's last write there must be room to convert one more field. */
+const MAX_CONVERTED_BYTES = (MAX_ROW_NGQL_BYTES - MAX_ANSWERED_BYTES) / 2;
 
-/** The head of a program, which is enough to skip records. Undefined for a dialect that the kernel cannot scan. */
+const programs = new WeakMap<RowChecker, Program | undefined>();
+
+/** The start of a program's head, which is enough to skip records. Undefined for a dialect that the kernel cannot scan. */
 export function dialectProgram(dialect: Dialect): number[] | undefined {
-  const delimiter = Buffer.from(dialect.delimiter);
-  if (delimiter.length !== 1 || delimiter[0] === 0 || dialect.trim || dialect.isSpaced) return undefined;
-  const head: number[] = Array(P.PROGRAM_WORDS).fill(0);
-  head[P.PROGRAM_DELIMITER] = delimiter[0];
-  head[P.PROGRAM_QUOTE] = dialect.quotes && !dialect.escaped ? QUOTE : NONE;
-  head[P.PROGRAM_COMMENT] = dialect.comment ? Buffer.from(dialect.comment)[0] : NONE;
-  head[P.PROGRAM_HAS_BACKSLASH_ESCAPES] = Number(
-    dialect.escaped || dialect.backslashEscapes || dialect.backslashQuotes === true || doubtsBackslashes(dialect),
-  );
+  const { quotes, escaped, comment, trim, isSpaced, backslashEscapes, backslashQuotes } = dialect;
+  const [delimiter, more] = Buffer.from(dialect.delimiter);
+  if (more !== undefined || [0, QUOTE, BACKSLASH].includes(delimiter) || (isSpaced && dialect.delimiter === ' '))
+    return undefined;
+  const head: number[] = [];
+  head[P.PROGRAM_DELIMITER] = delimiter;
+  head[P.PROGRAM_QUOTE] = quotes && !escaped ? QUOTE : NONE;
+  head[P.PROGRAM_COMMENT] = comment ? Buffer.from(comment)[0] : NONE;
+  head[P.PROGRAM_BACKSLASHES] =
+    escaped || backslashEscapes ? P.BACKSLASHES_ESCAPE : backslashQuotes ? P.BACKSLASHES_DECLINED : P.BACKSLASHES_TEXT;
+  head[P.PROGRAM_SPACES] = trim ? P.SPACES_TRIMMED : isSpaced ? P.SPACES_AFTER_DELIMITER : P.SPACES_KEPT;
   head[P.PROGRAM_MAX_ROW_BYTES] = dialect.maxRecordBytes;
   return head;
 }
 
-/** Undefined unless every mapping inserts cells as they stand. `marksOf` describes a mapping's writes. */
-export function bindingProgram(
+/** Undefined where no row is for the kernel: a mapping makes rows of a row, or its cells name its properties. */
+export function programOf(checker: RowChecker, schema: SpaceSchema): Program | undefined {
+  if (!programs.has(checker)) programs.set(checker, compileProgram(checker, schema));
+  return programs.get(checker);
+}
+
+function compileProgram({ binding, writes }: RowChecker, schema: SpaceSchema): Program | undefined {
+  const mappings = writes.map(({ mapping }) => mapping);
+  const dialect = dialectProgram(binding.dialect);
+  const isBeyond = ({ expand, definition, element }: CompiledMapping): boolean =>
+    expand !== undefined || definition.namedProps !== undefined || element.props.length + 3 > P.MAX_CELLS;
+  if (!dialect || mappings.length === 0 || mappings.some(isBeyond)) return undefined;
+  const image = new ProgramImage();
+  const shape = shapeWords(image, binding, mappings);
+  if (!shape) return undefined;
+  const fields = new ProgramFields(image, schema, binding.dialect);
+  const records = mappings.map((mapping) => addMapping(image, mapping, fields));
+  const choice = addChoice(image, new Dispatch(binding), records);
+  const mayLeaveOut = ({ definition, givenTests }: CompiledMapping): boolean =>
+    selectingColumns(definition) !== undefined ||
+    (definition.label ?? definition.nameFrom) !== undefined ||
+    isDelete(OP_OF_ACTION[definition.action]) ||
+    givenTests.some(Boolean);
+  const watched = mappings.some(mayLeaveOut) ? image.list(fields.watched) : undefined;
+  const words = { ...dialect, ...shape, [P.PROGRAM_MAPPINGS]: image.list(records), [P.PROGRAM_CHOICE]: choice };
+  return { image, head: image.record(words as Record<number, Word>, P.PROGRAM_WORDS), watched };
+}
+
+/** The words that tell a row of the table from any other record. */
+function shapeWords(
+  image: ProgramImage,
   binding: Binding,
   mappings: readonly CompiledMapping[],
-  schema: SpaceSchema,
-  marksOf: (mapping: CompiledMapping) => [traits: number, statementKind: number],
-): number[] | undefined {
-  const { header, width, maxWidth = P.MAX_CELLS, unnamed = [] } = binding;
-  const [headerColumn = 0, headerName] = headerCells(binding)[0] ?? [];
-  if (headerName?.includes('"') || unnamed.some((column) => column >= MASK_BITS)) return undefined;
-  // Rows of another width are evidence of what is usual.
-  const leastWidth = width ?? (binding.hasUsualWidth ? binding.maxWidth : undefined) ?? 0;
-  const program = dialectProgram(binding.dialect);
-  const described = mappings.flatMap((mapping) => fieldsOf(mapping, schema) ?? []);
-  if (!program || described.length < Math.max(1, mappings.length) || (width ?? 0) > (header?.length ?? 0))
-    return undefined;
-  const columns = described.flatMap(({ key, values }) => [...key, ...values].map((field) => field[P.FIELD_COLUMN]));
+): Record<number, Word> | undefined {
+  const { dialect, header, width, maxWidth = P.MAX_CELLS, hasUsualWidth, unnamed = [] } = binding;
+  const names = headerCells(binding);
+  const [headerColumn = 0, headerName] = names.find(([, name]) => name !== '' && !name.includes('"')) ?? [];
+  if (names.length > 0 && headerName === undefined) return undefined;
+  const mustBeEmpty = header && width !== undefined && width > header.length ? [...unnamed, width - 1] : unnamed;
+  const read = mappings.map(({ selectorWidth, keyWidth, valueWidth }) => Math.max(selectorWidth, keyWidth, valueWidth));
+  const unused = mappings.flatMap(({ definition }) => definition.props.flatMap(propertyColumns));
+  const lastColumn = [headerColumn, ...mustBeEmpty, ...unused].reduce((a, b) => Math.max(a, b));
+  return {
+    // Rows of another width are evidence of what is usual.
+    [P.PROGRAM_MIN_CELLS]: Math.max(width ?? (hasUsualWidth ? (binding.maxWidth ?? 0) : 0), lastColumn + 1, ...read),
+    [P.PROGRAM_MAX_CELLS]: Math.min(width ?? maxWidth, header ? P.MAX_CELLS : maxWidth, P.MAX_CELLS),
+    [P.PROGRAM_MAX_ROW_BYTES]: Math.min(dialect.maxRecordBytes, ...mappings.map(maxRowBytes)),
+    [P.PROGRAM_MAX_LINES]: doubtsQuotes(dialect) ? 1 : MAX_WORD,
+    [P.PROGRAM_HEADER_PRINT]: headerName === undefined ? NONE : fingerprint(headerName) | P.PRINT_CASE,
+    [P.PROGRAM_HEADER_COLUMN]: headerColumn,
+    [P.PROGRAM_UNNAMED]: image.list(mustBeEmpty),
+  };
+}
+
+/** A row of this size is sure to give a write that fits. */
+function maxRowBytes({ definition }: CompiledMapping): number {
+  const rank = definition.kind === 'edge' && definition.rank ? [definition.rank] : [];
+  const values = [...idsOf(definition), ...rank, ...definition.props.map(({ value }) => value)];
   const uses = new Map<number, number>();
-  for (const column of columns) uses.set(column, (uses.get(column) ?? 0) + 1);
-  const perRow = GROWTH_BYTES * (columns.length + mappings.length);
-  const perByte = BYTES_PER_ESCAPE * Math.max(...uses.values());
-  program[P.PROGRAM_MIN_CELLS] = Math.max(leastWidth, headerColumn + 1, Math.max(...uses.keys()) + 1);
-  program[P.PROGRAM_MAX_CELLS] = width ?? maxWidth;
-  program[P.PROGRAM_MAX_ROW_BYTES] = Math.min(
-    binding.dialect.maxRecordBytes,
-    Math.floor((MAX_ROW_NGQL_BYTES - perRow) / perByte),
-  );
-  program[P.PROGRAM_HEADER_PRINT] = headerName === undefined ? NONE : fingerprint(headerName) | P.PRINT_CASE;
-  program[P.PROGRAM_HEADER_COLUMN] = headerColumn;
-  program[P.PROGRAM_UNNAMED] = unnamed.reduce((mask, column) => mask | (1 << column), 0);
-  program[P.PROGRAM_MAX_LINES] = doubtsQuotes(binding.dialect) ? 1 : ANY_LENGTH;
-  program[P.PROGRAM_MAPPINGS] = mappings.length;
-  program[P.PROGRAM_TEXT_PER_ROW] = perRow;
-  program[P.PROGRAM_TEXT_PER_BYTE] = perByte;
-  return program.concat(
-    described.flatMap(({ key, values }, writeIndex) => [
-      ...marksOf(mappings[writeIndex]),
-      key.length,
-      values.length,
-      ...[...key, ...values].flatMap((field) => [...field, 0]),
-    ]),
-  );
-}
-
-/** Reads the shapes that the kernel has noted in a program's properties, and clears them for the next file. */
-export function takeShapes(program: Int32Array): NumberShapes[] {
-  const found: NumberShapes[] = [];
-  let at = P.PROGRAM_WORDS;
-  for (let mapping = 0; mapping < program[P.PROGRAM_MAPPINGS]; mapping++) {
-    const values = program[at + P.MAPPING_VALUE_FIELDS];
-    at += P.MAPPING_WORDS + program[at + P.MAPPING_KEY_FIELDS] * P.FIELD_WORDS;
-    for (let value = 0; value < values; value++, at += P.FIELD_WORDS) {
-      const bits = program[at + P.FIELD_SHAPES];
-      if (bits === 0) continue;
-      program[at + P.FIELD_SHAPES] = 0;
-      found.push({
-        column: program[at + P.FIELD_COLUMN],
-        mark: program[at + P.FIELD_DETAIL] === ','.charCodeAt(0) ? ',' : '.',
-        whole: (bits & P.SHAPE_WHOLE) !== 0,
-        fraction: (bits & P.SHAPE_FRACTION) !== 0,
-        either: (bits & P.SHAPE_EITHER) !== 0,
-        round: (bits & P.SHAPE_ROUND) !== 0,
-      });
-    }
+  let [perRow, wholeRows] = [GROWTH_BYTES, 0];
+  for (const { parts, transforms } of values) {
+    perRow += GROWTH_BYTES + BYTES_PER_ESCAPE * JSON.stringify([parts, transforms]).length;
+    wholeRows += parts.filter((part) => 'variable' in part).length;
+    for (const column of columnsOf({ parts })) uses.set(column, (uses.get(column) ?? 0) + 1);
   }
-  return found;
+  return Math.floor((MAX_CONVERTED_BYTES - perRow) / (BYTES_PER_ESCAPE * (wholeRows + Math.max(1, ...uses.values()))));
 }
 
-function fieldsOf(mapping: CompiledMapping, schema: SpaceSchema): { key: Field[]; values: Field[] } | undefined {
-  const { definition, element, allProperties, checkNames, expand } = mapping;
-  const { action, filter, label, props } = definition;
-  const mayExpire = props.some(({ name }) => name === element.ttl?.property);
-  const isPlain = OP_OF_ACTION[action] === Op.insert && filter === undefined && !(label ?? checkNames ?? expand);
-  if (!isPlain || mayExpire || allProperties.lacking || definition.parallelEdges === 'keep') return undefined;
-  const rank = definition.kind === 'edge' && definition.rank ? [integerKey(definition.rank)] : [];
-  const key = [...idsOf(definition).map((id) => idField(id, schema.idType)), ...rank];
-  const values = props.map((prop, at) =>
-    propertyField(prop, allProperties.properties[at].schema, schema.utcOffsetSeconds),
-  );
-  const isField = (field: Field | undefined): field is Field => field !== undefined;
-  return key.every(isField) && values.every(isField) ? { key, values } : undefined;
+function addChoice(image: ProgramImage, dispatch: Dispatch, records: readonly Pointer[]): Pointer | undefined {
+  if (dispatch.columns.length === 0) return undefined;
+  return image.question({
+    columns: dispatch.columns,
+    answer(row, reply): boolean {
+      const candidates = dispatch.candidates(row);
+      reply.word(candidates?.length ?? 0);
+      for (const writeIndex of candidates ?? []) reply.word(reply.program + records[writeIndex].at * 4);
+      return candidates !== undefined;
+    },
+  });
 }
 
-function integerKey(value: MappedValue<number>, nullPrint: number = NONE): Field | undefined {
-  const column = plainColumn(value);
-  return column === undefined ? undefined : [P.KIND_INTEGER, column, safeDigits(64), 64, P.EMPTY_DECLINED, nullPrint];
+/** What `applies` reads. Undefined if a row that names the mapping needs no other test. */
+function selectingColumns(definition: BoundMapping): number[] | undefined {
+  const { filter, filterColumns, nameFrom } = definition;
+  const optional = idsOf(definition).filter(({ isOptional }) => isOptional);
+  if (filter === undefined && optional.length === 0) return undefined;
+  return [...filterColumns, ...optional.flatMap(columnsOf), ...(nameFrom ? [nameFrom.column] : [])];
 }
 
-function idField(id: IdMapping<number>, idType: IdType): Field | undefined {
-  const { text, isHashed } = idText(id);
-  const column = plainColumn(text);
-  if (column === undefined) return undefined;
-  const marker = id.spellings?.[column]?.nullValue;
-  const nullPrint = marker ? fingerprint(marker) : NONE;
-  if (idType.kind === 'string')
-    return isHashed ? undefined : [P.KIND_STRING_ID, column, idType.maxBytes, 0, P.EMPTY_DECLINED, nullPrint];
-  return isHashed ? [P.KIND_HASHED_ID, column, 0, 0, P.EMPTY_DECLINED, nullPrint] : integerKey(text, nullPrint);
+function addMapping(image: ProgramImage, mapping: CompiledMapping, fields: ProgramFields): Pointer {
+  const { definition, element, givenTests, checkNames } = mapping;
+  const { label, nameFrom, strays = [], unfit } = definition;
+  const [key, values] = [fields.keyOf(mapping), fields.valuesOf(mapping)];
+  const filter = addFilter(image, definition);
+  const strayColumns = strays.flatMap(({ value }) => columnsOf(value));
+  const hasStrays = nameFrom !== undefined && strayColumns.length > 0;
+  const isUnfit = unfit !== undefined || strays.some(({ value }) => columnsOf(value).length === 0);
+  const ttlValue = element.ttl?.seconds
+    ? definition.props.findIndex(({ name }) => name === element.ttl?.property)
+    : NONE;
+  const record = image.record({
+    [P.MAPPING_FILTER]: filter,
+    [P.MAPPING_FILTER_QUESTION]:
+      filter &&
+      image.question({
+        columns: selectingColumns(definition),
+        answer(row, { out }): boolean {
+          const applies = mapping.applies(row);
+          out.byte(Number(applies === true));
+          return typeof applies === 'boolean';
+        },
+      }),
+    [P.MAPPING_STRAYS]: hasStrays && image.list(strayColumns),
+    [P.MAPPING_STRAYS_QUESTION]:
+      hasStrays &&
+      image.question({ columns: [nameFrom.column, ...strayColumns], answer: (row) => checkNames?.(row) === undefined }),
+    [P.MAPPING_LABEL]: label?.column ?? NONE,
+    [P.MAPPING_VARIES]: label !== undefined || givenTests.some(Boolean),
+    [P.MAPPING_FORM]: image.record({}, P.FORM_WORDS + mapping.allProperties.mask.length),
+    [P.MAPPING_FORM_QUESTION]: image.question({ answer: (row, reply) => !isUnfit && writeForm(mapping, row, reply) }),
+    [P.MAPPING_TTL_FIELD]: ttlValue === NONE ? NONE : key.length + ttlValue,
+    [P.MAPPING_TTL_SECONDS]: Math.min(element.ttl?.seconds ?? 0, MAX_WORD),
+    [P.MAPPING_KEY_FIELDS]: key.length,
+  });
+  image.list([...key, ...values]);
+  return record;
 }
 
-function propertyField(
-  prop: PropertyMapping<number>,
-  { type, nullable }: PropertySchema,
-  utcOffsetSeconds: number,
-): Field | undefined {
-  const { value, nulls, omitEmpty, format } = prop;
-  const column = plainColumn(value);
-  const reading = format.pattern !== undefined ? undefined : readingOf(type, prop, utcOffsetSeconds);
-  if (column === undefined || reading === undefined) return undefined;
-  const [kind, limit = 0, detail = 0] = reading;
-  const hasStandIn = nulls?.marker === '' && (nulls.defaultValue !== undefined || nulls.alternatives.length > 0);
-  const isText = kind === P.KIND_STRING && nulls?.marker !== '';
-  const ifEmpty =
-    omitEmpty || hasStandIn
-      ? P.EMPTY_DECLINED
-      : isText
-        ? P.EMPTY_IS_TEXT
-        : nullable
-          ? P.EMPTY_IS_NULL
-          : P.EMPTY_DECLINED;
-  return [kind, column, limit, detail, ifEmpty, nulls?.marker ? fingerprint(nulls.marker) : NONE];
-}
-
-function readingOf(type: string, { format }: PropertyMapping<number>, utcOffsetSeconds: number): number[] | undefined {
-  const size = Number(/\d+/.exec(type)?.[0] ?? ANY_LENGTH);
-  if (type.includes('string')) return [P.KIND_STRING, size];
-  if (type.startsWith('int')) return [P.KIND_INTEGER, safeDigits(size), size];
-  if (type === 'float' || type === 'double') {
-    const { maxDigits, mark } = plainForm(type, { ...format, commaDelimited: true });
-    return [P.KIND_FLOAT, maxDigits, mark];
-  }
-  if (type === 'bool') return [P.KIND_BOOL];
-  if (type === 'date') return [P.KIND_DATE];
-  const offset =
-    format.timeZone === undefined ? utcOffsetSeconds : (findZone(format.timeZone.trim())?.steadyOffset ?? P.NO_OFFSET);
-  if (type === 'datetime') return [P.KIND_DATETIME, offset];
-  return type === 'timestamp' && (format.unit ?? 's') === 's' ? [P.KIND_TIMESTAMP, offset] : undefined;
-}
-
-/** Every integer with this many digits fits. */
-function safeDigits(bits: number): number {
-  return String(2n ** BigInt(bits - 1)).length - 1;
-}
-
-/** As the kernel computes it. */
-function fingerprint(text: string): number {
-  const bytes = Buffer.from(text);
-  return bytes.length === 0 ? 0 : (bytes.readUIntLE(0, Math.min(bytes.length, 3)) << 7) | (bytes.length & 127);
+function writeForm(mapping: CompiledMapping, row: Scanner, reply: Reply): boolean {
+  const op = mapping.opOf(row);
+  if (op === undefined) return false;
+  const properties = isDelete(op) ? undefined : mapping.propertiesOf(row);
+  if (properties?.lacking !== undefined && !isMerge(op)) return false;
+  const mask = properties && isMerge(op) ? properties.mask : [];
+  reply.word(isDelete(op) ? P.STYLE_KEY_ONLY : isMerge(op) ? P.STYLE_MERGE : P.STYLE_WHOLE);
+  reply.word(traitsOf(mapping, mapping.writeIndex, op, properties));
+  reply.word(reply.statementKindOf(mapping, op, properties));
+  reply.word(mask.length * 4);
+  for (const word of mask) reply.word(word);
+  return true;
 }

@@ -27,7 +27,7 @@ export const backslashEscapes: ReadingRule = {
   },
 };
 
-/** Whether a backslash is yet to be believed. The kernel declines a row that has one. */
+/** Whether a backslash is yet to be believed. A check's kernel declines such rows, but for `\N` after the first. */
 export function doubtsBackslashes({ delimiter, backslashEscapes, trustsBackslashes, escaped }: Dialect): boolean {
   return delimiter === '\t' && !(backslashEscapes || trustsBackslashes || escaped);
 }

@@ -29,7 +29,7 @@ function signOfCell(row: Scanner, column: number): string | undefined {
   const { bytes } = row;
   const start = row.starts[column];
   const length = row.ends[column] - start;
-  const startsWithYear = isDigit(bytes[start + 1]) && isDigit(bytes[start + 2]);
+  const startsWithYear = isDigit(bytes[start]) && isDigit(bytes[start + 1]) && isDigit(bytes[start + 2]);
   if (length < SHORTEST || length > LONGEST || startsWithYear) return undefined;
   const match = YEAR_LAST.exec(row.text(column));
   if (!match) return undefined;

@@ -24,23 +24,12 @@ export const SIGNS = {
   round: { '.': 'point-or-group-0', ',': 'comma-or-group-0' },
 } as const;
 
-/** The numbers that the kernel took in one column, with the mark that it read them by. */
-export interface NumberShapes extends Readonly<Record<'whole' | 'fraction' | 'either' | 'round', boolean>> {
-  readonly column: number;
-  readonly mark: DecimalMark;
-}
-
 const COMMA = 0x2c;
 const LONGEST = 60;
 const EITHER = /^[+-]?[1-9]\d{0,2}([.,])\d\d(\d)$/;
 const FRACTION = /^[+-]?(?=.?\d)\d*([.,])\d+(?:e[+-]?\d+)?$/i;
 const MARKLESS = /^[+-]?(?:\d+\.?(?:e[+-]?\d+)?|nan|inf(?:inity)?)$/i;
 const ADDRESS = /^(?:[12]?\d\d?\.){3}[0-2]\d\d$/;
-
-export function signsOfShapes(shapes: NumberShapes): string[] {
-  const marked = (['fraction', 'either', 'round'] as const).filter((shape) => shapes[shape]);
-  return [...(shapes.whole ? [WHOLE] : []), ...marked.map((shape) => SIGNS[shape][shapes.mark])];
-}
 
 export function signOfNumber(row: Scanner, column: number, { kind }: ColumnUse): string | undefined {
   const { bytes } = row;

@@ -50,7 +50,7 @@ export interface Finding extends FileReading {
 export interface ReadingRule {
   /** Whether `signOfCell` is to see the column. */
   watches?(use: ColumnUse): boolean;
-  /** Names what a cell shows, if anything. It runs on every row that the kernel declines, so it must be quick. */
+  /** Names what a cell shows, if anything. Of the cells that the kernel converts, it sees the first of each shape. */
   signOfCell?(row: Scanner, column: number, use: ColumnUse): string | undefined;
   /** The same for a whole row, which may be broken. */
   signOfRow?(row: Scanner, table: Table, uses: readonly ColumnUse[]): string | undefined;

@@ -1,5 +1,7 @@
 import { byte, MINUS, putByte, ZERO } from './memory';
 
+const EIGHT_DIGITS: u64 = 100000000;
+
 /** A bit for each of the first `length` bytes, at most 31, that is no digit. */
 export function nonDigits(start: i32, length: i32): i32 {
   let found = inline.always(nonDigitsOfVector(start));
@@ -32,15 +34,34 @@ export function parseLiteral(start: i32, end: i32): u64 {
   return first === MINUS ? 0 - size : size;
 }
 
-/** Writes exactly `width` digits. */
-export function putDigits(out: i32, value: u64, width: i32): i32 {
-  for (let at = out + width - 1, rest = value; at >= out; at--, rest /= 10) putByte(at, ZERO + i32(rest % 10));
+/** Writes two digits. */
+export function putPair(out: i32, value: u32): i32 {
+  const tens = (value * 103) >> 10;
+  store<u16>(out, tens + ((value - tens * 10) << 8) + 0x3030);
+  return out + 2;
+}
+
+/** The eight digits of a number below 10^8, with the first in the lowest byte. */
+function eightDigits(value: u32): u64 {
+  const halves = u64(value / 10000) | (u64(value % 10000) << 32);
+  const hundreds = ((halves * 10486) >> 20) & 0x0000007f0000007f;
+  const pairs = hundreds | ((halves - hundreds * 100) << 16);
+  const tens = ((pairs * 103) >> 10) & 0x000f000f000f000f;
+  return tens | ((pairs - tens * 10) << 8);
+}
+
+/** Writes exactly `width` digits, at most eight, and up to eight bytes. */
+export function putDigits(out: i32, value: u32, width: i32): i32 {
+  store<u64>(out, (inline.always(eightDigits(value)) | 0x3030303030303030) >> u64(64 - (width << 3)));
   return out + width;
 }
 
+function putNatural(out: i32, value: u64): i32 {
+  if (value >= EIGHT_DIGITS) return putDigits(putNatural(out, value / EIGHT_DIGITS), u32(value % EIGHT_DIGITS), 8);
+  const zeros = min(i32(ctz(inline.always(eightDigits(u32(value))))) >> 3, 7);
+  return putDigits(out, u32(value), 8 - zeros);
+}
+
 export function putInteger(out: i32, value: i64): i32 {
-  const size = u64(abs(value));
-  let width = 1;
-  for (let bound: u64 = 10; width < 19 && size >= bound; bound *= 10) width++;
-  return putDigits(value < 0 ? putByte(out, MINUS) : out, size, width);
+  return putNatural(value < 0 ? putByte(out, MINUS) : out, u64(abs(value)));
 }

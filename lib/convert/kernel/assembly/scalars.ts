@@ -12,15 +12,22 @@ import {
   putByte,
   QUOTE,
   SPACE,
-  setWord,
   word,
   ZERO,
 } from './memory';
 import { murmur } from './murmur';
-import { ESCAPES_QUOTED } from './scan';
+import { noteShape } from './questions';
 
 // Each appends the literal that lib/mapping/values gives a commonly spelt cell, and returns its end, or declines.
 
+/** As in 950, 3.14, 1.234 and 1.230. */
+export const SHAPE_WHOLE = 1;
+const SHAPE_FRACTION = 2;
+const SHAPE_EITHER = 4;
+const SHAPE_ROUND = 8;
+
+const AT = 0x40;
+const INT64_SAFE_DIGITS = 18;
 const MAX_NUMBER_BYTES = 31;
 const MAX_FLOAT_DIGITS = 15;
 const MAX_FLOAT_FRACTION_DIGITS = 12;
@@ -45,7 +52,7 @@ export function copyFloat(start: i32, end: i32, out: i32, maxDigits: i32, field:
   const others = inline.always(nonDigits(first, count));
   const after = inline.always(copy(start, end - start, out));
   if (others === 0) {
-    noteShape(field, P.SHAPE_WHOLE);
+    inline.always(noteShape(field, SHAPE_WHOLE));
     return count > maxDigits ? DECLINED : putByte(putByte(after, DOT), ZERO);
   }
   const whole = ctz(others);
@@ -54,12 +61,15 @@ export function copyFloat(start: i32, end: i32, out: i32, maxDigits: i32, field:
   if (count - 1 > maxDigits || (maxDigits <= MAX_FLOAT_DIGITS && fraction > MAX_FLOAT_FRACTION_DIGITS)) return DECLINED;
   putByte(after - fraction - 1, DOT);
   const mayGroup = i32(fraction === 3) & i32(whole <= 3) & i32(byte(first) !== ZERO);
-  noteShape(field, select(select(P.SHAPE_ROUND, P.SHAPE_EITHER, byte(end - 1) === ZERO), P.SHAPE_FRACTION, mayGroup));
+  const shape = select(select(SHAPE_ROUND, SHAPE_EITHER, byte(end - 1) === ZERO), SHAPE_FRACTION, mayGroup);
+  inline.always(noteShape(field, shape));
   return after;
 }
 
-function noteShape(field: i32, shape: i32): void {
-  setWord(field, P.FIELD_SHAPES, word(field, P.FIELD_SHAPES) | shape);
+/** Appends `@N`, or nothing for rank 0. */
+export function copyRank(start: i32, end: i32, out: i32): i32 {
+  if (end - start === 1 && byte(start) === ZERO) return out;
+  return inline.always(copyInteger(start, end, putByte(out, AT), INT64_SAFE_DIGITS, 64));
 }
 
 export function copyBool(start: i32, end: i32, out: i32): i32 {
@@ -71,14 +81,14 @@ export function copyBool(start: i32, end: i32, out: i32): i32 {
   return isTrue || isFalse ? out + 5 - i32(isTrue) : DECLINED;
 }
 
-export function copyString(start: i32, end: i32, out: i32, escapes: i32): i32 {
+export function copyString(start: i32, end: i32, out: i32, flags: i32): i32 {
   const inside = putByte(out, QUOTE);
   const after =
-    escapes === 0 ? inline.always(copy(start, end - start, inside)) : copyEscaped(start, end, inside, escapes);
+    flags & P.CELL_ESCAPES ? copyEscaped(start, end, inside, flags) : inline.always(copy(start, end - start, inside));
   return putByte(after, QUOTE);
 }
 
-function copyEscaped(start: i32, end: i32, out: i32, escapes: i32): i32 {
+function copyEscaped(start: i32, end: i32, out: i32, flags: i32): i32 {
   let to = out;
   for (let at = start; at < end; at++) {
     const value = byte(at);
@@ -90,12 +100,15 @@ function copyEscaped(start: i32, end: i32, out: i32, escapes: i32): i32 {
       to = putDigits(putByte(putByte(to, BACKSLASH), 0x75), value >> 4, 3);
       to = putByte(to, low < 10 ? ZERO + low : 0x57 + low);
     }
-    if (value === QUOTE && escapes === ESCAPES_QUOTED) at++;
+    if (value === QUOTE && flags & P.CELL_DOUBLED) at++;
   }
   return to;
 }
 
-export function copyHashedId(start: i32, end: i32, out: i32): i32 {
+/** `maxBytes` is that of a string id, or 0 for an integer. */
+export function copyHashedId(start: i32, end: i32, out: i32, maxBytes: i32): i32 {
   const id = i64(murmur(start, end));
-  return id === i64.MIN_VALUE ? DECLINED : putInteger(out, id);
+  if (maxBytes === 0) return id === i64.MIN_VALUE ? DECLINED : putInteger(out, id);
+  const after = putInteger(putByte(out, QUOTE), id);
+  return after - out - 1 > maxBytes ? DECLINED : putByte(after, QUOTE);
 }

@@ -40,11 +40,15 @@ export function skipRows(program: i32, cursor: i32, until: i32): void {
         if (rows === until || inline.always(mayBeNoRow(program, row))) return;
       } else if (stop === word(program, P.PROGRAM_QUOTE) && at >= next) {
         if (byte(row) === word(program, P.PROGRAM_COMMENT) || inline.always(startsWithBom(row))) return;
-        if (!isQuoted) isQuoted = at === row || byte(at - 1) === delimiter;
-        else if (after === QUOTE) next = at + 2;
+        if (!isQuoted) {
+          isQuoted = at === row || byte(at - 1) === delimiter;
+          // It may open a cell after spaces that the dialect drops.
+          if (!isQuoted && word(program, P.PROGRAM_SPACES) !== P.SPACES_KEPT) return;
+        } else if (after === QUOTE) next = at + 2;
         else if (after === delimiter || after === LF || (after === CR && byte(at + 2) === LF)) isQuoted = false;
         else return;
-      } else if (stop === 0 || (stop === BACKSLASH && word(program, P.PROGRAM_HAS_BACKSLASH_ESCAPES))) return;
+      } else if (stop === 0 || (stop === BACKSLASH && word(program, P.PROGRAM_BACKSLASHES) !== P.BACKSLASHES_TEXT))
+        return;
     }
   }
 }

@@ -1,137 +1,171 @@
-import { NO_OFFSET } from '../program-layout';
-import { nonDigits, parseDigits, putDigits, putInteger } from './digits';
-import { byte, COLON, copy, DECLINED, DOT, MINUS, putByte, SPACE, ZERO } from './memory';
+import * as P from '../program-layout';
+import { nonDigits, parseDigits, putDigits, putInteger, putPair } from './digits';
+import { byte, COLON, countOf, DECLINED, DOT, itemOf, MINUS, putByte, setWord, word, ZERO } from './memory';
+import {
+  LETTER_T,
+  MOMENT_OFFSET,
+  moment,
+  readIso,
+  readIsoTime,
+  readPattern,
+  setMidnight,
+  startsAsIso,
+} from './moments';
+import { askOfCase, caseStart, noteShape } from './questions';
 
-// ISO 8601 dates and times, as lib/mapping/values/time writes them.
+// The literals of dates and times, as lib/mapping/values/time writes them.
 
-const PLUS = 0x2b;
-const LETTER_T = 0x54;
-const LETTER_Z = 0x5a;
 const DAY_SECONDS = 86400;
 const MAX_TIMESTAMP: i64 = 9223372036;
-/** Where `YYYY-MM-DD`, `HH:MM:SS` and `HH:MM` have no digit. */
-const DATE_GAPS = 0b10010000;
-const TIME_GAPS = 0b100100;
-const OFFSET_GAPS = 0b100;
+const MAX_COUNT_DIGITS = 19;
 /** From 1 March of year 0 to 1970. */
 const EPOCH_DAYS = 719468;
 const ERA_DAYS = 146097;
 
-/** The bytes of `date("`, `datetime`, `("`, `")` and `+00:00")`. */
+/** What a date shows of the order of its day and month: nothing, that they can be swapped, or which is which. */
+const SHAPE_EQUAL = 1;
+const SHAPE_SWAPPABLE = 2;
+const SHAPE_ORDERED = 4;
+const SHAPE_BITS = 3;
+
+/** The bytes of `date("`, `time("`, `datetime`, `("`, `")` and `+00:00")`. */
 const DATE_OPENING: u64 = 0x222865746164;
+const TIME_OPENING: u64 = 0x2228656d6974;
 const DATETIME_NAME: u64 = 0x656d697465746164;
 const OPENING: u16 = 0x2228;
 const CLOSING: u16 = 0x2922;
 const UTC_CLOSING: u64 = 0x292230303a30302b;
 
-/** What `readMoment` found. The second is counted from the written day's midnight in UTC, so it may lie outside it. */
-let second = 0;
-let microsecond = 0;
-let isShifted = false;
-
-function twoDigits(at: i32): i32 {
-  return (byte(at) - ZERO) * 10 + byte(at + 1) - ZERO;
-}
-
-function yearAt(at: i32): i32 {
-  return twoDigits(at) * 100 + twoDigits(at + 2);
-}
-
-function isDate(at: i32): bool {
-  if (inline.always(nonDigits(at, 10)) !== DATE_GAPS || byte(at + 4) !== MINUS || byte(at + 7) !== MINUS) return false;
-  const month = twoDigits(at + 5);
-  const day = twoDigits(at + 8);
-  const year = yearAt(at);
-  // A shift to UTC must leave the year four digits long.
-  if (month < 1 || month > 12 || day < 1 || year < 1 || year > 9998) return false;
-  if (month !== 2) return day <= 30 + ((month + (month >> 3)) & 1);
-  return day <= 28 || (day === 29 && year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0));
-}
-
-function readMoment(start: i32, end: i32, zoneOffset: i32): bool {
-  const time = start + 11;
-  if (end - start < 19 || !isDate(start) || (byte(time - 1) !== LETTER_T && byte(time - 1) !== SPACE)) return false;
-  if (inline.always(nonDigits(time, 8)) !== TIME_GAPS || byte(time + 2) !== COLON || byte(time + 5) !== COLON)
-    return false;
-  if (twoDigits(time) > 23 || twoDigits(time + 3) > 59 || twoDigits(time + 6) > 59) return false;
-  let at = time + 8;
-  microsecond = 0;
-  if (at < end && byte(at) === DOT) {
-    const count = min(ctz(nonDigits(++at, 8)), end - at);
-    if (count === 0 || count > 6) return false;
-    microsecond = i32(parseDigits(at, at + count));
-    for (let missing = 6 - count; missing > 0; missing--) microsecond *= 10;
-    at += count;
+export function copyMoment(start: i32, end: i32, out: i32, field: i32): i32 {
+  const time = word(field, P.FIELD_DETAIL);
+  if (word(time, P.TIME_TYPE) === P.TYPE_TIME) return copyTimeOfDay(start, end, out, word(time, P.TIME_OFFSET));
+  if (word(time, P.TIME_TAKES_ISO) && inline.always(startsAsIso(start, end))) {
+    const after = inline.always(readIso(start, end))
+      ? inline.always(putMoment(time, start, end, false, out))
+      : DECLINED;
+    if (after !== DECLINED || !word(time, P.TIME_PATTERNS_AGREE)) return after;
   }
-  const offset = at === end ? zoneOffset : readOffset(at, end);
-  second = twoDigits(time) * 3600 + twoDigits(time + 3) * 60 + twoDigits(time + 6) - offset;
-  isShifted = offset !== 0;
-  return offset !== NO_OFFSET;
+  if (word(time, P.TIME_UNITS) !== 0 && end - start <= MAX_COUNT_DIGITS && nonDigits(start, end - start) === 0)
+    return copyCount(start, end, out, time);
+  const patterns = word(time, P.TIME_PATTERNS);
+  for (let at = 0; at < countOf(patterns); at++) {
+    if (!readPattern(itemOf(patterns, at), start, end)) continue;
+    const day = word(moment, P.TOKEN_DAY);
+    const shape = day > 12 ? SHAPE_ORDERED : day === word(moment, P.TOKEN_MONTH) ? SHAPE_EQUAL : SHAPE_SWAPPABLE;
+    inline.always(noteShape(field, shape << (at * SHAPE_BITS)));
+    return putMoment(time, 0, 0, word(time, P.TIME_MAY_DROP) !== 0, out);
+  }
+  return DECLINED;
 }
 
-function readOffset(start: i32, end: i32): i32 {
-  const sign = byte(start);
-  if (end - start === 1 && sign === LETTER_Z) return 0;
-  if (end - start !== 6 || (sign !== PLUS && sign !== MINUS) || byte(start + 3) !== COLON) return NO_OFFSET;
-  if (nonDigits(start + 1, 5) !== OFFSET_GAPS || twoDigits(start + 1) > 23 || twoDigits(start + 4) > 59)
-    return NO_OFFSET;
-  const size = twoDigits(start + 1) * 3600 + twoDigits(start + 4) * 60;
-  return sign === MINUS ? -size : size;
+function secondOfDay(): i32 {
+  return word(moment, P.TOKEN_HOUR) * 3600 + word(moment, P.TOKEN_MINUTE) * 60 + word(moment, P.TOKEN_SECOND);
 }
 
-/** Days are counted from 1 March of year 0, which puts each leap day at a year's end. */
-function dayNumber(date: i32): i32 {
-  const month = twoDigits(date + 5);
-  const year = yearAt(date) - i32(month <= 2);
-  const dayOfYear = (153 * ((month + 9) % 12) + 2) / 5 + twoDigits(date + 8) - 1;
-  return year * 365 + year / 4 - year / 100 + year / 400 + dayOfYear;
-}
-
-function putDate(out: i32, day: i32): void {
-  const ofEra = day % ERA_DAYS;
-  const year = (ofEra - ofEra / 1460 + ofEra / 36524 - ofEra / 146096) / 365;
-  const dayOfYear = ofEra - (365 * year + year / 4 - year / 100);
-  const fromMarch = (5 * dayOfYear + 2) / 153;
-  putDigits(out, (day / ERA_DAYS) * 400 + year + i32(fromMarch >= 10), 4);
-  putDigits(out + 5, ((fromMarch + 2) % 12) + 1, 2);
-  putDigits(out + 8, dayOfYear - (153 * fromMarch + 2) / 5 + 1, 2);
-}
-
-export function copyDate(start: i32, end: i32, out: i32): i32 {
-  if (end - start !== 10 || !isDate(start)) return DECLINED;
-  store<u64>(out, DATE_OPENING);
-  store<u16>(inline.always(copy(start, 10, out + 6)), CLOSING);
-  return out + 18;
-}
-
-export function copyDatetime(start: i32, end: i32, out: i32, zoneOffset: i32): i32 {
-  if (!readMoment(start, end, zoneOffset)) return DECLINED;
+/** `iso` is the moment's text if that is ISO, and else 0. */
+function putMoment(time: i32, iso: i32, isoEnd: i32, mayDrop: bool, out: i32): i32 {
+  const type = word(time, P.TIME_TYPE);
+  const microsecond = word(moment, P.TOKEN_FRACTION);
+  if (type === P.TYPE_DATE) {
+    if (!mayDrop && (inline.always(secondOfDay()) | microsecond) !== 0) return DECLINED;
+    store<u64>(out, DATE_OPENING);
+    if (iso !== 0) v128.store(out, v128.load(iso), 6);
+    else putDate(out + 6);
+    store<u16>(out, CLOSING, 16);
+    return out + 18;
+  }
+  let offset = word(moment, MOMENT_OFFSET);
+  if (offset === P.NO_OFFSET) offset = word(time, P.TIME_OFFSET);
+  if (offset === P.NO_OFFSET) offset = offsetOfDay(word(time, P.TIME_ZONE_QUESTION), out);
+  if (offset === P.NO_OFFSET) return DECLINED;
+  if (type === P.TYPE_TIMESTAMP) {
+    const seconds = i64(epochDay()) * DAY_SECONDS + secondOfDay() - offset;
+    return seconds < 0 || seconds > MAX_TIMESTAMP || (microsecond !== 0 && !mayDrop)
+      ? DECLINED
+      : putInteger(out, seconds);
+  }
+  if (offset !== 0 || isoEnd - iso < 19) return putDatetime(secondOfDay() - offset, out);
   store<u64>(out, DATETIME_NAME);
-  store<u16>(out + 8, OPENING);
-  const date = out + 10;
-  let after = inline.always(copy(start, 19, date));
-  putByte(date + 10, LETTER_T);
-  if (isShifted) {
-    const carried = second < 0 ? -1 : i32(second >= DAY_SECONDS);
-    const ofDay = second - carried * DAY_SECONDS;
-    if (carried !== 0) putDate(date, dayNumber(start) + carried);
-    putDigits(date + 11, ofDay / 3600, 2);
-    putDigits(date + 14, (ofDay / 60) % 60, 2);
-    putDigits(date + 17, ofDay % 60, 2);
-  }
-  if (microsecond !== 0) after = putDigits(putByte(after, DOT), microsecond, 6);
+  store<u16>(out, OPENING, 8);
+  v128.store(out, v128.load(iso), 10);
+  store<u32>(out, load<u32>(iso, 16), 26);
+  putByte(out + 20, LETTER_T);
+  return inline.always(closeTime(out + 29));
+}
+
+/** `NO_OFFSET` for a day on which the clocks change. */
+function offsetOfDay(question: i32, scratch: i32): i32 {
+  const day = epochDay();
+  store<i32>(caseStart(), day);
+  store<i32>(scratch, day);
+  askOfCase(question, caseStart() + 4, scratch);
+  return load<i32>(scratch);
+}
+
+/** `second` is counted from the moment's midnight, and may lie in the day before or after. */
+function putDatetime(second: i32, out: i32): i32 {
+  const carried = second < 0 ? -1 : i32(second >= DAY_SECONDS);
+  if (carried !== 0) setEpochDay(epochDay() + carried);
+  store<u64>(out, DATETIME_NAME);
+  store<u16>(out, OPENING, 8);
+  return putTime(second - carried * DAY_SECONDS, putByte(putDate(out + 10), LETTER_T));
+}
+
+function putDate(out: i32): i32 {
+  const year = u32(word(moment, P.TOKEN_YEAR));
+  const month = putByte(putPair(putPair(out, year / 100), year % 100), MINUS);
+  return putPair(putByte(putPair(month, word(moment, P.TOKEN_MONTH)), MINUS), word(moment, P.TOKEN_DAY));
+}
+
+function putTime(second: u32, out: i32): i32 {
+  const minutes = putByte(putPair(out, second / 3600), COLON);
+  return inline.always(closeTime(putPair(putByte(putPair(minutes, (second / 60) % 60), COLON), second % 60)));
+}
+
+function closeTime(out: i32): i32 {
+  const microsecond = word(moment, P.TOKEN_FRACTION);
+  const after = microsecond === 0 ? out : putDigits(putByte(out, DOT), microsecond, 6);
   store<u64>(after, UTC_CLOSING);
   return after + 8;
 }
 
-export function copyTimestamp(start: i32, end: i32, out: i32, zoneOffset: i32): i32 {
-  const length = end - start;
-  if (length <= 10 && nonDigits(start, length) === 0 && byte(start) !== ZERO) {
-    // Eight digits may be a day, as in 20240331.
-    if (length === 8 && byte(start) <= ZERO + 2) return DECLINED;
-    return parseDigits(start, end) <= u64(MAX_TIMESTAMP) ? copy(start, length, out) : DECLINED;
-  }
-  if (!readMoment(start, end, zoneOffset) || microsecond !== 0) return DECLINED;
-  const seconds = i64(dayNumber(start) - EPOCH_DAYS) * DAY_SECONDS + second;
-  return seconds < 0 || seconds > MAX_TIMESTAMP ? DECLINED : putInteger(out, seconds);
+/** Years are counted from March, which puts each leap day at a year's end. */
+function epochDay(): i32 {
+  const month = u32(word(moment, P.TOKEN_MONTH));
+  const year = u32(word(moment, P.TOKEN_YEAR)) - u32(month <= 2);
+  const dayOfYear = (153 * ((month + 9) % 12) + 2) / 5 + word(moment, P.TOKEN_DAY) - 1;
+  return year * 365 + year / 4 - year / 100 + year / 400 + dayOfYear - EPOCH_DAYS;
+}
+
+function setEpochDay(day: i32): void {
+  const shifted = u32(day + EPOCH_DAYS);
+  const ofEra = shifted % ERA_DAYS;
+  const year = (ofEra - ofEra / 1460 + ofEra / 36524 - ofEra / 146096) / 365;
+  const dayOfYear = ofEra - (365 * year + year / 4 - year / 100);
+  const fromMarch = (5 * dayOfYear + 2) / 153;
+  setWord(moment, P.TOKEN_YEAR, (shifted / ERA_DAYS) * 400 + year + u32(fromMarch >= 10));
+  setWord(moment, P.TOKEN_MONTH, ((fromMarch + 2) % 12) + 1);
+  setWord(moment, P.TOKEN_DAY, dayOfYear - (153 * fromMarch + 2) / 5 + 1);
+}
+
+function copyTimeOfDay(start: i32, end: i32, out: i32, zoneOffset: i32): i32 {
+  setMidnight();
+  if (!readIsoTime(start, end)) return DECLINED;
+  const offset = word(moment, MOMENT_OFFSET) === P.NO_OFFSET ? zoneOffset : word(moment, MOMENT_OFFSET);
+  store<u64>(out, TIME_OPENING);
+  return offset === P.NO_OFFSET ? DECLINED : putTime((secondOfDay() - offset + DAY_SECONDS) % DAY_SECONDS, out + 6);
+}
+
+/** The cell is all digits, which count from 1970. */
+function copyCount(start: i32, end: i32, out: i32, time: i32): i32 {
+  // Eight digits may be a day, as in 20240331.
+  if (byte(start) === ZERO || (end - start === 8 && byte(start) <= ZERO + 2)) return DECLINED;
+  const units = u64(word(time, P.TIME_UNITS));
+  const count = parseDigits(start, end);
+  const seconds = count / units;
+  if (seconds > u64(MAX_TIMESTAMP)) return DECLINED;
+  if (word(time, P.TIME_TYPE) === P.TYPE_TIMESTAMP) return putInteger(out, seconds);
+  setEpochDay(i32(seconds / DAY_SECONDS));
+  setWord(moment, P.TOKEN_FRACTION, i32(((count % units) * 1000000) / units));
+  return putDatetime(i32(seconds % DAY_SECONDS), out);
 }

@@ -38,13 +38,17 @@ const FIELDS: Readonly<Record<string, string>> = {
 const MAX_TOKENS = 200;
 const TOKEN = /([a-zA-Z])\1*|'(?:[^']|'')*'|./gsu;
 
-function isNumeric(token: string | undefined): boolean {
+export function tokensOf(pattern: string): string[] {
+  return pattern.trim().match(TOKEN) ?? [];
+}
+
+export function isNumeric(token: string | undefined): boolean {
   return token !== undefined && /^([yudDHkhKmsS]+|[ML]{1,2})$/.test(token);
 }
 
 /** Compiles a pattern in Java's letters. */
 export function compilePattern(pattern: string): DatePattern {
-  const tokens = pattern.trim().match(TOKEN) ?? [];
+  const tokens = tokensOf(pattern);
   const letters = tokens.filter((token) => /^[a-z]/i.test(token)).map((token) => token[0]);
   const problem = findProblem(tokens, letters);
   if (problem) throw new ConfigError([`pattern ${JSON.stringify(pattern)} ${problem}`]);
