@@ -8,6 +8,8 @@ export interface ObjectStore {
   read(key: string, range?: ByteRange, version?: string, into?: Buffer): Promise<Buffer>;
   /** The object appears whole or not at all. */
   write(key: string, body: Iterable<Buffer> | AsyncIterable<Buffer>): Promise<void>;
+  /** Makes an object of another store one of this too, if that takes no copy, and says whether it did. */
+  link?(key: string, from: ObjectStore, fromKey: string): Promise<boolean>;
 }
 
 /** `end` is exclusive. */

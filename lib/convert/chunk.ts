@@ -61,26 +61,6 @@ export function withChunkKeys<T>(
   });
 }
 
-/**
- * Converts a chunk only to pass over its plain rows. The judge also gets each row that `nextException` names.
- * `asRead` has the bytes of each range, which scanning leaves alone.
- */
-export function withChunkRows<T>(
-  input: ChunkInput,
-  nextException: (from: number) => number,
-  use: (converter: ChunkConverter, asRead: readonly Buffer[]) => Promise<T>,
-): Promise<T> {
-  return withKernel(async (kernel) => {
-    const converter = await Converter.read(kernel, input, { nextException });
-    const copies = converter.ranges.map(({ size }) => kernel.allocate(size));
-    const asRead = converter.ranges.map(({ address, size }, at) => {
-      kernel.bytes.copyWithin(copies[at], address, address + size);
-      return kernel.view(copies[at], copies[at] + size);
-    });
-    return use(converter, asRead);
-  });
-}
-
 /** Scans only these rows of a chunk, which are in rising order. The kernel passes over the others unconverted. */
 export function visitChosenRows(
   { ranges, read }: ChunkInput,

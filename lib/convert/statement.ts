@@ -36,7 +36,7 @@ export interface StatementForm {
 }
 
 /** No literal holds a control character. */
-const GAP = 0x01;
+export const GAP = 0x01;
 const COMMA = 0x2c;
 const COLON = 0x3a;
 const OPEN = 0x28;

@@ -66,13 +66,18 @@ function steadyWriter({ mapped, schema, write }: CompiledProperty): FieldWriter 
   return (row, out) => {
     const start = out.length;
     const fault = write(row, out);
-    if (fault === undefined && trimDecimal(out, start)) return undefined;
-    const value = Number(out.bytes.toString('latin1', start, out.length));
-    if (fault !== undefined || !Number.isFinite(value)) return fault;
-    out.length = start;
-    out.ascii(String(value));
-    return undefined;
+    if (fault === undefined) steadyFloat(out, start);
+    return fault;
   };
+}
+
+/** Gives the float's literal that was appended at `start` the one spelling of its number. */
+export function steadyFloat(out: ByteWriter, start: number): void {
+  if (trimDecimal(out, start)) return;
+  const value = Number(out.bytes.toString('latin1', start, out.length));
+  if (!Number.isFinite(value)) return;
+  out.length = start;
+  out.ascii(String(value));
 }
 
 /** Makes a short plain decimal read as `String` spells its number, by cutting its end. False for any other literal. */

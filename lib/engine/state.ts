@@ -7,6 +7,10 @@ export interface HostLimits {
   readonly chunkBytes: number;
   /** The keys that one resolve task holds in memory. */
   readonly partitionBytes: number;
+  /** The most work files of one step that a task reads. A step with more has them merged first. Absent: any number. */
+  readonly fanIn?: number;
+  /** The most bits that a set of chunks takes in a task's result. Absent: one for each chunk. */
+  readonly chunkSetBits?: number;
   /** The load tasks out at once. */
   readonly loadWindow: number;
   /** How far an import may raise that. Absent: not at all. */

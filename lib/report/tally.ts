@@ -48,7 +48,7 @@ export function addTally(into: Tally, from: Tally): void {
   });
 }
 
-function rowsRead(tally: Tally): number {
+export function rowsRead(tally: Tally): number {
   return tally.slice(0, Outcome.filtered + 1).reduce((sum, count) => sum + count);
 }
 

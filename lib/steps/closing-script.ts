@@ -1,6 +1,7 @@
 import { resultsOf, runStep, type Script, type TasksByStep } from '../engine/replay.ts';
 import type { Ending, JobState } from '../engine/state.ts';
 import { isKind, type Task } from '../engine/task.ts';
+import { orphanEndsOf, rejectedVerticesOf } from './merge/exchanges.ts';
 import { runOnChunks } from './planning.ts';
 import { keepHistory } from './repair/script.ts';
 import { BEFORE_HOOKS, type ScriptProgress } from './script.ts';
@@ -33,21 +34,24 @@ export function* closingScript(
   const evidence = planning?.evidence ?? { resolves: [], loads: [] };
   if (planning !== undefined) {
     planning.takeChecks((tasksByStep.get(planning.checks) ?? []) as readonly Task<'check'>[]);
-    const { orphanStep: resolve, chunks, plan } = planning;
+    const { orphans, chunks, plan, buckets } = planning;
     const unsure = !allWritten && evidence.loads.length > 0 ? planning.chunks : planning.exceptions();
-    noteFailures(
-      yield* runOnChunks(CLOSING.settle, 'settle', unsure, {
-        evidence,
-        assumeWritten: allWritten,
-        hasOrphans: resolve !== undefined,
-      }),
-    );
+    const shared = { evidence, assumeWritten: allWritten, hasOrphans: orphans !== undefined };
+    const settles = yield* runOnChunks(CLOSING.settle, 'settle', unsure, shared);
+    noteFailures(settles);
     if (allWritten && progress.history) yield* keepHistory(planning, progress.history);
 
-    if (resolve !== undefined) {
+    if (orphans !== undefined) {
+      const [ends, vertices] = [orphanEndsOf(orphans.step, chunks.length), rejectedVerticesOf(CLOSING.settle)];
+      const inputs = {
+        resolve: orphans.step,
+        settles: CLOSING.settle,
+        mergedEnds: yield* planning.merge('ends', ends, orphans.results, buckets, 'closing'),
+        mergedVertices: yield* planning.merge('vertices', vertices, resultsOf(settles), buckets, 'closing'),
+      };
       const tallies = planning
         .partitions('vertex')
-        .map((partition) => ({ plan, partition, resolve, settles: CLOSING.settle, chunks: chunks.length }));
+        .map((partition) => ({ plan, partition, chunks: chunks.length, ...inputs }));
       noteFailures(yield* runStep({ name: CLOSING.tally, kind: 'tally', specs: new Map(tallies.entries()) }));
     }
   }

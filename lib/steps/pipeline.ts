@@ -8,6 +8,7 @@ import { resumeCheck } from './feeds/memory/script.ts';
 import * as swap from './feeds/swap/contract.ts';
 import * as hooks from './hooks/contract.ts';
 import * as load from './load/contract.ts';
+import * as merge from './merge/contract.ts';
 import * as prepare from './prepare/contract.ts';
 import * as repair from './repair/contract.ts';
 import * as repeats from './repeats/contract.ts';
@@ -33,6 +34,7 @@ export const PIPELINE: Pipeline = {
     ...split,
     ...check,
     ...revise,
+    ...merge,
     ...resolve,
     ...repeats,
     ...load,

@@ -6,7 +6,17 @@ import type { Results, Specs, Task, TaskKind } from '../engine/task.ts';
 import { type BudgetedCounts, hasBudget } from '../report/budgets.ts';
 import type { BucketRange, CheckedChunk } from './check/contract.ts';
 import type { Evidence, LoadStep } from './load/contract.ts';
-import { type ChunkSet, hasChunk, unionOf } from './shared/chunk-set.ts';
+import {
+  type Exchange,
+  edgeKeysOf,
+  type Merged,
+  missingIdsOf,
+  reasonsOf,
+  verdictsOf,
+  vertexKeysOf,
+} from './merge/exchanges.ts';
+import { mergeFiles } from './merge/script.ts';
+import { type ChunkSet, hasChunk, NO_CHUNKS, unionOf } from './shared/chunk-set.ts';
 
 /** One pass over every partition of vertices, or of edges. */
 interface Resolution {
@@ -45,6 +55,7 @@ export class Planning {
   readonly name: string;
   readonly plan: string;
   readonly checks: string;
+  readonly buckets: number;
   /** Some of its schema is yet to be created. */
   readonly creates: boolean;
   /** Some indexes are to be built after the load. */
@@ -53,11 +64,14 @@ export class Planning {
   chunks: readonly PlannedChunk[] = [];
   /** For a repair, the step that set its rows against the space's history. */
   judged: string | undefined;
-  /** The step that compared the rows of repeated keys, if there are any. */
-  matched: string | undefined;
   readonly #job: JobState;
-  readonly #buckets: number;
   readonly #resolutions: Partial<Record<ElementKind, Resolution>> = {};
+  /** The step that compared the rows of repeated keys, if there are any. */
+  #matched: string | undefined;
+  /** Where the verdicts or the reasons of a step are, if they were merged. */
+  readonly #merged = new Map<string, Merged | undefined>();
+  /** The same for the keys. */
+  readonly #mergedKeys: Partial<Record<ElementKind, Merged>> = {};
   #marks: string | undefined;
   #pass = 0;
 
@@ -68,23 +82,30 @@ export class Planning {
     this.creates = schema.creates === true;
     this.indexes = schema.indexes === true;
     this.#job = job;
-    this.#buckets = schema.buckets;
+    this.buckets = schema.buckets;
   }
 
   get evidence(): Evidence {
-    const resolves = Object.values(this.#resolutions).map(({ step }) => step);
-    return { resolves, loads: [...this.loads], matched: this.matched };
+    const resolves = this.resolutions.map(({ step }) => step);
+    const steps = [...this.#merged].filter(([step, merged]) => merged && [...resolves, this.#matched].includes(step));
+    const merged = steps.length > 0 ? (Object.fromEntries(steps) as Evidence['merged']) : undefined;
+    return { resolves, loads: [...this.loads], matched: this.#matched, merged };
+  }
+
+  /** The last pass over vertices, and then that over edges. */
+  get resolutions(): Resolution[] {
+    return Object.values(this.#resolutions);
   }
 
   /** The last pass's result for each partition, in the order of the evidence. */
   get resolved(): Results['resolve'][] {
-    return Object.values(this.#resolutions).flatMap(({ results }) => results);
+    return this.resolutions.flatMap(({ results }) => results);
   }
 
-  /** The step of the last pass over edges, if it found orphans. */
-  get orphanStep(): string | undefined {
+  /** The last pass over edges, if it found orphans. */
+  get orphans(): Resolution | undefined {
     const { edge } = this.#resolutions;
-    return edge?.results.some(({ orphans }) => orphans > 0) ? edge.step : undefined;
+    return edge?.results.some(({ orphans }) => orphans > 0) ? edge : undefined;
   }
 
   /** Whether any row may be rejected, as far as the job has come. */
@@ -102,14 +123,35 @@ export class Planning {
   /** Resolves vertices and then edges, whose orphans depend on them, or only the edges again. */
   *resolve(from: ElementKind): Script<void> {
     this.#pass++;
+    const [pass, chunks, checks] = [this.#pass, this.chunks.length, this.chunks.map(({ result }) => result)];
+    if (pass === 1)
+      this.#mergedKeys.vertex = yield* this.merge('vertices', vertexKeysOf(this.checks), checks, 2 * this.buckets);
     if (from === 'vertex') {
-      const vertices = yield* this.#resolveAll('vertex');
-      const missing = unionOf(vertices.results.map((result) => result.missing));
-      const shared = { chunks: this.chunks.length, resolve: vertices.step };
-      this.#marks = `${this.name}/mark-${this.#pass}`;
-      yield* runOnChunks(this.#marks, 'mark', this.chunksIn(missing), shared);
+      const { step, results } = yield* this.#resolveAll('vertex');
+      const merged = yield* this.merge(`missing-${pass}`, missingIdsOf(step, chunks), results, chunks);
+      const missing = unionOf(results.map((result) => result.missing));
+      this.#marks = `${this.name}/mark-${pass}`;
+      yield* runOnChunks(this.#marks, 'mark', this.chunksIn(missing), { chunks, resolve: step, merged });
+      const edges = edgeKeysOf(this.checks, this.#marks, this.buckets);
+      this.#mergedKeys.edge = yield* this.merge(`edges-${pass}`, edges, checks, this.buckets);
     }
     yield* this.#resolveAll('edge');
+  }
+
+  /** Merges the files of an exchange, if they are too many. `what` must be new in this plan. */
+  merge(
+    what: string,
+    exchange: Exchange,
+    results: readonly unknown[],
+    sections: number,
+    prefix = this.name,
+  ): Script<Merged | undefined> {
+    return mergeFiles(`${prefix}/merge-${what}`, exchange, results, sections, this.#job.limits);
+  }
+
+  *takeMatches(step: string, results: readonly Results['match'][]): Script<void> {
+    this.#matched = step;
+    this.#merged.set(step, yield* this.merge('reasons', reasonsOf(step), results, this.chunks.length));
   }
 
   /** Counts by row, which takes a task for each chunk with a verdict, so it is done only for a budget. */
@@ -137,7 +179,8 @@ export class Planning {
   writersOf(element: ElementKind, round: number): PlannedChunk[] {
     if (round === 0) return this.chunks.filter(({ result }) => result.writes[element] > 0);
     const results = this.#resolutions[element]?.results ?? [];
-    return this.chunksIn(unionOf(results.map(({ laterRounds }) => laterRounds[round - 1] ?? '0')));
+    const later = unionOf(results.map(({ laterRounds }) => laterRounds[round - 1] ?? NO_CHUNKS));
+    return this.chunksIn(later).filter(({ result }) => result.writes[element] > 0);
   }
 
   /** The chunks with a row that is bad or has a verdict. */
@@ -149,7 +192,7 @@ export class Planning {
   /** Runs of buckets, as few as keep each one's keys within a task's memory. */
   partitions(element: ElementKind): BucketRange[] {
     const bytes = sumOf(this.chunks, ({ result }) => result.keyBytes[element]);
-    return evenPartitions(this.#buckets, Math.ceil(bytes / this.#job.limits.partitionBytes));
+    return evenPartitions(this.buckets, Math.ceil(bytes / this.#job.limits.partitionBytes));
   }
 
   *#resolveAll(element: ElementKind): Script<Resolution> {
@@ -162,11 +205,14 @@ export class Planning {
       judged: this.judged,
       marks: element === 'edge' ? this.#marks : undefined,
       loads: this.loads.filter((load) => load.element === element),
+      merged: this.#mergedKeys[element],
     };
     const specs = this.partitions(element).map((partition, at) => ({ ...shared, partition, facts: facts?.[at] }));
     const results = yield* runAll(step, 'resolve', specs);
     const resolution = { step, results, facts: facts ?? results.map(({ output }) => output) };
     this.#resolutions[element] = resolution;
+    const what = `${element}-verdicts-${this.#pass}`;
+    this.#merged.set(step, yield* this.merge(what, verdictsOf(step), results, this.chunks.length));
     return resolution;
   }
 

@@ -25,8 +25,14 @@ export function randomJob(seed) {
   const random = seededRandom(seed);
   for (;;) {
     const job = drawJob(random);
-    if (predict(job).mostRefusalsOfOneKey < TOO_MANY_REFUSALS) return job;
+    if (predict(job).mostRefusalsOfOneKey < TOO_MANY_REFUSALS)
+      return random.chance(0.25) ? asIfLarge(job, random) : job;
   }
+}
+
+/** The job with limits so low that the files of every exchange are merged, and its sets of chunks are coarse. */
+export function asIfLarge(job, { pick }) {
+  return { ...job, limits: { ...job.limits, fanIn: pick([2, 3]), chunkSetBits: pick([1, 2, 5]) } };
 }
 
 /** A job of many rows for one or two keys, most of which the server refuses. */

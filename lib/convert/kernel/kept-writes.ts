@@ -146,7 +146,8 @@ export async function keptWrites(
   return (await readKept(kernel, element, checked)) ?? convertAgain(kernel, input, element, checked, isBad);
 }
 
-async function readKept(
+/** Undefined unless they are there whole. */
+export async function readKept(
   kernel: Kernel,
   element: ElementKind,
   { kept, keptAt }: CheckedWrites,

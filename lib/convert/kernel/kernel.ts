@@ -20,7 +20,16 @@ export interface KernelCalls {
   dealKeys(stage: Address, staged: number, sections: Address): void;
   readEntries(spans: Address, chunks: number, entries: Address): number;
   linkEntries(entries: Address, count: number, table: Address, slots: number): void;
-  findDoubts(spans: Address, chunks: number, entries: Address, table: Address, slots: number, doubts: Address): number;
+  findDoubts(
+    spans: Address,
+    chunks: number,
+    entries: Address,
+    table: Address,
+    slots: number,
+    doubts: Address,
+    capacity: number,
+  ): number;
+  markOrphans(records: Address, recordsEnd: Address, table: Address, slots: number): void;
   keepWrites(
     writes: Address,
     writesEnd: Address,

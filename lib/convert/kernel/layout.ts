@@ -44,13 +44,6 @@ export const ENTRY_NEXT = 4;
 export const ENTRY_LAST = 5;
 export const ENTRY_WORDS = 6;
 
-/** An endpoint that the job may not leave in the graph. */
-export const DOUBT_CHUNK = 0;
-export const DOUBT_KEY = 1;
-/** The first write of that vertex, or -1. */
-export const DOUBT_WRITE = 2;
-export const DOUBT_WORDS = 3;
-
 /** Traits hold the op and flags in these low bits, and above them the write's place: its write index and element. */
 export const FLAG_BITS = 7;
 export const OP_MASK = 7;
@@ -58,6 +51,9 @@ export const OP_UPDATE = 3;
 export const OP_UPSERT = 4;
 /** This and higher ops delete. */
 export const OP_DELETE = 5;
+/** A verdict has these two as well. */
+export const SOURCE_MISSING = 1 << 3;
+export const DESTINATION_MISSING = 1 << 4;
 /** Set in the traits of a key's first write where the job may leave the key with no tag. */
 export const MAY_VANISH = 1 << 31;
 

@@ -3,7 +3,8 @@ import type { Op } from '../../mapping/op.ts';
 import { type Kernel, withKernel } from '../kernel/kernel.ts';
 import * as L from '../kernel/layout.ts';
 import { type Fate, ORPHAN_FLAGS } from '../verdict.ts';
-import { afterKey, bodyOf, idAt, literalOfEdge, literalOfId, partsOfEdge } from './stored-key.ts';
+import { IdGroups, type KeyTable, linkEntries, NONE } from './id-groups.ts';
+import { afterKey, bodyOf, literalAt, literalOfEdge } from './stored-key.ts';
 import { CANNOT_CREATE, COUNTS_AS_DUPLICATE, elementOf, opOf, writeIndexOf, writeKey } from './write-record.ts';
 
 export type { KeyBucket };
@@ -13,10 +14,19 @@ export type ByWrite<T> = ReadonlyMap<number, ReadonlyMap<number, T>>;
 
 /** The stored keys of a run of buckets, before they are read. */
 export interface PartitionInput {
-  /** For each chunk, where in its file each section starts, and the last ends. */
-  readonly offsets: readonly (readonly number[])[];
-  /** Fills a buffer with each chunk's sections, and keeps none of them. */
+  /** How many the job has. */
+  readonly chunks: number;
+  /** The bytes to be read from each file. */
+  readonly sizes: readonly number[];
+  /** Fills a buffer for each file, and keeps none of them. */
   read(into: Buffer[]): Promise<unknown>;
+  /** Visits each chunk's part of a section, which is counted from the partition's first. The files lie in `bytes`. */
+  find(
+    section: number,
+    bytes: Buffer,
+    addresses: readonly number[],
+    visit: (chunk: number, start: number, end: number) => void,
+  ): void;
 }
 
 interface BucketOptions {
@@ -27,52 +37,48 @@ interface BucketOptions {
   readonly held: ByWrite<Fate>;
 }
 
-/** An endpoint that the job may not leave in the graph. `write` is the first of its vertex, or -1. */
-export interface UnknownEndpoint {
-  readonly chunk: number;
-  readonly id: string;
-  readonly write: number;
-}
-
-const NONE = -1;
 /** Its flags, its gap in rows, and the head of its key. */
 const LEAST_RECORD_BYTES = 3;
 
 /** Reads a partition's keys, and lends a bucket to fill with them. */
 export function withKeyBucket<T>(
-  { offsets, read }: PartitionInput,
+  input: PartitionInput,
   options: BucketOptions,
   use: (bucket: KeyBucket) => Promise<T>,
 ): Promise<T> {
   return withKernel(async (kernel) => {
-    const sizes = offsets.map((starts) => starts[starts.length - 1] - starts[0]);
-    const addresses = await kernel.load(sizes, read);
-    const chunks = offsets.map((starts, chunk) => starts.map((start) => addresses[chunk] + start - starts[0]));
-    return use(new KeyBucket(kernel, chunks, options));
+    return use(new KeyBucket(kernel, input, await kernel.load(input.sizes, input.read), options));
   });
 }
 
 /** One bucket's writes from every chunk, in row order and chained by key. It is reused from bucket to bucket. */
 class KeyBucket {
-  /** Only those of the writes that `groups` gives are set. */
+  /** Only those of the writes that `group` gives are set. */
   verdicts: Int32Array = new Int32Array(0);
+  readonly isEdge: boolean;
   readonly #kernel: Kernel;
-  readonly #chunks: readonly (readonly number[])[];
-  readonly #isEdge: boolean;
+  readonly #input: PartitionInput;
+  readonly #addresses: readonly number[];
+  readonly #hasExceptions: boolean;
   readonly #refusals: ByWrite<number>;
   readonly #held: ByWrite<Fate>;
   readonly #base: number;
   #section = 0;
   #entries = 0;
   #count = 0;
-  #table = 0;
-  #slots = 0;
+  #table: KeyTable = { address: 0, slots: 0 };
 
-  /** `chunks` has the address of each section, and of the last one's end. */
-  constructor(kernel: Kernel, chunks: readonly (readonly number[])[], { isEdge, refusals, held }: BucketOptions) {
+  constructor(
+    kernel: Kernel,
+    input: PartitionInput,
+    addresses: readonly number[],
+    { isEdge, refusals, held }: BucketOptions,
+  ) {
     this.#kernel = kernel;
-    this.#chunks = chunks;
-    this.#isEdge = isEdge;
+    this.#input = input;
+    this.#addresses = addresses;
+    this.isEdge = isEdge;
+    this.#hasExceptions = refusals.size + held.size > 0;
     this.#refusals = refusals;
     this.#held = held;
     this.#base = kernel.top;
@@ -82,60 +88,65 @@ class KeyBucket {
   fill(bucket: number): void {
     const kernel = this.#kernel;
     kernel.top = this.#base;
-    this.#section = this.#isEdge ? bucket : 2 * bucket;
+    this.#section = this.isEdge ? bucket : 2 * bucket;
     const { spans, bytes } = this.#spansOf(this.#section);
     this.#entries = kernel.allocate(Math.ceil(bytes / LEAST_RECORD_BYTES) * L.ENTRY_WORDS * 4);
-    this.#count = kernel.calls.readEntries(spans, this.#chunks.length, this.#entries);
+    this.#count = kernel.calls.readEntries(spans, this.#input.chunks, this.#entries);
     kernel.extendTo(this.#entries + this.#count * L.ENTRY_WORDS * 4);
-    this.#slots = 2 ** Math.ceil(Math.log2(2 * this.#count + 2));
-    this.#table = kernel.allocateZeros(this.#slots * 8);
-    kernel.calls.linkEntries(this.#entries, this.#count, this.#table, this.#slots);
+    this.#table = linkEntries(kernel, this.#entries, this.#count);
     if (this.verdicts.length < this.#count) this.verdicts = new Int32Array(2 * this.#count);
   }
 
-  /** The writes of each key, but for those whose only write is a plain insert, as nearly all are. */
-  groups(): number[][] {
+  /** The first write of the next key from here on, or `NONE`. It passes over those with one plain insert, as nearly all are. */
+  nextKey(from: number): number {
     const { words } = this.#kernel;
-    const groups: number[][] = [];
-    const hasExceptions = this.#refusals.size + this.#held.size > 0;
-    for (let first = 0, entry = this.#entries >> 2; first < this.#count; first++, entry += L.ENTRY_WORDS) {
+    let entry = (this.#entries >> 2) + from * L.ENTRY_WORDS;
+    for (let first = from; first < this.#count; first++, entry += L.ENTRY_WORDS) {
       const last = words[entry + L.ENTRY_LAST];
-      const isPlain = last === first && (words[entry + L.ENTRY_TRAITS] & (L.OP_MASK | ORPHAN_FLAGS)) === 0;
-      if (last === NONE || (isPlain && !(hasExceptions && (this.refusedIn(first) ?? this.heldAs(first)) !== undefined)))
-        continue;
-      const group: number[] = [];
-      for (let write = first; write !== NONE; write = this.#word(write, L.ENTRY_NEXT)) {
-        group.push(write);
-        this.verdicts[write] = this.heldAs(write) ?? 0;
-      }
-      groups.push(group);
+      if (last === NONE) continue;
+      if (last !== first || (words[entry + L.ENTRY_TRAITS] & (L.OP_MASK | ORPHAN_FLAGS)) !== 0) return first;
+      if (this.isRefusedOrHeld(first)) return first;
     }
-    return groups;
+    return NONE;
   }
 
-  /** The endpoints that name no vertex of the bucket, or one whose first write is among `vanishing`. */
-  *doubts(vanishing: Iterable<number>): Generator<UnknownEndpoint> {
+  /** The next write of the same key, or `NONE`. */
+  next(write: number): number {
+    return this.#word(write, L.ENTRY_NEXT);
+  }
+
+  /** The writes of one key. */
+  group(first: number): number[] {
+    const group: number[] = [];
+    for (let write = first; write !== NONE; write = this.next(write)) {
+      group.push(write);
+      this.verdicts[write] = this.heldAs(write) ?? 0;
+    }
+    return group;
+  }
+
+  /** The endpoints, listed by chunk, that name no vertex of the bucket, or one whose first write is among `vanishing`. */
+  doubts(vanishing: Iterable<number>): IdGroups {
     const kernel = this.#kernel;
     for (const write of vanishing)
       kernel.words[(this.#entries >> 2) + write * L.ENTRY_WORDS + L.ENTRY_TRAITS] |= L.MAY_VANISH;
-    const { spans, bytes } = this.#spansOf(this.#section + 1);
-    const doubts = kernel.allocate(bytes * L.DOUBT_WORDS * 4);
-    const count = kernel.calls.findDoubts(spans, this.#chunks.length, this.#entries, this.#table, this.#slots, doubts);
-    for (let doubt = doubts; doubt < doubts + count * L.DOUBT_WORDS * 4; doubt += L.DOUBT_WORDS * 4) {
-      const id = idAt(kernel.bytes, kernel.word(doubt, L.DOUBT_KEY));
-      yield { chunk: kernel.word(doubt, L.DOUBT_CHUNK), id, write: kernel.word(doubt, L.DOUBT_WRITE) };
-    }
+    const { spans } = this.#spansOf(this.#section + 1);
+    return new IdGroups(kernel, spans, this.#input.chunks, { ...this.#table, entries: this.#entries });
+  }
+
+  /** Holds the stored keys. */
+  get bytes(): Buffer {
+    return this.#kernel.bytes;
+  }
+
+  /** Where its key is in `bytes`. */
+  key(write: number): number {
+    return this.#word(write, L.ENTRY_KEY);
   }
 
   /** Its key as nGQL. */
   literal(write: number): Buffer {
-    const [{ bytes }, key] = [this.#kernel, this.#word(write, L.ENTRY_KEY)];
-    return this.#isEdge ? literalOfEdge(bytes, key) : literalOfId(idAt(bytes, key));
-  }
-
-  /** An edge's stored ids. */
-  ends(write: number): string[] {
-    return partsOfEdge(this.#kernel.bytes, this.#word(write, L.ENTRY_KEY));
+    return (this.isEdge ? literalOfEdge : literalAt)(this.bytes, this.key(write));
   }
 
   chunk(write: number): number {
@@ -176,6 +187,10 @@ class KeyBucket {
     return this.#word(write, L.ENTRY_TRAITS) & ORPHAN_FLAGS;
   }
 
+  isRefusedOrHeld(write: number): boolean {
+    return this.#hasExceptions && (this.refusedIn(write) ?? this.heldAs(write)) !== undefined;
+  }
+
   refusedIn(write: number): number | undefined {
     if (this.#refusals.size === 0) return undefined;
     return this.#refusals.get(this.chunk(write))?.get(writeKey(this.row(write), this.writeIndex(write)));
@@ -192,12 +207,13 @@ class KeyBucket {
   }
 
   #spansOf(section: number): { spans: number; bytes: number } {
-    const spans = this.#kernel.allocate(this.#chunks.length * 8);
+    const kernel = this.#kernel;
+    const spans = kernel.allocateZeros(this.#input.chunks * 8);
     let bytes = 0;
-    this.#chunks.forEach((starts, chunk) => {
-      this.#kernel.setWord(spans, 2 * chunk, starts[section]);
-      this.#kernel.setWord(spans, 2 * chunk + 1, starts[section + 1]);
-      bytes += starts[section + 1] - starts[section];
+    this.#input.find(section, kernel.bytes, this.#addresses, (chunk, start, end) => {
+      kernel.setWord(spans, 2 * chunk, start);
+      kernel.setWord(spans, 2 * chunk + 1, end);
+      bytes += end - start;
     });
     return { spans, bytes };
   }

@@ -1,7 +1,7 @@
-import { isDelete, isMerge, type Op } from '../../mapping/op.ts';
-import { idLiteral } from '../../nebula/ngql/literals.ts';
+import { QUOTE } from '../../base/bytes.ts';
+import { isMerge, type Op } from '../../mapping/op.ts';
+import { idLiteral, idText } from '../../nebula/ngql/literals.ts';
 import { FLAG_BITS, HAS_PLACE } from '../kernel/layout.ts';
-import { VerdictFlag } from '../verdict.ts';
 import { elementOf, opOf, writeIndexOf } from './write-record.ts';
 
 // A stored id is a varint, of twice its length plus one for a string, and then its literal without the quotes or its
@@ -9,7 +9,8 @@ import { elementOf, opOf, writeIndexOf } from './write-record.ts';
 // A section holds ids, or the records of writes: flags, perhaps the place, the gap in rows, the key, a merge's mask.
 
 const MORE = 0x80;
-const SIEVE_BITS = 18;
+/** A number holds an integer of this many bytes exactly. */
+const SAFE_BYTES = 6;
 const integer = Buffer.alloc(8);
 
 /** Where the bytes of an id, a key or a mask start. */
@@ -35,8 +36,43 @@ export function idAt(bytes: Buffer, at: number): string {
   return bytes.toString('latin1', at, afterKey(bytes, at));
 }
 
-export function* idsIn(section: Buffer): Generator<string> {
-  for (let at = 0; at < section.length; at = afterKey(section, at)) yield idAt(section, at);
+export function literalAt(bytes: Buffer, at: number): Buffer {
+  return isSmallInteger(bytes, at) ? Buffer.from(smallIntegerAt(bytes, at), 'latin1') : literalOfId(idAt(bytes, at));
+}
+
+/** The id as people write it. */
+export function idTextAt(bytes: Buffer, at: number): string {
+  if (isSmallInteger(bytes, at)) return smallIntegerAt(bytes, at);
+  const text = bytes[at] & 1 ? bytes.toString('utf8', bodyOf(bytes, at), afterKey(bytes, at)) : undefined;
+  return text === undefined || text.includes('\\') ? idText(literalAt(bytes, at)) : text;
+}
+
+function isSmallInteger(bytes: Buffer, at: number): boolean {
+  return (bytes[at] & 1) === 0 && bytes[at] <= 2 * SAFE_BYTES;
+}
+
+function smallIntegerAt(bytes: Buffer, at: number): string {
+  let value = 0;
+  for (let byte = at + (bytes[at] >> 1); byte > at; byte--) value = value * 256 + bytes[byte];
+  return String(value);
+}
+
+/** A hash of a stored id, which is never negative. */
+export function hashOfId(bytes: Buffer, at: number): number {
+  return hashOfBody(bytes, bodyOf(bytes, at), afterKey(bytes, at));
+}
+
+/** The same hash, from the id's literal. */
+export function hashOfLiteral(literal: Buffer): number {
+  if (literal[0] === QUOTE) return hashOfBody(literal, 1, literal.length - 1);
+  integer.writeBigInt64LE(BigInt(idText(literal)));
+  return hashOfBody(integer, 0, integer.findLastIndex(Boolean) + 1);
+}
+
+function hashOfBody(bytes: Buffer, start: number, end: number): number {
+  let hash = 0;
+  for (let at = start; at < end; at++) hash = Math.imul(hash ^ bytes[at], 0x9e3779b1);
+  return hash >>> 12;
 }
 
 export function literalOfId(id: string): Buffer {
@@ -104,27 +140,4 @@ export function forEachStoredWrite<T>(
     keyAt = key;
     visit(section, key, read);
   });
-}
-
-/** Flags, in place, each edge that names one of these stored ids, unless it is deleted. */
-export function markOrphans(edges: readonly Buffer[], missing: ReadonlySet<string>): void {
-  const sieve = new Uint8Array(1 << SIEVE_BITS);
-  for (const id of missing) sieve[placeInSieve(Buffer.from(id, 'latin1'), 0)] = 1;
-  const isMissing = (section: Buffer, id: number): boolean =>
-    sieve[placeInSieve(section, id)] === 1 && missing.has(idAt(section, id));
-  for (const section of edges) {
-    forEachRecord(section, (flags, key) => {
-      if (isDelete(opOf(section[flags]))) return;
-      const source = bodyOf(section, key);
-      if (isMissing(section, source)) section[flags] |= VerdictFlag.sourceMissing;
-      if (isMissing(section, afterKey(section, source))) section[flags] |= VerdictFlag.destinationMissing;
-    });
-  }
-}
-
-/** Most ids are not missing, and a sieve spares making a string of each. */
-function placeInSieve(bytes: Buffer, id: number): number {
-  let hash = 0;
-  for (let at = id, end = afterKey(bytes, id); at < end; at++) hash = Math.imul(hash ^ bytes[at], 0x9e3779b1);
-  return hash >>> (32 - SIEVE_BITS);
 }

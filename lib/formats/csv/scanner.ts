@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { ByteWriter } from '../../base/byte-writer.ts';
 import { BACKSLASH, BOM, CR, LF, QUOTE, SPACE, startOfNextLine, TAB } from '../../base/bytes.ts';
 import type { CsvSettings } from '../../config/model.ts';
 import { Mark, wholeCellMark } from './escaped.ts';
@@ -69,6 +70,8 @@ export class Scanner {
   readonly #escaped: number[] = [];
   /** Those that it changed. */
   readonly #unescaped: number[] = [];
+  /** The current record without its line end, if unescaping has overwritten it. */
+  readonly #asRead = new ByteWriter(0);
 
   constructor(dialect: Dialect) {
     this.#dialect = dialect;
@@ -130,6 +133,12 @@ export class Scanner {
     return texts;
   }
 
+  /** Appends the current record as it was read, with its line end. */
+  copyRecord(out: ByteWriter): void {
+    if (this.#asRead.length > 0) out.copy(this.#asRead.bytes, 0, this.#asRead.length);
+    out.copy(this.bytes, this.start + this.#asRead.length, this.position);
+  }
+
   /** Where files were joined, a later line may start with a BOM. */
   #pastBom(): number {
     const at = this.position;
@@ -149,7 +158,7 @@ export class Scanner {
     this.#innerLines = 0;
     this.paddedCell = -1;
     this.hasMarks = false;
-    if (this.#escaped.length > 0) this.#escaped.length = this.#unescaped.length = 0;
+    if (this.#escaped.length > 0) this.#escaped.length = this.#unescaped.length = this.#asRead.length = 0;
 
     for (;;) {
       // A record with no room for its cells is too long, and only its end is still wanted.
@@ -173,7 +182,7 @@ export class Scanner {
 
     if (at - this.start > this.#dialect.maxRecordBytes) return this.#rejectAsTooLong(at, this.#innerLines);
     if (this.paddedCell >= 0) return this.#rejectAsPadded(at);
-    if (this.#escaped.length > 0) this.#unescapeCells();
+    if (this.#escaped.length > 0) this.#unescapeCells(at);
     this.#accept(at, count, this.#innerLines, this.markOf(0) === Mark.badRow ? 'unreadable-record' : undefined);
     return true;
   }
@@ -286,8 +295,9 @@ export class Scanner {
     this.position = startOfNextLine(this.bytes, end);
   }
 
-  #unescapeCells(): void {
+  #unescapeCells(recordEnd: number): void {
     const { bytes, starts, ends } = this;
+    this.#asRead.copy(bytes, this.start, recordEnd);
     for (const entry of this.#escaped) {
       const cell = entry >> 1;
       const end = ends[cell];

@@ -1,5 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import { type BigIntStats, closeSync, fstatSync, openSync, readSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  type BigIntStats,
+  closeSync,
+  fstatSync,
+  linkSync,
+  openSync,
+  readSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { SourceChangedError } from '../../base/errors.ts';
 import type { ByteRange, ObjectStore } from '../../base/object-store.ts';
@@ -78,5 +88,21 @@ export class FileStore implements ObjectStore {
       closeSync(file);
     }
     writingTo(path, () => renameSync(draft, path));
+  }
+
+  /** No file is changed in place, so two names can share one. */
+  async link(key: string, from: ObjectStore, fromKey: string): Promise<boolean> {
+    if (!(from instanceof FileStore)) return false;
+    const path = resolve(this.#root, key);
+    this.#fence?.pass();
+    try {
+      makeFolder(dirname(path));
+      rmSync(path, { force: true });
+      linkSync(resolve(from.#root, fromKey), path);
+      return true;
+    } catch {
+      // The folders are on two disks, or on one that has no links. Any other fault shows in the copy.
+      return false;
+    }
   }
 }

@@ -5,7 +5,8 @@ const SHOWN_CHARACTERS = 60;
 
 /** A fault whose message starts with the value, cut short and safe to print. */
 export function fault(code: string, value: string, problem: string): CellFault {
-  const head = [...value.slice(0, SHOWN_CHARACTERS * 2)].slice(0, SHOWN_CHARACTERS).join('');
+  const isShort = value.length <= SHOWN_CHARACTERS;
+  const head = isShort ? value : [...value.slice(0, SHOWN_CHARACTERS * 2)].slice(0, SHOWN_CHARACTERS).join('');
   return { code, message: `"${printable(head)}${head.length < value.length ? '...' : ''}" ${problem}` };
 }
 

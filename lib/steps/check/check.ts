@@ -9,11 +9,12 @@ import type { Scanner } from '../../formats/csv/scanner.ts';
 import type { Observer } from '../../mapping/reading/observer.ts';
 import { addGoodRows, ErrorKind, emptyRangeTally, Outcome, type RangeTally } from '../../report/tally.ts';
 import { orphanPolicyOf } from '../options.ts';
-import type { Plan } from '../plan.ts';
+import type { JobFile, Plan } from '../plan.ts';
 import { chunkNeedsSettling, observerOf } from '../revise/file-facts.ts';
 import { chunkInput } from '../shared/chunk-rows.ts';
+import { RejectedRows } from '../shared/rejected-rows.ts';
 import { readPlan } from '../shared/work-files.ts';
-import { copyBadRows, type RowPlace } from './bad-row-copies.ts';
+import { badRowsKey, rejectionOf, withHeaders, writeRejects } from './bad-rows.ts';
 import { progressOf, writeChecked } from './checked-file.ts';
 
 /** The keys, the fail data and the history together seldom take more than this for each byte of the sources. */
@@ -33,15 +34,18 @@ export async function check(context: TaskContext<'check'>): Promise<Results['che
     const { ranges, checksums } = input;
     const checker = new ChunkChecker(converter, host.now());
     const { firstFile } = spec.chunk;
+    const files = plan.files.slice(firstFile, firstFile + ranges.length);
     const observers = ranges.map((_, at) => observerOf(plan, firstFile + at));
     const tallies = ranges.map((range, at) =>
-      checker.checkRange(at, firstFile + at, range.checker, observers[at], plan.files[firstFile + at].survey === 'due'),
+      checker.checkRange(at, firstFile + at, range.checker, observers[at], files[at]),
     );
     const evidence = observers.map((observer) => observer.evidence);
     const { expired, badRows, writes } = checker;
     const { keys, kept } = await finish();
-    await writeChecked(store, outputKey, { ranges: tallies, checksums, writes, kept, evidence }, badRows, keys);
-    if (badRows.length > 0) await copyBadRows(context, outputKey, plan, spec.chunk, checker.badPlaces);
+    const summary = { ranges: tallies, checksums, writes, kept, evidence, keptBadRows: true } as const;
+    await writeChecked(store, outputKey, summary, badRows, keys);
+    if (badRows.length > 0)
+      await writeRejects(store, badRowsKey(outputKey), await withHeaders(context, files, checker.rejected));
     const [bytes, rows, bad] = [sumOf(ranges, ({ size }) => size), converter.row, badRows.length];
     const edge = sumOf(keys.sizes.slice(2 * plan.buckets), Number);
     const result = {
@@ -69,7 +73,7 @@ function keepingPlaceOf({ host: { scratch }, outputKey }: TaskContext<'check'>, 
 class ChunkChecker {
   readonly badRows = new WordList();
   /** For each range. */
-  readonly badPlaces: RowPlace[][] = [];
+  readonly rejected: RejectedRows[] = [];
   readonly writes = { vertex: 0, edge: 0 };
   readonly fastPath = { rows: 0, slowCells: 0 };
   expired = 0;
@@ -81,14 +85,15 @@ class ChunkChecker {
     this.#now = now;
   }
 
-  checkRange(range: number, file: number, checker: RowChecker, observer: Observer, isSurvey: boolean): RangeTally {
+  checkRange(range: number, file: number, checker: RowChecker, observer: Observer, own: JobFile): RangeTally {
     const { writes } = checker;
     const tally = emptyRangeTally(file, writes.length);
-    const badPlaces: RowPlace[] = [];
-    this.badPlaces.push(badPlaces);
+    const rejected = new RejectedRows();
+    this.rejected.push(rejected);
     const judge = (scanner: Scanner, row: number): boolean => {
       observer.observe(scanner);
-      const isBad = checker.check(scanner) !== undefined;
+      const fault = checker.check(scanner);
+      const isBad = fault !== undefined;
       const applied = isBad ? Outcome.rejected : Outcome.unconfirmed;
       let outcome: Outcome = Outcome.filtered;
       for (const { applies, writeIndex } of writes) {
@@ -98,7 +103,7 @@ class ChunkChecker {
       tally.rows[outcome]++;
       if (isBad) {
         this.badRows.push(row);
-        badPlaces.push({ line: scanner.line, start: scanner.start, end: scanner.position });
+        rejected.add(scanner, row, rejectionOf(fault, scanner, checker, own));
       }
       for (const write of isBad ? [] : checker.rowWrites) {
         if (!write.applies) continue;
@@ -107,7 +112,7 @@ class ChunkChecker {
       }
       return !isBad;
     };
-    const spared = this.#converter.convert(range, judge, { observer, now: this.#now, isSurvey });
+    const spared = this.#converter.convert(range, judge, { observer, now: this.#now, isSurvey: own.survey === 'due' });
     for (const { mapping, writeIndex } of writes) this.writes[mapping.definition.kind] += spared.writes[writeIndex];
     this.fastPath.rows += spared.rows;
     this.fastPath.slowCells += spared.slowCells;

@@ -6,13 +6,12 @@ import type { Progress } from '../../engine/host.ts';
 import type { Results } from '../../engine/task.ts';
 import type { FileEvidence } from '../../mapping/reading/evidence.ts';
 import type { RangeTally } from '../../report/tally.ts';
-import { jsonBytes, readSection, writeJoinedSections, writeSections } from '../shared/work-files.ts';
-import type { BucketRange } from './contract.ts';
+import { jsonBytes, readSection, writeJoinedSections } from '../shared/work-files.ts';
 
 /** A check's work file: a summary, the bad rows, each bucket's vertices and endpoints, then each bucket's edges. */
 const SUMMARY = 0;
 const BAD_ROWS = 1;
-const KEYS = 2;
+export const FIRST_KEY_SECTION = 2;
 
 export interface CheckSummary {
   /** Every good row that is not filtered out counts as unconfirmed. */
@@ -23,6 +22,8 @@ export interface CheckSummary {
   readonly kept?: Kept;
   /** For each range. */
   readonly evidence: readonly FileEvidence[];
+  /** Its bad rows lie beside it. A check of an earlier release kept only their numbers. */
+  readonly keptBadRows?: true;
 }
 
 export function progressOf({ bytes, rows, writes, bad, fastPath }: Results['check']): Progress {
@@ -40,9 +41,9 @@ export function writeChecked(
   return writeJoinedSections(store, key, [...head.map(({ length }) => length), ...keys.sizes], [...head, keys.bytes]);
 }
 
-/** Edges alone, where `keySections` finds them. */
-export function writeEdgeKeys(store: ObjectStore, key: string, edges: readonly Buffer[]): Promise<void> {
-  return writeSections(store, key, [...Array(KEYS + 2 * edges.length).fill(Buffer.alloc(0)), ...edges]);
+/** Edges alone, where `edgeSections` finds them. */
+export function writeEdgeKeys(store: ObjectStore, key: string, sizes: readonly number[], edges: Buffer): Promise<void> {
+  return writeJoinedSections(store, key, [...Array(edgeSections(sizes.length)[0]).fill(0), ...sizes], [edges]);
 }
 
 export async function readCheckSummary(store: ObjectStore, key: string): Promise<CheckSummary> {
@@ -53,11 +54,7 @@ export async function readBadRows(store: ObjectStore, key: string): Promise<Int3
   return wordsOf(await readSection(store, key, BAD_ROWS));
 }
 
-/** The run of sections with a partition's keys: one for each bucket of edges, and two for each of vertices. */
-export function keySections(
-  element: ElementKind,
-  { from, to }: BucketRange,
-  buckets: number,
-): [from: number, to: number] {
-  return element === 'edge' ? [KEYS + 2 * buckets + from, KEYS + 2 * buckets + to] : [KEYS + 2 * from, KEYS + 2 * to];
+/** The run of sections with the edges, one for each bucket. */
+export function edgeSections(buckets: number): [from: number, to: number] {
+  return [FIRST_KEY_SECTION + 2 * buckets, FIRST_KEY_SECTION + 3 * buckets];
 }

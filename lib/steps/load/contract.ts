@@ -2,6 +2,7 @@ import type { ElementKind } from '../../config/model.ts';
 import type { Contract } from '../../engine/pipeline.ts';
 import { isKind } from '../../engine/task.ts';
 import type { CheckedChunk } from '../check/contract.ts';
+import type { Merged } from '../merge/exchanges.ts';
 
 /** A load step: the name its tasks are filed under, and the writes that it sends. */
 export interface LoadStep {
@@ -16,6 +17,8 @@ export interface Evidence {
   readonly loads: readonly LoadStep[];
   /** The step that compared the rows of repeated keys. */
   readonly matched?: string;
+  /** For those of these steps whose files were merged, by name. */
+  readonly merged?: Readonly<Record<string, Merged>>;
 }
 
 export interface LoadSpec extends CheckedChunk {

@@ -20,8 +20,7 @@ declare module '../../engine/task.ts' {
     judge: { readonly output: string };
     /** With `awaitsRepair`, some job of the history left fail data. */
     history: { readonly number: number; readonly awaitsRepair: boolean };
-    /** `output` lists the chunk's rejected rows, if `bytes` is above zero. */
-    saveKeys: { readonly output: string; readonly bytes: number };
+    saveKeys: Record<string, never>;
   }
 }
 

@@ -39,6 +39,8 @@ export interface PastJob {
   readonly hasRejects: boolean;
   /** Set once the keys of all its chunks are kept. Until then it may have written any key of its elements. */
   readonly keptChunks?: number;
+  /** How its rejected rows are kept: as their bytes, or not at all. Absent: as `PastRejections`, or as null. */
+  readonly keptRejects?: 'rows' | 'none';
 }
 
 /** The last jobs that wrote to a space. Only the job that holds the space changes it. */

@@ -1,20 +1,12 @@
-import pMap from 'p-map';
-import { sumOf } from '../../base/counts.ts';
-import { visitChosenRows } from '../../convert/chunk.ts';
 import { writeKey } from '../../convert/keys/write-record.ts';
 import { isRejection } from '../../convert/verdict.ts';
 import type { TaskContext } from '../../engine/context.ts';
 import type { Results } from '../../engine/task.ts';
 import { deletesVertex, isDelete, OP_OF_ACTION } from '../../mapping/op.ts';
-import { uniteEvidence } from '../../mapping/reading/evidence.ts';
-import { readCheckSummary } from '../check/checked-file.ts';
 import type { JobRequest } from '../plan.ts';
-import { failDataKeys } from '../report/join.ts';
 import { Verdicts } from '../resolve/verdicts.ts';
-import { gatherEvidence } from '../revise/gather-evidence.ts';
-import { chunkInput } from '../shared/chunk-rows.ts';
-import { IO_CONCURRENCY, jsonBytes, REQUEST_KEY, readJson, readPlan } from '../shared/work-files.ts';
-import { readCheckedKeys, writeKeptKeys } from './chunk-keys.ts';
+import { REQUEST_KEY, readJson, readPlan } from '../shared/work-files.ts';
+import { keepKeys } from './chunk-keys.ts';
 import type { HistoryEntry } from './contract.ts';
 import {
   changeHistory,
@@ -25,21 +17,14 @@ import {
   historyKey,
   importOf,
   type PastJob,
-  type PastRejection,
-  type RejectedFile,
-  readHistory,
 } from './history.ts';
 import { readHeldWrites } from './judge.ts';
 import { compareStamps, originAt, type Stamp } from './origin.ts';
-import { originIn, readPlace } from './place.ts';
-import { joinRejections, rejectionLines } from './rejected-rows.ts';
+import { keepRejects } from './past-rejects.ts';
+import { readPlace } from './place.ts';
 import { SAVE_KEYS } from './script.ts';
-import { keyColumnsOf, rejectedCells } from './sound-cells.ts';
 import { keepSweptKeys } from './swept-keys.ts';
-import { type FixedRow, MAX_TRACED_BYTES, readFixedRows } from './trace.ts';
-
-/** With their origins, which take more room than most rows. */
-const MAX_REJECTED_BYTES = 4 * MAX_TRACED_BYTES;
+import { type FixedRow, readFixedRows } from './trace.ts';
 
 export async function history(context: TaskContext<'history'>): Promise<Results['history']> {
   const { spec } = context;
@@ -89,9 +74,9 @@ async function enter(context: TaskContext<'history'>, { sweeps, hasRejects }: Hi
   });
 }
 
-/** Copies the keys that a chunk wrote to the host's memory, and lists its rejected rows. */
+/** Keeps the keys that a chunk wrote in the host's memory. */
 export async function saveKeys(context: TaskContext<'saveKeys'>): Promise<Results['saveKeys']> {
-  const { host, spec, store, outputKey } = context;
+  const { spec } = context;
   const plan = await readPlan(context, spec.plan);
   const verdicts = await Verdicts.read(context, spec);
   const stampOf = (row: number): Stamp => [spec.number, spec.index, row];
@@ -99,31 +84,22 @@ export async function saveKeys(context: TaskContext<'saveKeys'>): Promise<Result
     ? (await readFixedRows(context, plan, spec)).map((fixed, row) => asWritten(fixed, stampOf(row)))
     : undefined;
 
-  const unwritten = [...((await readHeldWrites(context, spec.judged, spec.index)).get(spec.index)?.keys() ?? [])];
-  const rejectedRows: number[] = [];
-  for (let row = verdicts.nextException(0); row < Infinity; row = verdicts.nextException(row + 1)) {
-    if (!verdicts.isRejected(row)) continue;
-    rejectedRows.push(row);
-    for (const writeIndex of verdicts.slotsOf(row))
-      if (isRejection(verdicts.of(row, writeIndex))) unwritten.push(writeKey(row, writeIndex));
-  }
-  const keys = { ...(await readCheckedKeys(store, plan, spec.checked)), unwritten, fixedRows };
-  await writeKeptKeys(host.memory, historyKey(plan.import.space, spec.number, spec.index), keys);
-  if (rejectedRows.length === 0) return { bytes: 0, output: outputKey };
+  const held = (await readHeldWrites(context, spec.judged, spec.index)).get(spec.index)?.keys() ?? [];
+  const unwritten = [...held, ...rejectedWrites(verdicts)];
+  const key = historyKey(plan.import.space, spec.number, spec.index);
+  await keepKeys(context, plan, spec.checked, key, { unwritten, fixedRows });
+  return {};
+}
 
-  const past = (await readHistory(host.ledger, plan.import.space))?.jobs.find(({ number }) => number === spec.number);
-  const place = past?.place ?? { from: spec.number, to: spec.number };
-  const input = chunkInput(context, plan, spec.chunk, (await readCheckSummary(store, spec.checked)).checksums);
-  const byRange = input.ranges.map((): string[] => []);
-  await visitChosenRows(input, rejectedRows, (scanner, row, range) => {
-    const firstLine = `${plan.files[spec.chunk.firstFile + range].name}:${scanner.line}`;
-    const origin = fixedRows?.[row].origin ?? Object.assign(originIn(place, spec.index, row), { firstLine });
-    const rejection: PastRejection = Object.assign(rejectedCells(scanner, input.ranges[range].checker), { origin });
-    byRange[range].push(JSON.stringify(rejection));
-  });
-  const json = rejectionLines(spec.chunk.firstFile, byRange);
-  await store.write(outputKey, [json]);
-  return { bytes: json.length, output: outputKey };
+/** Those of good rows, as a bad row files no key. */
+function rejectedWrites(verdicts: Verdicts): number[] {
+  const writes: number[] = [];
+  for (let row = verdicts.nextException(0); row < verdicts.rowLimit; row = verdicts.nextException(row + 1)) {
+    if (!verdicts.some(row, isRejection)) continue;
+    for (const writeIndex of verdicts.slotsOf(row))
+      if (isRejection(verdicts.of(row, writeIndex))) writes.push(writeKey(row, writeIndex));
+  }
+  return writes;
 }
 
 /** No row is newer than the repair that loads it, and a forced one is just as new. */
@@ -135,32 +111,13 @@ function asWritten(row: FixedRow, stamp: Stamp): FixedRow {
 
 /** Stores the job's rejected rows, and notes that the history now knows all that the job wrote. */
 async function seal(context: TaskContext<'history'>, number: number): Promise<History> {
-  const { host, ledger, spec, store } = context;
-  const { import: config, files, bindings } = await readPlan(context, spec.plan);
-  const chunks = await ledger.resultsOf<'saveKeys'>(SAVE_KEYS);
-  const lists = chunks.filter(({ bytes }) => bytes > 0);
-  const fits = sumOf(lists, ({ bytes }) => bytes) <= MAX_REJECTED_BYTES;
-  const read = ({ output }: Results['saveKeys']): Promise<Buffer> => store.read(output);
-  const paths = failDataKeys(files);
-  const saved = lists.length > 0 ? await ledger.tasksOf<'saveKeys'>(SAVE_KEYS) : [];
-  const evidence = await gatherEvidence(
-    context,
-    saved.map((task) => task.spec),
-  );
-  const describe = (file: number): Omit<RejectedFile, 'rows'> => {
-    const binding = bindings[files[file].binding];
-    return {
-      header: binding.header,
-      keyColumns: keyColumnsOf(binding),
-      evidence: uniteEvidence([files[file].evidence, evidence[file]]),
-    };
-  };
-  const json = fits
-    ? joinRejections(await pMap(lists, read, { concurrency: IO_CONCURRENCY }), paths, describe)
-    : [jsonBytes(null)];
-  await host.memory.write(historyKey(config.space, number, 'rejected'), json);
+  const { host, ledger, spec } = context;
+  const plan = await readPlan(context, spec.plan);
+  const { import: config } = plan;
+  const chunks = (await ledger.tasksOf<'saveKeys'>(SAVE_KEYS)).map((task) => task.spec);
+  const rejects = await keepRejects(context, plan, chunks, historyKey(config.space, number, 'rejected'));
   const keptSwept = await keepSweptKeys(context, historyKey(config.space, number, 'swept'));
-  const sealed = { keptSwept, keptChunks: chunks.length, hasRejects: lists.length > 0 };
+  const sealed = { keptSwept, keptChunks: chunks.length, ...rejects };
   return changeHistory(host.ledger, config.space, (old) => ({
     lacksRejects: old?.lacksRejects ?? true,
     jobs: (old?.jobs ?? []).map((job) => (job.number === number ? { ...job, ...sealed } : job)),

@@ -15,16 +15,10 @@ import { readRanges } from '../shared/chunk-rows.ts';
 import { readInput } from '../shared/input-bytes.ts';
 import { readJson, writeJson } from '../shared/work-files.ts';
 import { formerColumns, inheritedEvidence } from './former-file.ts';
-import {
-  type History,
-  historyKey,
-  type PastJob,
-  type PastRejections,
-  type RejectedFile,
-  readHistory,
-} from './history.ts';
+import { type History, type PastJob, type RejectedFile, readHistory } from './history.ts';
 import { matchRows } from './match-rows.ts';
 import { anywhereFrom, eitherOrigin, type Origin, UNKNOWN_ORIGIN } from './origin.ts';
+import { openRejects, type PastRejects } from './past-rejects.ts';
 import { placeOf } from './place.ts';
 import { cellsOf } from './sound-cells.ts';
 
@@ -57,7 +51,7 @@ export class Tracer {
   readonly #request: JobRequest;
   /** Staging drops what the host said of each. */
   readonly #objects: ReadonlyMap<string, SourceObject>;
-  readonly #rejections = new Map<number, Promise<PastRejections | null>>();
+  readonly #rejections = new Map<number, Promise<PastRejects | undefined>>();
   #history: Promise<History | undefined> | undefined;
 
   constructor(place: TaskEnvironment, request: JobRequest) {
@@ -91,8 +85,9 @@ export class Tracer {
     const [path] = failDataKeys([file]);
     const suspects: Sources['suspects'] = [];
     for (const job of jobs) {
-      const all = job.keptChunks === undefined ? null : await this.#rejectionsOf(job);
-      if (all === null || Object.hasOwn(all, path)) suspects.push({ job: placeOf(job).from, rejected: all?.[path] });
+      const all = await this.#rejectsOf(job);
+      const rejected = await all?.(path);
+      if (all === undefined || rejected !== undefined) suspects.push({ job: placeOf(job).from, rejected });
     }
     return { suspects, isInferred };
   }
@@ -134,11 +129,11 @@ export class Tracer {
     return { jobs: canInfer ? jobs.filter(({ hasRejects }) => hasRejects) : [], isInferred: true };
   }
 
-  #rejectionsOf({ number }: PastJob): Promise<PastRejections | null> {
-    const key = historyKey(this.#request.import.space, number, 'rejected');
-    const rejections = this.#rejections.get(number) ?? readJson<PastRejections | null>(this.#place.host.memory, key);
-    this.#rejections.set(number, rejections);
-    return rejections;
+  #rejectsOf(job: PastJob): Promise<PastRejects | undefined> {
+    const rejects =
+      this.#rejections.get(job.number) ?? openRejects(this.#place.host.memory, this.#request.import.space, job);
+    this.#rejections.set(job.number, rejects);
+    return rejects;
   }
 }
 

@@ -1,5 +1,6 @@
 import type { Contract } from '../../engine/pipeline.ts';
 import type { CheckedChunk } from '../check/contract.ts';
+import type { Exchange } from '../merge/exchanges.ts';
 import type { ChunkSet } from '../shared/chunk-set.ts';
 
 /** How often something was found, and one case of it in words. */
@@ -10,11 +11,11 @@ export interface Finding {
 
 declare module '../../engine/task.ts' {
   interface Specs {
-    /** The partitions of these steps are numbered end to end. */
-    digest: CheckedChunk & { readonly resolves: readonly string[] };
+    /** The lists of repeats of each resolve step, whose partitions are numbered end to end. */
+    digest: CheckedChunk & { readonly lists: readonly (Exchange & { readonly partitions: number })[] };
     match: {
       readonly plan: string;
-      readonly digests: string;
+      readonly digests: Exchange;
       readonly partition: number;
       /** How many repeated keys the partition has. */
       readonly keys: number;
@@ -22,9 +23,10 @@ declare module '../../engine/task.ts' {
     };
   }
   interface Results {
-    digest: { readonly output: string };
+    digest: { readonly output: string; readonly chunk: number; readonly bytes: number };
     match: {
       readonly output: string;
+      readonly bytes: number;
       /** The chunks for which it has reasons. */
       readonly touched: ChunkSet;
       /** The rows whose values another row of the same edge would replace, unasked. */

@@ -1,114 +1,135 @@
-import pMap from 'p-map';
-import { wordLists } from '../../base/word-list.ts';
+import { sumOf } from '../../base/counts.ts';
+import { type WordList, wordLists, wordsOf } from '../../base/word-list.ts';
+import { type KeptVisitor, visitKeptWrites } from '../../convert/chosen-writes.ts';
 import { visitChosenRows } from '../../convert/chunk.ts';
 import type { CompiledMapping, PropertySet } from '../../convert/compile.ts';
-import { ValueDigest } from '../../convert/value-digest.ts';
+import type { RowChecker } from '../../convert/row-checker.ts';
+import type { StatementKind } from '../../convert/statement.ts';
 import type { TaskContext } from '../../engine/context.ts';
 import type { Results } from '../../engine/task.ts';
 import type { Scanner } from '../../formats/csv/scanner.ts';
-import { choosesPropertiesByRow } from '../../mapping/bind/default-mode.ts';
+import type { BoundMapping } from '../../mapping/bind/binding.ts';
 import { columnsOf } from '../../mapping/columns.ts';
-import { isDelete, Op } from '../../mapping/op.ts';
-import { readCheckSummary } from '../check/checked-file.ts';
+import type { Op } from '../../mapping/op.ts';
+import { rowsRead } from '../../report/tally.ts';
+import { type CheckSummary, readCheckSummary } from '../check/checked-file.ts';
+import { readSectionOfAll } from '../merge/pieces.ts';
 import type { Plan } from '../plan.ts';
-import { ChunkRepeats, readRepeats } from '../resolve/repeat-list.ts';
+import { ChunkRepeats } from '../resolve/repeat-list.ts';
 import { chunkInput } from '../shared/chunk-rows.ts';
-import { hasChunk } from '../shared/chunk-set.ts';
-import { IO_CONCURRENCY, readPlan, writeSections } from '../shared/work-files.ts';
-import { pushRecord } from './digest-record.ts';
+import { readPlan, writeSections } from '../shared/work-files.ts';
+import { DigestFlag, pushHead } from './digest-record.ts';
 import { guardsValues } from './key-rules.ts';
+import { type HashPlan, hashesCells, PartHasher } from './part-hasher.ts';
 
 /** With the padding and the `.0` that an id among integers may have. */
 const INTEGER = /^\s*[+-]?\d+(\.0+)?\s*$/;
 
-/** Hashes the values of a chunk's writes whose keys are repeated, and files them by their keys' partitions. */
+/**
+ * Hashes the values of a chunk's writes whose keys are repeated, and files them by their keys' partitions. It takes
+ * them from what the check converted, and reads the chunk only if that is gone or does not say enough.
+ */
 export async function digest(context: TaskContext<'digest'>): Promise<Results['digest']> {
-  const { ledger, spec, store, outputKey } = context;
+  const { host, spec, store, outputKey } = context;
   const plan = await readPlan(context, spec.plan);
-  const partitions = (await Promise.all(spec.resolves.map((step) => ledger.resultsOf<'resolve'>(step)))).flat();
-  const listed = await pMap(
-    partitions,
-    ({ output, repeats }) =>
-      hasChunk(repeats.chunks, spec.index) ? readRepeats(store, output, spec.index) : new Int32Array(),
-    { concurrency: IO_CONCURRENCY },
-  );
-  const wanted = new ChunkRepeats(listed);
+  const wanted = new ChunkRepeats();
+  let partitions = 0;
+  for (const list of spec.lists) {
+    for (const { origin, bytes } of await readSectionOfAll(context, list, spec.index))
+      wanted.add(partitions + origin, wordsOf(bytes));
+    partitions += list.partitions;
+  }
 
-  const sections = wordLists(partitions.length);
-  const hasher = new PartHasher(plan);
-  const input = chunkInput(context, plan, spec.chunk, (await readCheckSummary(store, spec.checked)).checksums);
-  await visitChosenRows(input, wanted.rows, (scanner, row, range) => {
-    const { checker } = input.ranges[range];
-    const file = spec.chunk.firstFile + range;
-    const own = wanted.writesOf(row);
-    checker.select(scanner);
-    for (const { mapping, writeIndex, row: made } of checker.rowWrites) {
-      if (own[writeIndex] === undefined) continue;
-      const { key, isHeld, partition } = own[writeIndex];
-      const cells = made ?? scanner;
-      const op = mapping.opOf(cells) ?? Op.insert;
-      const parts = isDelete(op) ? [] : hasher.partsOf(mapping, cells);
-      const hasIntegerId = isIntegerId(mapping, cells);
-      pushRecord(sections[partition], { key, row, writeIndex, isHeld, file, op, parts, hasIntegerId });
+  const summary = await readCheckSummary(store, spec.checked);
+  const digester = new Digester(plan, summary, wanted, partitions);
+  const keptAt = host.scratch && { scratch: host.scratch, key: spec.checked };
+  if (digester.needsCells || !(await visitKeptWrites({ ...summary, keptAt }, wanted.heads, digester))) {
+    const input = chunkInput(context, plan, spec.chunk, summary.checksums);
+    await visitChosenRows(input, wanted.rows(), (scanner, row, range) =>
+      digester.takeRow(scanner, row, spec.chunk.firstFile + range, input.ranges[range].checker),
+    );
+  }
+  const sections = digester.byPartition.map((list) => list.toBuffer());
+  await writeSections(store, outputKey, sections);
+  return { output: outputKey, chunk: spec.index, bytes: sumOf(sections, ({ length }) => length) };
+}
+
+interface Range {
+  readonly file: number;
+  readonly mappings: readonly BoundMapping[];
+  /** The first row of the next range. */
+  readonly end: number;
+}
+
+class Digester implements KeptVisitor {
+  readonly byPartition: readonly WordList[];
+  /** Only its cell can say whether an id is an integer, which matters if it has several tags. */
+  readonly needsCells: boolean;
+  readonly #wanted: ChunkRepeats;
+  readonly #hasher: PartHasher;
+  readonly #ranges: readonly Range[];
+  readonly #plans = new Map<BoundMapping, Map<StatementKind | PropertySet | undefined, HashPlan>>();
+  #range = 0;
+
+  constructor(plan: Plan, { ranges }: CheckSummary, wanted: ChunkRepeats, partitions: number) {
+    this.byPartition = wordLists(partitions);
+    this.#wanted = wanted;
+    this.#hasher = new PartHasher(plan);
+    let end = 0;
+    this.#ranges = ranges.map(({ file, rows }) => {
+      end += rowsRead(rows);
+      return { file, mappings: plan.bindings[plan.files[file].binding].mappings, end };
+    });
+    const mappings = [...new Set(this.#ranges.map((range) => range.mappings))].flat();
+    this.needsCells = mappings.some(hashesCells) || (wanted.hasMixed && mappings.some(({ kind }) => kind === 'vertex'));
+  }
+
+  takeWrite(text: Buffer, start: number, row: number, writeIndex: number, kind: StatementKind): void {
+    const listed = this.#wanted.find(row, writeIndex);
+    if (listed === 0) return;
+    if (this.#range > 0 && row < this.#ranges[this.#range - 1].end) this.#range = 0;
+    while (row >= this.#ranges[this.#range].end) this.#range++;
+    const { file, mappings } = this.#ranges[this.#range];
+    const mapping = mappings[writeIndex % mappings.length];
+    const plan = this.#plans.get(mapping)?.get(kind) ?? this.#plan(mapping, kind, kind.props);
+    this.#hasher.append(plan, text, start, undefined, this.#open(listed, row, file, kind.op, mapping, plan));
+  }
+
+  takeRow(scanner: Scanner, row: number, file: number, checker: RowChecker): void {
+    // The load will say that the import's own code no longer gives what it gave.
+    if (checker.check(scanner) !== undefined) return;
+    for (const { mapping, writeIndex, row: cells = scanner, op, properties, text, start } of checker.rowWrites) {
+      const listed = this.#wanted.find(row, writeIndex);
+      if (listed === 0) continue;
+      const { definition } = mapping;
+      const plan =
+        this.#plans.get(definition)?.get(properties) ??
+        this.#plan(definition, properties, properties?.properties.map(({ position }) => position) ?? []);
+      const flags = this.#wanted.isMixed(listed) && isIntegerId(mapping, cells) ? DigestFlag.integerId : 0;
+      this.#hasher.append(plan, text.bytes, start, cells, this.#open(listed, row, file, op, definition, plan, flags));
     }
-  });
-  const bytes = sections.map((list) => list.toBuffer());
-  await writeSections(store, outputKey, bytes);
-  return { output: outputKey };
+  }
+
+  /** Starts a record, and returns the list that its parts are to follow in. */
+  #open(listed: number, row: number, file: number, op: Op, mapping: BoundMapping, plan: HashPlan, more = 0): WordList {
+    const wanted = this.#wanted;
+    const flags =
+      (wanted.isHeld(listed) ? DigestFlag.held : 0) |
+      (wanted.isMixed(listed) ? DigestFlag.mixed : 0) |
+      (guardsValues(mapping) ? DigestFlag.guarded : 0);
+    const list = this.byPartition[wanted.partition(listed)];
+    pushHead(list, wanted.key(listed), row, wanted.writeIndex(listed), file, op | flags | more, plan.parts.length);
+    return list;
+  }
+
+  #plan(mapping: BoundMapping, key: StatementKind | PropertySet | undefined, positions: readonly number[]): HashPlan {
+    const plan = this.#hasher.planFor(mapping, positions);
+    this.#plans.set(mapping, (this.#plans.get(mapping) ?? new Map()).set(key, plan));
+    return plan;
+  }
 }
 
 function isIntegerId({ definition }: CompiledMapping, row: Scanner): boolean {
   const columns = definition.kind === 'vertex' ? columnsOf(definition.id) : [];
   return columns.length === 1 && INTEGER.test(row.text(columns[0]));
-}
-
-/**
- * Two rows of an edge disagree only in properties that both set. So an element's properties are hashed in parts that
- * each mapping sets whole or not at all, and most elements have one part.
- */
-class PartHasher {
-  readonly #plan: Plan;
-  readonly #digests = new Map<PropertySet, { part: number; digest: ValueDigest }[]>();
-  readonly #parts = new Map<number, number[]>();
-
-  constructor(plan: Plan) {
-    this.#plan = plan;
-  }
-
-  partsOf(mapping: CompiledMapping, row: Scanner): number[] {
-    const words: number[] = [];
-    for (const { part, digest } of this.#digestsOf(mapping.definition.element, mapping.propertiesOf(row))) {
-      digest.take(row);
-      words.push(part, digest.halves[0], digest.halves[1]);
-    }
-    return words;
-  }
-
-  #digestsOf(element: number, set: PropertySet): { part: number; digest: ValueDigest }[] {
-    const known = this.#digests.get(set);
-    if (known !== undefined) return known;
-    const partAt = this.#parts.get(element) ?? this.#divide(element);
-    this.#parts.set(element, partAt);
-    const digests = [...new Set(set.properties.map(({ position }) => partAt[position]))]
-      .sort((a, b) => a - b)
-      .map((part) => ({
-        part,
-        digest: new ValueDigest(set.properties.filter(({ position }) => partAt[position] === part)),
-      }));
-    this.#digests.set(set, digests);
-    return digests;
-  }
-
-  /** The part of each of the element's properties. */
-  #divide(element: number): number[] {
-    const guarded = this.#plan.bindings
-      .flatMap(({ mappings }) => mappings)
-      .filter((mapping) => mapping.element === element && guardsValues(mapping));
-    const { props } = this.#plan.schema.elements[element];
-    if (guarded.some(choosesPropertiesByRow)) return [...props.keys()];
-    const setters = props.map(({ name }) =>
-      guarded.map((mapping) => Number(mapping.props.some((prop) => prop.name === name))).join(''),
-    );
-    return setters.map((own) => setters.indexOf(own));
-  }
 }

@@ -1,6 +1,7 @@
 import { sumOf } from '../../base/counts.ts';
-import { runAll, type Script } from '../../engine/replay.ts';
+import { resultsOf, runAll, type Script } from '../../engine/replay.ts';
 import type { Ending, JobOptions } from '../../engine/state.ts';
+import type { Specs } from '../../engine/task.ts';
 import { type Planning, runOnChunks } from '../planning.ts';
 import { unionOf } from '../shared/chunk-set.ts';
 import type { Finding } from './contract.ts';
@@ -10,16 +11,25 @@ import type { Finding } from './contract.ts';
  * collapse rows or merge vertices, and nobody asked for that.
  */
 export function* matchRepeats(planning: Planning, options: JobOptions): Script<Ending | undefined> {
-  const { name, plan, chunks, evidence, resolved } = planning;
+  const { name, plan, chunks, resolved } = planning;
   const holders = planning.chunksIn(unionOf(resolved.map(({ repeats }) => repeats.chunks)));
   if (holders.length === 0) return undefined;
-  const [digests, step] = [`${name}/digest`, `${name}/match`];
-  yield* runOnChunks(digests, 'digest', holders, { resolves: evidence.resolves });
+  const lists: Specs['digest']['lists'][number][] = [];
+  for (const { step, results } of planning.resolutions) {
+    const exchange = { of: 'repeats', step, skip: 0 } as const;
+    const merged = yield* planning.merge(`repeats-${lists.length}`, exchange, results, chunks.length);
+    lists.push({ ...exchange, merged, partitions: results.length });
+  }
+  // Steps of an earlier release, whose hashes differ, have other names.
+  const [hashes, step] = [`${name}/digest-values`, `${name}/match-values`];
+  const digested = resultsOf(yield* runOnChunks(hashes, 'digest', holders, { lists }));
+  const files = { of: 'digests', step: hashes, skip: 0 } as const;
+  const digests = { ...files, merged: yield* planning.merge('digests', files, digested, resolved.length) };
   const specs = resolved
     .map(({ repeats: { keys } }, partition) => ({ plan, digests, partition, keys, chunks: chunks.length }))
     .filter(({ keys }) => keys > 0);
   const results = yield* runAll(step, 'match', specs);
-  planning.matched = step;
+  yield* planning.takeMatches(step, results);
 
   const edges = together(results.map(({ lostEdges }) => lostEdges));
   const unique = together(results.map(({ lostUnique }) => lostUnique));

@@ -2,6 +2,7 @@ import type { ElementKind } from '../../config/model.ts';
 import type { Contract } from '../../engine/pipeline.ts';
 import type { BucketRange, CheckedChunk } from '../check/contract.ts';
 import type { Evidence, LoadStep } from '../load/contract.ts';
+import type { Merged } from '../merge/exchanges.ts';
 import type { ChunkSet } from '../shared/chunk-set.ts';
 import type { RepeatCounts } from './repeat-list.ts';
 
@@ -19,8 +20,10 @@ declare module '../../engine/task.ts' {
       /** The step that held back a repair's outdated writes. */
       readonly judged?: string;
       readonly loads: readonly LoadStep[];
+      /** Its keys, if they were merged. */
+      readonly merged?: Merged;
     };
-    mark: CheckedChunk & { readonly chunks: number; readonly resolve: string };
+    mark: CheckedChunk & { readonly chunks: number; readonly resolve: string; readonly merged?: Merged };
     count: CheckedChunk & { readonly evidence: Evidence };
     tally: {
       readonly plan: string;
@@ -29,11 +32,14 @@ declare module '../../engine/task.ts' {
       readonly resolve: string;
       /** The step that noted the vertices of rejected rows. */
       readonly settles: string;
+      readonly mergedEnds?: Merged;
+      readonly mergedVertices?: Merged;
     };
   }
   interface Results {
     resolve: {
       readonly output: string;
+      readonly bytes?: { readonly verdicts: number; readonly missing: number };
       /** The chunks with any verdict. */
       readonly touched: ChunkSet;
       /** For each round after the first, the chunks that write in it. */

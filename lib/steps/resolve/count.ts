@@ -5,14 +5,24 @@ import { Verdicts } from './verdicts.ts';
 
 /** Turns a chunk's verdicts, which are by mapping, into the counts by row that budgets are set in. */
 export async function count(context: TaskContext<'count'>): Promise<Results['count']> {
-  const verdicts = await Verdicts.read(context, context.spec);
+  return countRows(await Verdicts.read(context, context.spec));
+}
+
+function countRows(verdicts: Verdicts): Results['count'] {
   const counts = { rejected: 0, badEntries: 0, orphanEdges: 0 };
-  for (let row = 0; row < verdicts.rowLimit; row++) {
-    const own = verdicts.ofRow(row);
-    if (own.some((verdict) => verdict & ORPHAN_FLAGS)) counts.orphanEdges++;
-    if (!own.some(isRejection)) continue;
+  for (let row = verdicts.nextException(0); row < verdicts.rowLimit; row = verdicts.nextException(row + 1)) {
+    if (verdicts.some(row, isOrphan)) counts.orphanEdges++;
+    if (!verdicts.some(row, isRejection)) continue;
     counts.rejected++;
-    if (!own.some((verdict) => fateOf(verdict) === Fate.orphan)) counts.badEntries++;
+    if (!verdicts.some(row, isRejectedOrphan)) counts.badEntries++;
   }
   return counts;
+}
+
+function isOrphan(verdict: number): boolean {
+  return (verdict & ORPHAN_FLAGS) !== 0;
+}
+
+function isRejectedOrphan(verdict: number): boolean {
+  return fateOf(verdict) === Fate.orphan;
 }

@@ -1,11 +1,11 @@
-import pMap from 'p-map';
-import { idsIn, markOrphans } from '../../convert/keys/stored-key.ts';
+import { withOrphansMarked } from '../../convert/keys/id-groups.ts';
 import type { TaskContext } from '../../engine/context.ts';
 import type { Results } from '../../engine/task.ts';
-import { keySections, writeEdgeKeys } from '../check/checked-file.ts';
-import { hasChunk } from '../shared/chunk-set.ts';
-import { IO_CONCURRENCY, readPlan, readSection, readSections } from '../shared/work-files.ts';
-import { missingSection } from './resolved-file.ts';
+import { edgeSections, writeEdgeKeys } from '../check/checked-file.ts';
+import { missingIdsOf } from '../merge/exchanges.ts';
+import { readSectionOfAll } from '../merge/pieces.ts';
+import { readOffsets, readPlan } from '../shared/work-files.ts';
+import { fillFrom } from './partition-keys.ts';
 
 /**
  * Copies a chunk's edge keys with their missing endpoints marked. Vertices and edges are partitioned differently,
@@ -14,20 +14,13 @@ import { missingSection } from './resolved-file.ts';
 export async function mark(context: TaskContext<'mark'>): Promise<Results['mark']> {
   const { spec, store, outputKey } = context;
   const plan = await readPlan(context, spec.plan);
-  const missing = await readMissing(context);
-  const all = { from: 0, to: plan.buckets };
-  const edges = await readSections(store, spec.checked, ...keySections('edge', all, plan.buckets));
-  markOrphans(edges, missing);
-  await writeEdgeKeys(store, outputKey, edges);
+  const missing = (
+    await readSectionOfAll(context, missingIdsOf(spec.resolve, spec.chunks, spec.merged), spec.index)
+  ).map(({ bytes }) => bytes);
+  const offsets = await readOffsets(store, spec.checked, ...edgeSections(plan.buckets));
+  const [start, end] = [offsets[0], offsets[plan.buckets]];
+  const sizes = offsets.slice(1).map((next, at) => next - offsets[at]);
+  const edges = { size: end - start, read: (into: Buffer) => fillFrom(store, spec.checked, start, into) };
+  await withOrphansMarked(edges, missing, (marked) => writeEdgeKeys(store, outputKey, sizes, marked));
   return { output: outputKey };
-}
-
-async function readMissing({ ledger, store, spec }: TaskContext<'mark'>): Promise<Set<string>> {
-  const partitions = await ledger.resultsOf<'resolve'>(spec.resolve);
-  const sections = await pMap(
-    partitions.filter(({ missing }) => hasChunk(missing, spec.index)),
-    ({ output }) => readSection(store, output, missingSection(spec.chunks, spec.index)),
-    { concurrency: IO_CONCURRENCY },
-  );
-  return new Set(sections.flatMap((section) => [...idsIn(section)]));
 }

@@ -4,7 +4,7 @@ import { MAX_ROUNDS, VerdictFlag } from '../../convert/verdict.ts';
 import { JobFailure, type TaskContext } from '../../engine/context.ts';
 import type { Results } from '../../engine/task.ts';
 import { isConditional, Op } from '../../mapping/op.ts';
-import { idText } from '../../nebula/ngql/literals.ts';
+import { RESOLVED } from '../merge/exchanges.ts';
 import { orphanPolicyOf } from '../options.ts';
 import type { Plan } from '../plan.ts';
 import { readHeldWrites } from '../repair/judge.ts';
@@ -13,9 +13,9 @@ import { readPlan, readSection } from '../shared/work-files.ts';
 import { findMissingEndpoints, type Vanishing } from './endpoints.ts';
 import { Existence, type ExistenceQuestion } from './existence.ts';
 import { partitionInput } from './partition-keys.ts';
+import { resolvePlainInserts } from './plain-inserts.ts';
 import { ResolveOutput } from './resolve-output.ts';
-import { RESOLVED } from './resolved-file.ts';
-import { type Chain, chainsOf, type KeyPlan, planInserts, planKey } from './rounds.ts';
+import { type Chain, chainsOf, type KeyPlan, planKey } from './rounds.ts';
 import { readRefusals } from './verdicts.ts';
 
 /** For one partition of keys: which writes to send and in which round, which to skip, and which vertices are missing. */
@@ -25,19 +25,20 @@ export async function resolve(context: TaskContext<'resolve'>): Promise<Results[
   const facts = spec.facts === undefined ? undefined : await readSection(store, spec.facts, RESOLVED.facts);
   const held = await readHeldWrites(context, spec.judged);
   const isEdge = spec.element === 'edge';
+  const rejectOrphans = orphanPolicyOf(plan.import.settings) === 'reject';
   const input = await partitionInput(context, plan);
   return withKeyBucket(input, { isEdge, refusals: await refusalRounds(context), held }, (bucket) => {
-    const output = new ResolveOutput(isEdge, input.offsets.length, plan.buckets);
+    const output = new ResolveOutput(isEdge, facts === undefined, input.chunks, plan);
     return withGraph(context, plan.import, {}, async (graph) => {
       const existence = new Existence(plan, graph, facts);
       for (let at = 0; at < spec.partition.to - spec.partition.from; at++) {
         bucket.fill(at);
-        const groups = bucket.groups();
-        const vanishing = await resolveBucket(bucket, groups, plan, existence, output);
-        if (facts === undefined) for (const group of groups) output.repeats.add(bucket, group);
+        const groups = resolvePlainInserts(bucket, rejectOrphans, output);
+        const vanishing = await resolveGroups(bucket, groups, plan, existence, output);
+        for (const group of groups) output.repeats?.add(bucket, group);
         if (!isEdge) await findMissingEndpoints(bucket, vanishing, existence, output.missingByChunk);
       }
-      return output.write(store, context.outputKey, existence.facts);
+      return output.write(store, context.outputKey, existence.facts, context.state().limits);
     });
   });
 }
@@ -56,7 +57,7 @@ async function refusalRounds({ ledger, store, spec }: TaskContext<'resolve'>): P
 }
 
 /** Returns the keys that the job may leave with no tag. */
-async function resolveBucket(
+async function resolveGroups(
   bucket: KeyBucket,
   groups: readonly number[][],
   plan: Plan,
@@ -65,26 +66,20 @@ async function resolveBucket(
 ): Promise<Vanishing> {
   const rejectOrphans = orphanPolicyOf(plan.import.settings) === 'reject';
   const note = (group: readonly number[], chains: readonly Chain[]): void => {
-    for (const write of group) output.addVerdict(bucket, write);
+    for (const write of group) output.addVerdict(bucket, write, bucket.verdicts[write]);
     for (const { element, writes } of chains) {
       let count = 1;
       for (const write of writes) if (bucket.verdicts[write] & VerdictFlag.duplicate) count++;
-      if (count > 1)
-        output.duplicates.push({
-          id: idText(bucket.literal(group[0])),
-          tag: plan.schema.elements[element].name,
-          count,
-        });
+      if (count > 1) output.addDuplicate(bucket, group[0], element, count);
     }
   };
   const involved: { key: number; group: number[]; chains: Chain[] }[] = [];
   const vanishing: Vanishing = new Map();
   for (const all of groups) {
     const group = all.filter((write) => bucket.heldAs(write) === undefined);
-    for (const write of all) if (bucket.heldAs(write) !== undefined) output.addVerdict(bucket, write);
+    for (const write of all)
+      if (bucket.heldAs(write) !== undefined) output.addVerdict(bucket, write, bucket.verdicts[write]);
     if (group.length === 0) vanishing.set(all[0], []);
-    else if (planInserts(bucket, group, rejectOrphans))
-      note(group, [{ element: bucket.element(group[0]), writes: group }]);
     else involved.push({ key: all[0], group, chains: chainsOf(bucket, group) });
   }
 

@@ -1,17 +1,8 @@
 import { sumOf } from '../../base/counts.ts';
 import type { ObjectStore } from '../../base/object-store.ts';
 import type { DuplicateId, MissingVertex } from '../../report/report.ts';
+import { RESOLVED } from '../merge/exchanges.ts';
 import { jsonBytes, jsonLines, readSection } from '../shared/work-files.ts';
-
-/**
- * A resolve's work file: what existed before the job, a ranked list, each chunk's verdicts, then missing vertices.
- * Those are filed by the chunk that names them after vertices, and by bucket, once for each orphan, after edges.
- */
-export const RESOLVED = { facts: 0, list: 1, verdicts: 2 } as const;
-
-export function missingSection(chunks: number, position: number): number {
-  return RESOLVED.verdicts + chunks + position;
-}
 
 /** A part of a list of ids with counts, and the head of it. */
 export interface RankedList<T> {

@@ -83,23 +83,6 @@ export function planKey(
   };
 }
 
-/** The same, and quicker, for inserts of one tag or edge that nothing refuses. False for any other writes. */
-export function planInserts(writes: Writes, group: readonly number[], rejectOrphans: boolean): boolean {
-  const element = writes.element(group[0]);
-  for (const write of group) {
-    const isRefused = writes.refusedIn(write) !== undefined || (rejectOrphans && writes.orphanFlags(write) !== 0);
-    if (isRefused || writes.op(write) !== Op.insert || writes.element(write) !== element) return false;
-  }
-  let hasBeenWritten = false;
-  for (const write of group) {
-    const counts = writes.countsAsDuplicate(write);
-    const fate = write === group[group.length - 1] ? writes.orphanFlags(write) : Fate.superseded;
-    writes.verdicts[write] = fate | (counts && hasBeenWritten ? VerdictFlag.duplicate : 0);
-    hasBeenWritten ||= counts;
-  }
-  return true;
-}
-
 /** Replays the rounds so far: each refusal ends a pass, and the next goes on from the following round without it. */
 function planChain(
   writes: Writes,

@@ -1,55 +1,68 @@
-import pMap from 'p-map';
-import { idsIn, literalOfId } from '../../convert/keys/stored-key.ts';
+import { type IdGroups, NONE, withIdGrouper } from '../../convert/keys/id-groups.ts';
+import { idTextAt } from '../../convert/keys/stored-key.ts';
 import type { TaskContext } from '../../engine/context.ts';
 import type { Results } from '../../engine/task.ts';
-import { idText } from '../../nebula/ngql/literals.ts';
 import type { MissingInRejectedRows, MissingVertex } from '../../report/report.ts';
-import { readRejectedVertices } from '../settle/rejected-vertices.ts';
-import { IO_CONCURRENCY, jsonBytes, readPlan, readSections, writeSections } from '../shared/work-files.ts';
+import { orphanEndsOf, rejectedVerticesOf } from '../merge/exchanges.ts';
+import { readSectionsOfAll } from '../merge/pieces.ts';
+import type { RejectedVertex } from '../settle/rejected-vertices.ts';
+import { jsonBytes, readPlan, writeSections } from '../shared/work-files.ts';
 import { sumOfMissing } from './rejected-share.ts';
-import { missingSection, writeRankedList } from './resolved-file.ts';
+import { writeRankedList } from './resolved-file.ts';
 
 /** Counts the orphans that name each missing vertex of one partition, and finds the rejected rows that have those. */
 export async function tally(context: TaskContext<'tally'>): Promise<Results['tally']> {
-  const { ledger, store, spec, outputKey } = context;
-  const [from, to] = [spec.partition.from, spec.partition.to].map((bucket) => missingSection(spec.chunks, bucket));
-  const parts: Buffer[][] = [];
-  for (const { output, orphans } of await ledger.resultsOf<'resolve'>(spec.resolve)) {
-    if (orphans > 0) parts.push(await readSections(store, output, from, to));
-  }
+  const { store, spec, outputKey } = context;
+  const ends = await readSectionsOfAll(
+    context,
+    orphanEndsOf(spec.resolve, spec.chunks, spec.mergedEnds),
+    spec.partition,
+  );
   const rejectedIn = await rejectedPlaces(context);
-  let share: MissingInRejectedRows | undefined;
-  function* buckets(): Generator<MissingVertex[]> {
-    for (let bucket = 0; bucket < to - from; bucket++) {
-      const counts = new Map<string, number>();
-      for (const sections of parts) for (const id of idsIn(sections[bucket])) counts.set(id, (counts.get(id) ?? 0) + 1);
-      const places = rejectedIn(bucket);
-      yield Array.from(counts, ([stored, count]) => {
-        const id = idText(literalOfId(stored));
-        const rejectedAt = places.get(id);
-        if (rejectedAt)
-          share = sumOfMissing([share, { vertices: 1, edgeEnds: count, example: { id, count, ...rejectedAt } }]);
-        return { id, count, rejectedAt };
-      });
+  const shares: MissingInRejectedRows[] = [];
+  const list = await withIdGrouper((group) => {
+    function* buckets(): Generator<MissingVertex[]> {
+      for (const [bucket, pieces] of ends.entries())
+        yield countMentions(group(pieces.map(({ bytes }) => bytes)), rejectedIn(bucket), shares);
     }
-  }
-  const list = await writeRankedList(store, outputKey, buckets());
+    return writeRankedList(store, outputKey, buckets());
+  });
+  const share = sumOfMissing(shares);
   await writeSections(store, outputKey, [share ? jsonBytes(share) : Buffer.alloc(0), list]);
   return { output: outputKey };
+}
+
+/** Adds to `shares` each missing vertex that has a place among the rejected rows. */
+function countMentions(
+  ids: IdGroups,
+  places: ReadonlyMap<string, MissingVertex['rejectedAt']>,
+  shares: MissingInRejectedRows[],
+): MissingVertex[] {
+  const missing: MissingVertex[] = [];
+  for (const first of ids.firsts()) {
+    let count = 0;
+    for (let mention = first; mention !== NONE; mention = ids.next(mention)) count++;
+    const id = idTextAt(ids.bytes, ids.id(first));
+    const rejectedAt = places.size > 0 ? places.get(id) : undefined;
+    if (rejectedAt) shares.push({ vertices: 1, edgeEnds: count, example: { id, count, ...rejectedAt } });
+    missing.push({ id, count, rejectedAt });
+  }
+  return missing;
 }
 
 /** For each bucket of the partition, the first rejected row of each id. */
 async function rejectedPlaces(
   context: TaskContext<'tally'>,
 ): Promise<(bucket: number) => Map<string, MissingVertex['rejectedAt']>> {
-  const { ledger, store, spec } = context;
+  const { spec } = context;
   const { files } = await readPlan(context, spec.plan);
-  const keys = (await ledger.tasksOf<'settle'>(spec.settles)).flatMap(({ result }) => result?.rejectedVertices ?? []);
-  const chunks = await pMap(keys, (key) => readRejectedVertices(store, key, spec.partition), {
-    concurrency: IO_CONCURRENCY,
-  });
+  const vertices = await readSectionsOfAll(
+    context,
+    rejectedVerticesOf(spec.settles, spec.mergedVertices),
+    spec.partition,
+  );
   return (bucket) => {
-    const lastFirst = chunks.flatMap((verticesIn) => verticesIn(bucket)).reverse();
+    const lastFirst = vertices[bucket].flatMap(({ bytes }): RejectedVertex[] => JSON.parse(bytes.toString())).reverse();
     return new Map(lastFirst.map(([id, file, line]) => [id, { file: files[file].name, line }]));
   };
 }

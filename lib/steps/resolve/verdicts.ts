@@ -1,6 +1,5 @@
-import pMap from 'p-map';
 import type { ObjectStore } from '../../base/object-store.ts';
-import { WordList, wordsOf } from '../../base/word-list.ts';
+import { wordsOf } from '../../base/word-list.ts';
 import type { ElementKind } from '../../config/model.ts';
 import { writeKey } from '../../convert/keys/write-record.ts';
 import { Fate, isRejection, roundOf, VERDICT_BITS } from '../../convert/verdict.ts';
@@ -9,9 +8,10 @@ import { type Results, taskId } from '../../engine/task.ts';
 import { readBadRows } from '../check/checked-file.ts';
 import type { CheckedChunk } from '../check/contract.ts';
 import type { Evidence } from '../load/contract.ts';
-import { hasChunk } from '../shared/chunk-set.ts';
-import { IO_CONCURRENCY, readJson, readSection } from '../shared/work-files.ts';
-import { RESOLVED } from './resolved-file.ts';
+import { verdictsOf } from '../merge/exchanges.ts';
+import { readSectionOfAll } from '../merge/pieces.ts';
+import { readJson } from '../shared/work-files.ts';
+import { WriteTable } from './write-table.ts';
 
 /** A write that the server would not take. */
 export interface Refusal {
@@ -20,15 +20,14 @@ export interface Refusal {
   readonly message: string;
 }
 
-const BAD_ROW = -1;
-const VERDICT_MASK = (1 << VERDICT_BITS) - 1;
+/** In place of the verdict of a bad row's first write. No real one has every bit set. */
+const BAD_ROW = (1 << VERDICT_BITS) - 1;
+/** Past every chunk's last row, and still a small integer to the engine. */
+const NO_ROW = 2 ** 30 - 1;
 
 /** All that is known of one chunk's rows beyond their bytes. */
 export class Verdicts {
-  /** For each row: 0, `BAD_ROW`, or where its latest entry ends. */
-  readonly #heads = new WordList();
-  /** Pairs of words: a write index with its verdict, then where the row's entry before it ends. */
-  readonly #entries = new WordList();
+  readonly #table = new WriteTable();
   readonly #messages = new Map<number, string>();
   /** For each round: all its writes, or those that were reached. */
   readonly #confirmed: Record<ElementKind, ('all' | Set<number>)[]> = { vertex: [], edge: [] };
@@ -39,16 +38,15 @@ export class Verdicts {
   ): Promise<Verdicts> {
     const { index, evidence } = chunk;
     const verdicts = new Verdicts();
-    for (const row of await readBadRows(store, chunk.checked)) verdicts.#setHead(row, BAD_ROW);
+    verdicts.#addBadRows(await readBadRows(store, chunk.checked));
 
-    const partitions = (await Promise.all(evidence.resolves.map((step) => ledger.resultsOf<'resolve'>(step)))).flat();
-    const sections = await pMap(
-      partitions.filter(({ touched }) => hasChunk(touched, index)),
-      ({ output }) => readSection(store, output, RESOLVED.verdicts + index),
-      { concurrency: IO_CONCURRENCY },
-    );
-    for (const words of sections.map(wordsOf)) {
-      for (let at = 0; at < words.length; at += 2) verdicts.#add(words[at], words[at + 1]);
+    for (const step of evidence.resolves) {
+      for (const { bytes } of await readSectionOfAll(
+        { ledger, store },
+        verdictsOf(step, evidence.merged?.[step]),
+        index,
+      ))
+        verdicts.#table.addAll(wordsOf(bytes));
     }
 
     for (const { name, element, round } of evidence.loads) {
@@ -57,7 +55,7 @@ export class Verdicts {
         verdicts.#confirmed[element][round] = result.isComplete ? 'all' : await writesBefore(store, result);
       }
       for (const { row, writeIndex, message } of await readRefusals(store, result)) {
-        verdicts.#add(row, (writeIndex << VERDICT_BITS) | Fate.refusedByServer);
+        verdicts.#table.add(row, (writeIndex << VERDICT_BITS) | Fate.refusedByServer);
         verdicts.#messages.set(writeKey(row, writeIndex), message);
       }
     }
@@ -66,44 +64,36 @@ export class Verdicts {
 
   /** No row from this one on is bad or has a verdict. */
   get rowLimit(): number {
-    return this.#heads.length;
+    return this.#table.rowLimit;
   }
 
-  /** The first row from this one on that is bad or has a verdict. */
+  /** The first row from this one on that is bad or has a verdict, or else `NO_ROW`. */
   nextException(row: number): number {
-    const { words, length } = this.#heads;
-    for (let at = row; at < length; at++) if (words[at] !== 0) return at;
-    return Infinity;
+    const next = this.#table.nextRow(row);
+    return next < this.#table.rowLimit ? next : NO_ROW;
   }
 
   isBad(row: number): boolean {
-    return this.#head(row) === BAD_ROW;
+    return this.#table.get(row, 0) === BAD_ROW;
   }
 
   of(row: number, writeIndex: number): number {
-    const entries = this.#entries.words;
-    for (let end = this.#head(row); end > 0; end = entries[end - 1]) {
-      if (entries[end - 2] >>> VERDICT_BITS === writeIndex) return entries[end - 2] & VERDICT_MASK;
-    }
-    return 0;
+    const verdict = this.#table.get(row, writeIndex);
+    return verdict === BAD_ROW ? 0 : verdict;
   }
 
-  /** The verdicts of all the row's mappings that have one. */
-  ofRow(row: number): number[] {
-    return this.slotsOf(row).map((writeIndex) => this.of(row, writeIndex));
+  /** Whether the verdict of any write of a good row passes a test. */
+  some(row: number, test: (verdict: number) => boolean): boolean {
+    return !this.isBad(row) && this.#table.some(row, test);
   }
 
-  /** Those of the row's writes that have a verdict. */
+  /** Those of a good row's writes that have a verdict. */
   slotsOf(row: number): number[] {
-    const entries = this.#entries.words;
-    const writeIndexes = new Set<number>();
-    for (let end = this.#head(row); end > 0; end = entries[end - 1])
-      writeIndexes.add(entries[end - 2] >>> VERDICT_BITS);
-    return [...writeIndexes];
+    return this.#table.writeIndexesOf(row);
   }
 
   isRejected(row: number): boolean {
-    return this.isBad(row) || this.ofRow(row).some(isRejection);
+    return this.isBad(row) || this.#table.some(row, isRejection);
   }
 
   /** Whether the graph has acknowledged a write that was to be sent. */
@@ -116,20 +106,8 @@ export class Verdicts {
     return this.#messages.get(writeKey(row, writeIndex));
   }
 
-  #head(row: number): number {
-    return row < this.#heads.length ? this.#heads.words[row] : 0;
-  }
-
-  #setHead(row: number, head: number): void {
-    const more = Math.max(0, row + 1 - this.#heads.length);
-    this.#heads.reserve(more)[row] = head;
-    this.#heads.length += more;
-  }
-
-  #add(row: number, entry: number): void {
-    this.#entries.push(entry);
-    this.#entries.push(this.#head(row));
-    this.#setHead(row, this.#entries.length);
+  #addBadRows(rows: Int32Array): void {
+    for (let at = rows.length - 1; at >= 0; at--) this.#table.add(rows[at], BAD_ROW);
   }
 }
 

@@ -15,6 +15,8 @@ declare module '../../engine/task.ts' {
       readonly output: string;
       /** In a job with orphans, the work file of the vertices that rejected rows would have made. */
       readonly rejectedVertices?: string;
+      /** How many rows were rejected, their size, and the work file that has them if there are any. */
+      readonly rejects?: { readonly key: string; readonly rows: number; readonly bytes: number };
     };
   }
 }

@@ -1,13 +1,34 @@
 import type { CheckedWrite } from '../../convert/row-checker.ts';
-import { Fate, fateOf, ORPHAN_FLAGS, VerdictFlag } from '../../convert/verdict.ts';
+import { Fate, fateOf, isRejection, ORPHAN_FLAGS, VerdictFlag } from '../../convert/verdict.ts';
 import { columnsOf, keyColumns } from '../../mapping/columns.ts';
 import type { RowFault } from '../../mapping/values/cell-writer.ts';
 import { idText } from '../../nebula/ngql/literals.ts';
+import type { Verdicts } from '../resolve/verdicts.ts';
+import type { Rejection } from '../shared/rejected-rows.ts';
 
 const SHOWN_ID = 100;
 
-/** Says why a write of a well-formed row was refused. `write` is from checking that row. */
-export function refusalFault(write: CheckedWrite, verdict: number, serverMessage: string | undefined): RowFault {
+/** Says why a well-formed row was rejected. `writes` are from checking it. */
+export function refusalOf(
+  writes: readonly CheckedWrite[],
+  verdicts: Verdicts,
+  row: number,
+  isPartlyWritten: boolean,
+): Rejection {
+  let main: RowFault | undefined;
+  let reason = '';
+  for (const write of writes) {
+    const verdict = verdicts.of(row, write.writeIndex);
+    if (!isRejection(verdict)) continue;
+    const fault = refusalFault(write, verdict, verdicts.serverMessage(row, write.writeIndex));
+    reason = main ? `${reason}; ${fault.message}` : fault.message;
+    if (main === undefined || (fault.code === 'orphan-edge' && main.code !== fault.code)) main = fault;
+  }
+  const { code, subject, column } = main as RowFault;
+  return { code, subject, column, reason: isPartlyWritten ? `${reason}; the rest of the row was written` : reason };
+}
+
+function refusalFault(write: CheckedWrite, verdict: number, serverMessage: string | undefined): RowFault {
   const { definition } = write.mapping;
   const { action, name: subject } = definition;
   const what = `${subject} ${describeKey(write)}`;

@@ -57,10 +57,15 @@ export function writeJoinedSections(
   sizes: readonly number[],
   pieces: readonly Buffer[],
 ): Promise<void> {
+  return store.write(key, [offsetTable(sizes), ...pieces]);
+}
+
+/** What stands before sections of these sizes. */
+export function offsetTable(sizes: readonly number[]): Buffer {
   const offsets = new Float64Array(sizes.length + 1);
   offsets[0] = offsets.byteLength;
   for (let at = 0; at < sizes.length; at++) offsets[at + 1] = offsets[at] + sizes[at];
-  return store.write(key, [Buffer.from(offsets.buffer), ...pieces]);
+  return Buffer.from(offsets.buffer);
 }
 
 /** Where each section of a run starts, and where the last ends. */

@@ -1,6 +1,6 @@
 import * as L from '../layout';
-import { afterKey, afterVarint, hashKey, isSameKey, varintAt } from './key-bytes';
-import { byte, setWord, word } from './memory';
+import { afterKey, afterVarint, hashInBucket, isSameKey, varintAt } from './key-bytes';
+import { byte, putByte, setWord, word } from './memory';
 
 // `spans` has the start and the end of one section in each chunk. A table's slots hold a hash and an entry's address.
 
@@ -49,7 +49,7 @@ export function linkEntries(entries: i32, count: i32, table: i32, slots: i32): v
     const entry = entries + write * ENTRY_BYTES;
     const key = word(entry, L.ENTRY_KEY);
     const end = inline.always(afterKey(key));
-    const hash = inline.always(hashKey(key, end));
+    const hash = inline.always(hashInBucket(key, end));
     const slot = inline.always(slotOf(key, end, hash, table, slots));
     const first = word(slot, 1);
     setWord(entry, L.ENTRY_NEXT, -1);
@@ -64,20 +64,56 @@ export function linkEntries(entries: i32, count: i32, table: i32, slots: i32): v
   }
 }
 
-/** Lists the endpoints that are not among the keys, or whose key may vanish, and returns their number. */
-export function findDoubts(spans: i32, chunks: i32, entries: i32, table: i32, slots: i32, doubts: i32): i32 {
+/**
+ * Counts the ids that are not among the keys, or whose key may vanish, and makes an entry of each while `capacity`
+ * lasts. In place of a row it has the first write of that key, or -1.
+ */
+export function findDoubts(
+  spans: i32,
+  chunks: i32,
+  entries: i32,
+  table: i32,
+  slots: i32,
+  doubts: i32,
+  capacity: i32,
+): i32 {
   let count = 0;
   for (let chunk = 0; chunk < chunks; chunk++) {
     const sectionEnd = word(spans, 2 * chunk + 1);
     for (let key = word(spans, 2 * chunk), end = 0; key < sectionEnd; key = end) {
       end = inline.always(afterKey(key));
-      const first = word(inline.always(slotOf(key, end, inline.always(hashKey(key, end)), table, slots)), 1);
-      if (first !== 0 && (word(first, L.ENTRY_TRAITS) & L.MAY_VANISH) === 0) continue;
-      const doubt = doubts + count++ * L.DOUBT_WORDS * 4;
-      setWord(doubt, L.DOUBT_CHUNK, chunk);
-      setWord(doubt, L.DOUBT_KEY, key);
-      setWord(doubt, L.DOUBT_WRITE, first === 0 ? -1 : (first - entries) / ENTRY_BYTES);
+      const first = inline.always(entryOf(key, end, table, slots));
+      if ((first !== 0 && (word(first, L.ENTRY_TRAITS) & L.MAY_VANISH) === 0) || count++ >= capacity) continue;
+      const doubt = doubts + (count - 1) * ENTRY_BYTES;
+      setWord(doubt, L.ENTRY_CHUNK, chunk);
+      setWord(doubt, L.ENTRY_KEY, key);
+      setWord(doubt, L.ENTRY_ROW, first === 0 ? -1 : (first - entries) / ENTRY_BYTES);
     }
   }
   return count;
+}
+
+/** The first entry of a key, or 0. */
+function entryOf(key: i32, end: i32, table: i32, slots: i32): i32 {
+  return word(inline.always(slotOf(key, end, inline.always(hashInBucket(key, end)), table, slots)), 1);
+}
+
+/** Flags, in place, the record of each edge that names an id of the table, unless it is deleted. */
+export function markOrphans(records: i32, recordsEnd: i32, table: i32, slots: i32): void {
+  for (let at = records; at < recordsEnd; ) {
+    const head = at++;
+    let flags = byte(head);
+    if (flags & L.HAS_PLACE) at = afterVarint(at);
+    const key = inline.always(afterVarint(at));
+    const op = flags & L.OP_MASK;
+    at = inline.always(afterKey(key));
+    if (op === L.OP_UPDATE || op === L.OP_UPSERT) at = afterKey(at);
+    if (op >= L.OP_DELETE) continue;
+    const source = inline.always(afterVarint(key));
+    const destination = inline.always(afterKey(source));
+    if (inline.always(entryOf(source, destination, table, slots))) flags |= L.SOURCE_MISSING;
+    if (inline.always(entryOf(destination, inline.always(afterKey(destination)), table, slots)))
+      flags |= L.DESTINATION_MISSING;
+    putByte(head, flags);
+  }
 }

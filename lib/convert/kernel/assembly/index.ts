@@ -1,7 +1,7 @@
 export { countFitting, gatherText, listKept, sortOrder } from './arrange';
 export { convertRows } from './convert';
 export { dealKeys, stageKeys } from './file-keys';
-export { findDoubts, linkEntries, readEntries } from './group-keys';
+export { findDoubts, linkEntries, markOrphans, readEntries } from './group-keys';
 export { keepWrites, sumWords } from './keep';
 export { skipRows } from './skip';
 

@@ -36,13 +36,23 @@ export function putId(start: i32, end: i32, out: i32): i32 {
   return out + 1 + length;
 }
 
-export function hashKey(start: i32, end: i32): i32 {
+function mixKey(start: i32, end: i32): u64 {
   let hash: u64 = 0;
   for (let at = start; at < end; at += 8) {
     hash = (hash ^ inline.always(leadingBytes(at, end - at))) * 0x9e3779b97f4a7c15;
     hash ^= hash >> 32;
   }
-  return i32((hash * 0xd6e8feb86659fd93) >> 32);
+  return hash;
+}
+
+/** Its upper bits choose a key's bucket. */
+export function hashKey(start: i32, end: i32): i32 {
+  return i32((inline.always(mixKey(start, end)) * 0xd6e8feb86659fd93) >> 32);
+}
+
+/** For the table of one bucket, whose keys all agree in those bits, and would crowd into a part of a large one. */
+export function hashInBucket(start: i32, end: i32): i32 {
+  return i32((inline.always(mixKey(start, end)) * 0xbf58476d1ce4e5b9) >> 32);
 }
 
 /** A key starts with its length, so no key is the start of another. */
