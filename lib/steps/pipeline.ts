@@ -1,7 +1,7 @@
 import type { Pipeline } from '../engine/pipeline.ts';
 import * as check from './check/contract.ts';
 import { closingScript } from './closing-script.ts';
-import * as extract from './extract/contract.ts';
+import { extract } from './extract/contract.ts';
 import * as backup from './feeds/backup/contract.ts';
 import * as memory from './feeds/memory/contract.ts';
 import { resumeCheck } from './feeds/memory/script.ts';
@@ -27,7 +27,7 @@ import * as verify from './verify/contract.ts';
 export const PIPELINE: Pipeline = {
   contracts: {
     ...prepare,
-    ...extract,
+    extract,
     ...stage,
     ...hooks,
     ...schema,
