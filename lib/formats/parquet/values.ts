@@ -1,5 +1,6 @@
 import type { SchemaElement, SchemaTree, TimeUnit } from 'hyparquet';
 import { MisfitError } from '../format.ts';
+import { isoDate, isoTime } from '../iso-times.ts';
 import { asKey, numberText, quotedBytes, quotedText } from '../json/byte-text.ts';
 import { BadRow, compact, skipSpaces, valueEnd } from '../json/syntax.ts';
 
@@ -74,7 +75,7 @@ function leafSpeller(element: SchemaElement): JsonSpeller {
     case 'DECIMAL':
       return (value) => decimalText(value, logical?.type === 'DECIMAL' ? logical.scale : (element.scale ?? 0));
     case 'DATE':
-      return (days: number) => `"${isoText(days * SECONDS_A_DAY).replace(/T.*/, '')}"`;
+      return (days: number) => `"${isoDate(days) ?? isoText(days * SECONDS_A_DAY)}"`;
     case 'TIME':
       return (count: number | bigint) => `"${momentText(BigInt(count), digits).replace('1970-01-01T', '')}${zone}"`;
     case 'TIMESTAMP':
@@ -109,8 +110,9 @@ function momentText(count: bigint, digits: number): string {
 }
 
 function isoText(seconds: number): string {
-  const date = new Date(seconds * 1000);
-  return Number.isNaN(date.getTime()) ? `${seconds} seconds from 1970` : date.toISOString().slice(0, -5);
+  const day = Math.floor(seconds / SECONDS_A_DAY);
+  const date = isoDate(day);
+  return date === undefined ? `${seconds} seconds from 1970` : `${date}T${isoTime(seconds - day * SECONDS_A_DAY)}`;
 }
 
 /** The document itself, so that a path can lead into it. What does not parse stays a string. */
