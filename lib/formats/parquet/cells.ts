@@ -41,16 +41,20 @@ export function cellWriterOf(node: SchemaTree): CellWriter | undefined {
 }
 
 function writeBytes(value: Uint8Array, out: ByteWriter): boolean {
-  const [bytes, start, { length }] = [out.reserve(value.length), out.length, value];
-  let [isPlain, highBits] = [value[0] !== SPACE, 0];
+  const { length } = value;
+  const bytes = out.reserve(2 * length);
+  let end = out.length;
+  let isPlain = value[0] !== SPACE;
+  let highBits = 0;
   for (let at = 0; at < length; at++) {
     const byte = value[at];
-    if (byte < SPACE || byte === COMMA || byte === BACKSLASH) isPlain = false;
+    if (byte < SPACE) isPlain = false;
+    else if (byte === COMMA || byte === BACKSLASH) bytes[end++] = BACKSLASH;
     highBits |= byte;
-    bytes[start + at] = byte;
+    bytes[end++] = byte;
   }
   if (highBits >= 0x80 && !isUtf8(value)) return false;
-  if (isPlain) out.length += length;
+  if (isPlain) out.length = end;
   else writeEscapedCell(Buffer.from(value.buffer, value.byteOffset, length), 0, length, COMMA, out);
   return true;
 }

@@ -98,7 +98,8 @@ export class RecordWriter {
       const start = out.length;
       let isWhole = true;
       for (let at = 0; at < columns.length && isWhole; at++) {
-        const [column, cell] = [columns[at], out.length];
+        const column = columns[at];
+        const cell = out.length;
         isWhole = column.write(row, out);
         if (!picker.hasFractions && column.mayHaveFractions) picker.hasFractions = out.view().includes(POINT, cell);
         out.byte(COMMA);
