@@ -34,6 +34,7 @@ export interface RunOptions {
   readonly force?: boolean;
   readonly dryRun?: boolean;
   readonly createSchema?: boolean;
+  readonly addProperties?: boolean;
   /** Override the import's parameters and macros. `from` and `to` set its window. */
   readonly parameters?: Readonly<Record<string, string>>;
   /** Cancels the job, which still runs its after hooks and gives its report. */
@@ -58,10 +59,11 @@ export async function runImport(options: RunOptions): Promise<RunResult> {
   const addresses = options.address === undefined ? client.addresses : parseAddresses(options.address);
   if (!addresses) throw new ConfigError(['address must be host:port, or several joined by commas']);
   const { dryRun = settings.dryRun, createSchema = settings.createSchema, signal, onWarning } = options;
+  const { addProperties = settings.addProperties } = options;
   const config = {
     ...rest,
     client: { ...client, addresses },
-    settings: { ...settings, dryRun, createSchema, forceRepair: options.force },
+    settings: { ...settings, dryRun, createSchema, addProperties, forceRepair: options.force },
   };
   const job = newLocalJob(config, loaded, { ...options, configPath: options.config });
   const password = options.password ?? passwordOf(loaded);

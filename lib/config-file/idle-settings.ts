@@ -38,7 +38,9 @@ export function refuseIdleSettings(keys: SourceKeys, { fileFormat, csv }: Input,
   const { auto } = keys;
   if (auto?.id && auto.form !== 'typed') refuse(auto.id, ID_PICKERS, "where the header gives the id's column");
   if (auto?.form && auto.form !== 'typed') refuse(auto, ['withLabel'], 'without a typed header');
-  if (auto?.form && auto.form !== 'gremlin') refuse(auto, ['keepEdgeIdAs'], 'outside Gremlin CSV');
+  if (auto?.form && auto.form !== 'gremlin' && auto.form !== 'graph')
+    refuse(auto, ['keepEdgeIdAs'], 'where edges have no ids');
+  if (auto?.form && auto.form !== 'neo4j') refuse(auto, ['arrayDelimiter', 'concatIds'], "outside neo4j-admin's CSV");
   for (const mapping of [...keys.tags, ...keys.edges]) {
     if (isDelete(actionOf(mapping))) refuse(mapping, ['expireSeconds', 'omitEmpty'], 'on a delete');
     // A typed header gives the columns that the config leaves out.

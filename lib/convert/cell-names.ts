@@ -64,7 +64,7 @@ export function elementChoice(
       if (mapping.unfit !== undefined) return { code: 'unfit-label', message: mapping.unfit, column, subject: '' };
       for (const { name, isGiven, value } of strays) {
         if (!isGiven(row) || !positions.every((position) => lacks(position, name))) continue;
-        const message = `the row has a value for it, and ${describe(mapping)} has no such property; add it to the ${kind}, or empty the cell`;
+        const message = `the row has a value for it, and ${describe(mapping)} has no such property; add it with --add-properties, or empty the cell`;
         return { code: 'unknown-property', message, column: firstColumn(value), subject: `${mapping.name}.${name}` };
       }
       return undefined;

@@ -10,6 +10,7 @@ import { columnsOf, keyColumns, propertyColumns, selectorColumns, valueColumns }
 import type { Expander } from '../mapping/expand.ts';
 import { expanderOf } from '../mapping/expand.ts';
 import { isDelete, isMerge, OP_OF_ACTION, Op } from '../mapping/op.ts';
+import { type LineRanks, rankOfLine } from '../mapping/ranks.ts';
 import type { RowFault } from '../mapping/values/cell-writer.ts';
 import { MINUS, PLUS } from '../mapping/values/digits.ts';
 import { writeRank } from '../mapping/values/index.ts';
@@ -95,7 +96,7 @@ export class CompiledMapping {
       this.#id = idField(definition.src, schema.idType, `${name} source id`);
       this.#destination = idField(definition.dst, schema.idType, `${name} destination id`);
       this.#rank = definition.rank && valueField(definition.rank, `${name} rank`, writeRank);
-      if (ranksByValues) this.#rank = this.#rankOfValues();
+      if (ranksByValues) this.#rank = binding.ranks ? lineRankField(binding.ranks) : this.#rankOfValues();
     }
 
     const context = { utcOffsetSeconds: schema.utcOffsetSeconds, commaDelimited: binding.dialect.delimiter === ',' };
@@ -188,6 +189,14 @@ export class CompiledMapping {
     );
     return { properties, mask, isComplete: properties.length === all.length, lacking };
   }
+}
+
+function lineRankField(ranks: LineRanks): FieldWriter {
+  return (row, out) => {
+    const rank = rankOfLine(ranks, row.line);
+    if (rank > 0) out.ascii(`@${rank}`);
+    return undefined;
+  };
 }
 
 /** A filter's numbers are spelt as the properties that read its columns spell them, or else as the others do. */

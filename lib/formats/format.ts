@@ -11,6 +11,8 @@ export interface JsonRow {
   readonly line: number;
   /** Why it is a bad row, if the format can tell. */
   readonly fault?: string;
+  /** What the file has, where `json` is made of that. It is what the user gets back. */
+  readonly original?: Buffer;
 }
 
 /** Any will do. A `LineBlock` or `CellRows` is staged far faster, without being taken row by row. */

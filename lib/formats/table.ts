@@ -36,6 +36,8 @@ export interface DataBounds {
   readonly dataStart: number;
   readonly dataLine: number;
   readonly titleLines: readonly number[];
+  /** The header's line, where another file holds it. */
+  readonly borrowedHeader?: string;
   /** A plain sentence for each way in which the file is not read plainly. Absent if there is none. */
   readonly notes?: readonly string[];
 }

@@ -4,6 +4,7 @@ import type { Table } from '../formats/table.ts';
 import { type Derived, derive, FORM_ADVICE, formOf, hasOwnIds } from './auto/describe.ts';
 import { mappedColumns, missingColumns, positionsOf } from './columns.ts';
 import { type FolderColumns, folderColumnsOf, takesEveryColumn, withFolderValues } from './folder-columns.ts';
+import type { LineRanks } from './ranks.ts';
 import { withRowDigest } from './wanted-columns.ts';
 
 /** A table with the mappings that read it: its source's, or those that its header and its name give. */
@@ -13,6 +14,8 @@ export interface MappedTable extends Table, Derived {
   readonly format: ValueFormat;
   /** Set where folders give columns, and some mapping takes every column. */
   readonly folders?: FolderColumns;
+  /** Set once a multigraph's file is known to have parallel edges. */
+  readonly ranks?: LineRanks;
 }
 
 /** Why some names are not the header that a source needs. */
@@ -21,6 +24,8 @@ export type HeaderProblem =
   | { readonly problem: 'missing'; readonly columns: readonly Column[] }
   | { readonly problem: 'repeated'; readonly column: Column }
   | { readonly problem: 'malformed'; readonly reason: string };
+
+const COMMON_FORMS = ['named', 'gremlin', 'typed', 'neo4j'] as const;
 
 /** Works out a table's mappings, with no schema. */
 export function mapTable(table: Table, source: Source, fileName: string): MappedTable | HeaderProblem {
@@ -79,7 +84,7 @@ export function explainHeaderProblem(
 ): string {
   switch (found.problem) {
     case 'no-ids': {
-      const wanted = auto?.form ? FORM_ADVICE[auto.form] : Object.values(FORM_ADVICE).reverse().join('; or ');
+      const wanted = auto?.form ? FORM_ADVICE[auto.form] : COMMON_FORMS.map((form) => FORM_ADVICE[form]).join('; or ');
       return `no header says where the ids are: ${showHeader(names, place)}. Name the columns ${wanted}, or map them in a config, which graphdrop init drafts`;
     }
     case 'missing': {

@@ -2,6 +2,8 @@ import type { NameFrom } from '../config/model.ts';
 import type { Scanner } from '../formats/csv/scanner.ts';
 import { cellEquals } from '../formats/csv/scanner.ts';
 import { findName } from './columns.ts';
+import { itemsOfJson } from './transforms/list.ts';
+import { isFault } from './values/faults.ts';
 
 /** What one cell names. */
 export interface Picked {
@@ -52,9 +54,10 @@ export class NamePicker {
 /** The names in a cell. One with none gives a single empty name. */
 export function namesInCell(
   cell: string,
-  { separator, removePrefix = '', whenEmpty = '' }: NameFrom<unknown>,
+  { separator, isJson, removePrefix = '', whenEmpty = '' }: NameFrom<unknown>,
 ): string[] {
-  const names = (separator === undefined ? [cell] : cell.split(separator))
+  const items = isJson && cell.startsWith('[') ? itemsOfJson(cell) : undefined;
+  const names = (items && !isFault(items) ? items : separator === undefined ? [cell] : cell.split(separator))
     .map((name) => name.trim())
     .map((name) => (name.startsWith(removePrefix) ? name.slice(removePrefix.length) : name))
     .filter(Boolean);

@@ -10,6 +10,7 @@ import * as hooks from './hooks/contract.ts';
 import * as load from './load/contract.ts';
 import * as merge from './merge/contract.ts';
 import * as prepare from './prepare/contract.ts';
+import * as ranks from './ranks/contract.ts';
 import * as repair from './repair/contract.ts';
 import * as repeats from './repeats/contract.ts';
 import * as report from './report/contract.ts';
@@ -37,6 +38,7 @@ export const PIPELINE: Pipeline = {
     ...merge,
     ...resolve,
     ...repeats,
+    ...ranks,
     ...load,
     ...verify,
     ...settle,

@@ -3,11 +3,12 @@ import type { Import } from '../config/model.ts';
 import type { AbsentKeys } from '../convert/statement-kinds.ts';
 import type { DataBounds } from '../formats/table.ts';
 import type { Binding } from '../mapping/bind/binding.ts';
+import type { KnownElement } from '../mapping/infer/profile.ts';
 import type { MappedTable } from '../mapping/mapped-table.ts';
 import type { FileEvidence } from '../mapping/reading/evidence.ts';
 import type { FileReading } from '../mapping/reading/rule.ts';
 import type { CreateStatements } from '../nebula/ngql/ddl.ts';
-import type { ElementSchema, SpaceSchema } from '../nebula/schema.ts';
+import type { SpaceSchema } from '../nebula/schema.ts';
 import type { Staged } from './stage/staging.ts';
 
 /** What a job was asked to do, frozen when it was made. */
@@ -73,7 +74,14 @@ export interface JobInputs {
 /** What rows are read by when they must first show which schema to create. */
 export interface InferenceInputs extends JobInputs {
   /** The tags and edge types that need not be inferred. */
-  readonly known: readonly Pick<ElementSchema, 'kind' | 'name'>[];
+  readonly known: readonly KnownElement[];
+}
+
+/** The statement that adds these properties to a tag or an edge type. */
+export interface Alteration {
+  readonly element: string;
+  readonly props: readonly string[];
+  readonly statement: string;
 }
 
 /** The job's inputs, fitted to a frozen schema. Every task after that works from this alone. */
@@ -85,7 +93,7 @@ export interface Plan extends JobInputs {
   /** How many of the schema's elements, from the first, the graph has now. A hook or the job will create the others. */
   readonly existingElements: number;
   /** The statements that create the rest, if the job is to. */
-  readonly creates?: Partial<CreateStatements>;
+  readonly creates?: Partial<CreateStatements> & { readonly alterations?: readonly Alteration[] };
   /** The statements that create indexes and fill them, after the load. */
   readonly indexes?: { readonly creates: readonly string[]; readonly rebuilds: readonly string[] };
   /** A live space that had no vertex when the job planned. */

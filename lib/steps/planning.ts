@@ -64,6 +64,8 @@ export class Planning {
   chunks: readonly PlannedChunk[] = [];
   /** For a repair, the step that set its rows against the space's history. */
   judged: string | undefined;
+  /** The step that found a multigraph's parallel edges, if one did. The job is then planned again, with their ranks. */
+  foundParallel: string | undefined;
   readonly #job: JobState;
   readonly #resolutions: Partial<Record<ElementKind, Resolution>> = {};
   /** The step that compared the rows of repeated keys, if there are any. */
@@ -151,6 +153,7 @@ export class Planning {
 
   *takeMatches(step: string, results: readonly Results['match'][]): Script<void> {
     this.#matched = step;
+    if (results.some(({ parallel }) => parallel)) this.foundParallel = step;
     this.#merged.set(step, yield* this.merge('reasons', reasonsOf(step), results, this.chunks.length));
   }
 

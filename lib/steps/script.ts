@@ -98,14 +98,14 @@ export function* mainScript(job: JobState, progress: ScriptProgress): Script<End
 
 /** Settles the schema, checks every row and resolves every key, without a write. */
 function* plan(
-  name: 'dry' | 'plan',
+  name: `${'dry' | 'plan'}${'' | '-ranked'}`,
   job: JobState,
   progress: ScriptProgress,
   { output: jobInputs, groups }: Results['prepare'],
   firstContact: boolean,
 ): Script<Judged> {
   const { options } = job;
-  const provisional = name === 'dry' && options.beforeHooks === 'changes';
+  const provisional = name.startsWith('dry') && options.beforeHooks === 'changes';
   const spec = { jobInputs, provisional, firstContact };
   let [schema] = yield* runAll(`${name}/schema`, 'schema', [spec]);
   if (schema.needsProfile) {
@@ -124,6 +124,10 @@ function* plan(
   yield* planning.resolve('vertex');
   const counts = yield* planning.count();
   const refusal = yield* matchRepeats(planning, options);
+  if (planning.foundParallel && !refusal && (name === 'dry' || name === 'plan')) {
+    const [{ output }] = yield* runAll(`${name}/rank`, 'rank', [{ jobInputs, matched: planning.foundParallel }]);
+    return yield* plan(`${name}-ranked`, job, progress, { output, groups }, false);
+  }
   const excess = judgeBudgets(counts, options) ?? refusal;
   if (options.swap && !provisional && !excess) progress.comparison = yield* compareSnapshot(planning, options.swap);
   return { planning, counts, excess: excess ?? progress.comparison?.excess };

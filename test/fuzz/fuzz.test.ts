@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { Readable } from 'node:stream';
 import { expect, test } from 'vitest';
 import { ByteWriter } from '../../lib/base/byte-writer.ts';
 import { ConfigError } from '../../lib/base/errors.ts';
@@ -6,6 +7,7 @@ import { parseFilter } from '../../lib/config/filter.ts';
 import { parseConfig } from '../../lib/config-file/load.ts';
 import { Scanner } from '../../lib/formats/csv/scanner.ts';
 import { FormatError, MisfitError } from '../../lib/formats/format.ts';
+import { selfMapping } from '../../lib/formats/graph/recognize.ts';
 import { CellPicker } from '../../lib/formats/json/cell-picker.ts';
 import { loadFormat } from '../../lib/formats/registry.ts';
 import { compileValue } from '../../lib/mapping/values/index.ts';
@@ -86,6 +88,8 @@ const HEADS = [
   ':LABEL,:VID(hash+int+p),t.a:int,:IGNORE/t.b\n+,1,2,3\n',
   ':SRC_VID(string),:DST_VID,:RANK,e.w:double\n1,2,3,4\n',
   '~id,~label,a:Int(set)[],b\\:c:string:list\n1,x;y,1;2,"a""b"\n',
+  'k:ID(G){label:A},:LABEL,:LABEL,a:int[],p:point{crs:WGS-84}\n1,x;y,,1;2,"{x:1,y:2}"\n',
+  '_id:id,_labels:label,a,_start:id,_end:id,_type:label,b:long\n0,:A,1,,,,\n',
   '\uFEFFTitle\r\n\r\nsrc;dst;rank;w\r\n"a\n";b;1;2,5\r\n',
 ];
 
@@ -111,6 +115,26 @@ fuzz('the scanner', [...HEADS, '\\N,\\xff\\,,\\E\n\\!,why\n'], (bytes, { pick, c
 });
 
 fuzz('headers', HEADS, (bytes) => readCsv(bytes, true, AUTO, 'a.csv'));
+
+const APOC_NODE = '{"type":"node","id":"0","labels":["A"],"properties":{"a":[1]}}';
+const GRAPHS = {
+  json: [
+    `${APOC_NODE}\n{"type":"relationship","label":"R","start":{"id":"0"},"end":{"id":"0"}}\n`,
+    `{"nodes":{"0":${APOC_NODE}},"rels":[]}`,
+  ],
+  xml: [
+    '<graphml><key id="k" attr.type="int"><default>1</default></key><graph><node id="a" labels=":A"><data key="k">2</data><graph><node/></graph></node><edge source="a" target="a"/></graph></graphml>',
+  ],
+};
+
+for (const [name, samples] of Object.entries(GRAPHS)) {
+  fuzz(`a graph in ${name}`, samples, async (bytes) => {
+    const wanted = wantedColumns(AUTO);
+    const [picker, out] = [new CellPicker(wanted), new ByteWriter()];
+    for await (const rows of selfMapping(name, await loadFormat(name)).read(Readable.from([bytes]), wanted))
+      for (const row of rows) picker.write(row, out);
+  });
+}
 
 const PATTERNS = ["yyyy-MM-dd'T'HH:mm:ss[.SSS][XXX]", 'EEE, d MMM yy hh:mm a z', 'yyyyDDD', "[[HH]mm] 'o''clock'"];
 const CELLS = [

@@ -168,10 +168,9 @@ export async function checkRole(graph: Graph, user: User, intent: Intent): Promi
   }
   if (space === undefined)
     return [passed('role', `${standing}; a role is held in a space, so name one that it may use`)];
-  if (role === 'USER' && config?.settings.createSchema) {
-    return [
-      warned('role', `${standing}; settings.createSchema needs DBA if any is missing`, grant('DBA', space, user)),
-    ];
+  const setting = (['createSchema', 'addProperties'] as const).find((name) => config?.settings[name]);
+  if (role === 'USER' && setting) {
+    return [warned('role', `${standing}; settings.${setting} needs DBA if any is missing`, grant('DBA', space, user))];
   }
   return [passed('role', standing)];
 }

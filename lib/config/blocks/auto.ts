@@ -11,7 +11,16 @@ export const autoKeys = z.strictObject({
   id: idKeys.optional().describe('What every id starts from, such as a prefix or a hash. The header gives its column.'),
   withLabel: own(flag.optional().describe('Whether a typed header must, or must not, start with :LABEL.')),
   nullValue: text.optional().describe('The cell text that means NULL. In Gremlin CSV it is null by default.'),
-  keepEdgeIdAs: own(name.optional().describe("A property that gets a Gremlin edge's ~id.")),
+  keepEdgeIdAs: own(
+    name.optional().describe("A property that gets an edge's own id, from Gremlin CSV, GraphML or APOC's JSON."),
+  ),
+  arrayDelimiter: own(
+    text
+      .pipe(z.string().min(1))
+      .optional()
+      .describe("Between labels and array items in neo4j-admin's CSV. By default ;."),
+  ),
+  concatIds: own(flag.optional().describe("Joins neo4j-admin's several :ID columns with nothing between them.")),
   expireSeconds,
 });
 

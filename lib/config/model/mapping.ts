@@ -60,6 +60,8 @@ export interface NameFrom<C = Column> {
   readonly removePrefix?: string;
   /** Splits a cell into several names. */
   readonly separator?: string;
+  /** The cell is a JSON array of names. */
+  readonly isJson?: boolean;
   /** What an empty cell names. */
   readonly whenEmpty?: string;
 }
@@ -74,6 +76,8 @@ export interface EdgeMapping<C = Column> extends MappingBase<C> {
   readonly src: IdMapping<C>;
   readonly dst: IdMapping<C>;
   readonly rank?: MappedValue<C>;
+  /** Each row is an edge of its own, so the job ranks those that have the same ends. */
+  readonly isMultigraph?: boolean;
 }
 
 /** Its transforms give the key, and end with any `idTransforms`. */

@@ -60,6 +60,11 @@ const DECLARED = {
     flagGroup: 'general',
     meaning: 'Create the space, tags and edge types that are missing.',
   },
+  addProperties: {
+    type: 'boolean',
+    flagGroup: 'general',
+    meaning: 'Add the properties that existing tags and edge types lack, as nullable ones.',
+  },
   only: { type: 'choice', choices: ['vertices', 'edges'], flagGroup: 'guards', meaning: 'Load one kind only.' },
   requireEmptySpace: {
     type: 'boolean',

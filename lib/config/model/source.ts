@@ -19,7 +19,8 @@ export interface Source extends Origin, Input {
   readonly failDataPath?: string;
 }
 
-export const FORMS = ['typed', 'gremlin', 'named'] as const;
+/** In the order in which a header is tried. */
+export const FORMS = ['apoc', 'graph', 'neo4j', 'typed', 'gremlin', 'named'] as const;
 export type Form = (typeof FORMS)[number];
 
 export interface AutoMapping {
@@ -34,6 +35,10 @@ export interface AutoMapping {
   /** The cell that means NULL. Absent: `null` in Gremlin CSV, and else the rules of each type. */
   readonly nullValue?: string;
   readonly keepEdgeIdAs?: string;
+  /** Between the labels, and the items of an array, in neo4j-admin's CSV. Absent: a semicolon. */
+  readonly arrayDelimiter?: string;
+  /** There, an id of several columns is their cells end to end. */
+  readonly concatIds?: boolean;
   readonly expireSeconds?: number;
   readonly time?: PropertyMapping;
 }

@@ -41,6 +41,7 @@ export type Transform =
   | { readonly name: 'extract' | 'test' | 'findAll'; readonly regex: string }
   | { readonly name: 'map'; readonly values: readonly (readonly [string, string])[]; readonly keepsOthers: boolean }
   | { readonly name: 'epoch'; readonly digits: number }
+  | { readonly name: 'cypherPoint'; readonly crs?: string }
   | { readonly name: 'use'; readonly code: CodeRef }
   | { readonly name: 'removePrefix' | 'addPrefix' | 'idPrefix'; readonly prefix: string }
   | { readonly name: 'list'; readonly separator: string; readonly of: ItemType; readonly unique: boolean };

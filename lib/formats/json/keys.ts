@@ -1,5 +1,9 @@
+import { readPropertyColumn } from '../graph/rows.ts';
+
 /** Keys match as header names do: whatever their case, their spaces and inner underscores, and the form of their accents. */
 export function foldKey(key: string): string {
+  // In a graph, one label's `name` and another's `Name` are two properties.
+  if (readPropertyColumn(key)) return key;
   return key
     .trim()
     .normalize('NFC')

@@ -14,7 +14,7 @@ declare module '../../config/model/input.ts' {
 }
 
 export const xml: FormatDefinition<{ rows: string[]; style?: XmlSettings['style'] }> = {
-  extensions: ['xml'],
+  extensions: ['xml', 'graphml'],
   block: {
     help: 'Where the rows and columns of XML are.',
     keys: ({ z, own, oneOf, parsed }) =>

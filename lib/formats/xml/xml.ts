@@ -1,18 +1,6 @@
-import { isUtf8 } from 'node:buffer';
-import { SaxesParser } from 'saxes';
-import { cutBlocks } from '../../base/streams.ts';
-import {
-  FormatError,
-  type JsonRow,
-  MAX_DEPTH,
-  MAX_ROW_BYTES,
-  MisfitError,
-  type ReadOptions,
-  rowTooLarge,
-  type StreamFormat,
-  TOO_DEEP,
-} from '../format.ts';
+import { type JsonRow, MisfitError, type ReadOptions, type StreamFormat } from '../format.ts';
 import type { XmlSettings } from './definition.ts';
+import { localName, parseRows, type RowBuilder } from './parser.ts';
 
 interface Element {
   readonly attributes: Readonly<Record<string, string>>;
@@ -23,13 +11,10 @@ interface Element {
 }
 
 const ROOTS_CHILDREN: XmlSettings = { rowsPath: ['*', '*'] };
-/** A noncharacter, which stands for invalid bytes while the parser has the text. */
-const INVALID = '\uFDD0';
-const REPLACEMENT_BYTES = '\xef\xbf\xbd';
 const TEXT_KEY = '#text';
 const NIL = 'xsi:nil';
 
-/** Rows are the elements at one path. The parser knows only XML's own five entities, and fetches nothing. */
+/** Rows are the elements at one path. */
 export const xml: StreamFormat = {
   isText: true,
   isUntyped: true,
@@ -41,75 +26,45 @@ export const xml: StreamFormat = {
 
   async *read(stream: AsyncIterable<Buffer>, { input }: ReadOptions): AsyncGenerator<JsonRow[]> {
     const reader = new RowReader(input.xml ?? ROOTS_CHILDREN, input.csv.escaped);
-    const lastAscii = (piece: Buffer, held: number): number => {
-      reader.limitRow(held);
-      return piece.findLastIndex((byte) => byte < 0x80) + 1;
-    };
-    for await (const block of cutBlocks(stream, lastAscii)) yield reader.write(decode(block));
+    yield* parseRows(stream, reader);
     reader.close();
   },
 };
 
-class RowReader {
-  readonly #parser = new SaxesParser();
+class RowReader implements RowBuilder {
+  readonly sizeAdvice = 'if it holds the rows, give their path in xml.rows';
   readonly #settings: XmlSettings;
   readonly #isExport: boolean;
-  readonly #rows: JsonRow[] = [];
   /** The names of the open elements, and those of them that are in a row. */
   readonly #path: string[] = [];
   readonly #open: Element[] = [];
   #rowLine = 1;
-  /** Where the parser last held nothing. */
-  #heldFrom = 0;
-  #written = 0;
-  #isEmpty = true;
   #hasRows = false;
   #otherPath: string | undefined;
 
   constructor(settings: XmlSettings, isExport: boolean) {
     this.#isExport = isExport;
     this.#settings = settings;
-    const parser = this.#parser;
-    const addText = (text: string): void => {
-      const element = this.#open.at(-1);
-      if (element) element.text += text;
-    };
-    parser.on('opentagstart', () => {
-      // The parser has read one character past the name, which may be a line end.
-      if (this.#open.length === 0) this.#rowLine = parser.line - (parser.column === 0 ? 1 : 0);
-    });
-    parser.on('opentag', ({ name, attributes }) => this.#enter(name, attributes));
-    parser.on('closetag', () => this.#leave());
-    parser.on('text', addText);
-    parser.on('cdata', addText);
-    parser.on('error', ({ message }) => {
-      const fault = message.replace(/^\d+:\d+: |\.$/g, '');
-      const advice = fault.includes('entity') ? 'write & as &amp;, as no DTD is read' : 'is it cut short or damaged?';
-      throw new FormatError(`line ${parser.line}: this is not well-formed XML (${fault}); ${advice}`);
-    });
   }
 
-  write(text: string): JsonRow[] {
-    this.#isEmpty &&= text.trim() === '';
-    this.#written += text.length;
-    this.#parser.write(text);
-    return this.#rows.splice(0);
+  get isHolding(): boolean {
+    return this.#open.length > 0;
   }
 
-  limitRow(pending: number): void {
-    if (this.#written + pending - this.#heldFrom <= MAX_ROW_BYTES) return;
-    throw rowTooLarge(`the element on line ${this.#rowLine}`, 'if it holds the rows, give their path in xml.rows');
+  addText(text: string): void {
+    const element = this.#open.at(-1);
+    if (element) element.text += text;
   }
 
   close(): void {
-    if (!this.#isEmpty) this.#parser.close();
     if (this.#hasRows || this.#otherPath === undefined) return;
     const wanted = this.#settings.rowsPath.join('/');
     throw new MisfitError(`it has no element /${wanted}, but has /${this.#otherPath}; check xml.rows`);
   }
 
-  #enter(name: string, attributes: Readonly<Record<string, string>>): void {
-    if (this.#path.push(name) > MAX_DEPTH) throw new FormatError(`line ${this.#parser.line}: ${TOO_DEEP}`);
+  enter(name: string, attributes: Element['attributes'], line: number): void {
+    this.#path.push(name);
+    if (!this.isHolding) this.#rowLine = line;
     const parent = this.#open.at(-1);
     if (parent === undefined && !this.#isAtRow()) return;
     const isHex = this.#isExport && attributes['xsi:type'] === 'xs:hexBinary';
@@ -128,19 +83,13 @@ class RowReader {
     return isOnTheWay && path.length === rowsPath.length;
   }
 
-  #leave(): void {
+  leave(): ReturnType<RowBuilder['leave']> {
     this.#path.pop();
     const element = this.#open.pop();
-    if (this.#open.length > 0) return;
-    this.#heldFrom = this.#parser.position;
-    if (element === undefined) return;
+    if (this.isHolding || element === undefined) return undefined;
     this.#hasRows = true;
-    this.#rows.push({ json: encode(objectOf(element, this.#settings.style)), line: this.#rowLine });
+    return { json: objectOf(element, this.#settings.style), line: this.#rowLine };
   }
-}
-
-function localName(name: string): string {
-  return name.slice(name.indexOf(':') + 1);
 }
 
 /** An attribute that shares its name with a child gets an @ in front. Repeated children become an array. */
@@ -165,17 +114,4 @@ function jsonOf(element: Element): string {
 
 function dataAttributes(attributes: Element['attributes']): string[] {
   return Object.keys(attributes).filter((name) => !/^(xmlns$|xmlns:|xsi:|xml:space$)/.test(name));
-}
-
-function decode(block: Buffer): string {
-  if (isUtf8(block)) return block.toString();
-  const marked = (bytes: string): string => Buffer.from(bytes, 'latin1').toString().replaceAll('\uFFFD', INVALID);
-  return block.toString('latin1').split(REPLACEMENT_BYTES).map(marked).join('\uFFFD');
-}
-
-/** What was invalid stays so, which rejects its row here and in a repair. */
-function encode(json: string): Buffer {
-  if (!json.includes(INVALID)) return Buffer.from(json);
-  const pieces = json.split(INVALID).map((piece) => Buffer.from(piece).toString('latin1'));
-  return Buffer.from(pieces.join('\xff'), 'latin1');
 }

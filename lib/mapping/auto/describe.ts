@@ -3,16 +3,21 @@ import { columnsOf, positionsOf } from '../columns.ts';
 import type { AutoSource, Description, HeaderForm } from './description.ts';
 import { gremlin } from './gremlin.ts';
 import { named } from './named.ts';
+import { neo4j } from './neo4j.ts';
 import { typed } from './typed.ts';
+import { apoc, graph } from './whole-graph.ts';
 
 /** What a file's name and header add to its source. */
 export interface Derived extends Partial<Description> {
   readonly form?: Form;
 }
 
-const HEADER_FORMS: Readonly<Record<Form, HeaderForm>> = { typed, gremlin, named };
+const HEADER_FORMS: Readonly<Record<Form, HeaderForm>> = { apoc, graph, neo4j, typed, gremlin, named };
 
 export const FORM_ADVICE: Readonly<Record<Form, string>> = {
+  apoc: '_id, _labels, _start, _end and _type',
+  graph: '@kind, with @node or with @source and @target',
+  neo4j: ':ID, or :START_ID and :END_ID',
   typed: ':VID, or :SRC_VID and :DST_VID',
   gremlin: '~id, or ~from and ~to',
   named: 'id, or src and dst',
@@ -39,8 +44,8 @@ export function hasOwnIds({ auto, mappings }: Source): boolean {
   return auto?.form === 'typed' && (mappings.length > 0 || auto.id !== undefined);
 }
 
-/** The loaders of Gremlin CSV refuse an edge that lacks an end, so a job with such a file does too. */
+/** Other graph databases refuse an edge that lacks an end, so a job with such a file does too. */
 export function withFileDefaults(config: Import, tables: readonly Derived[]): Import {
-  if (!tables.some(({ form }) => form === 'gremlin')) return config;
+  if (!tables.some(({ form }) => form !== undefined && form !== 'typed' && form !== 'named')) return config;
   return { ...config, settings: { ...config.settings, orphanEdges: config.settings.orphanEdges ?? 'reject' } };
 }

@@ -1,5 +1,5 @@
 import type { AutoMapping, IdMapping, Mapping, PropertyMapping, Source } from '../../config/model.ts';
-import { cellValue, omitsEmptyByDefault } from '../../config/model.ts';
+import { cellValue, nullsOf, omitsEmptyByDefault } from '../../config/model.ts';
 
 export type AutoSource = Source & { readonly auto: AutoMapping };
 
@@ -9,6 +9,10 @@ export interface Description {
   /** Where the header names no tag or edge type: the names that its mapping may have, likeliest first. */
   readonly names?: readonly string[];
   readonly warning?: string;
+  /** Each row is a vertex or an edge, and the mappings' filters tell which. */
+  readonly isMixed?: boolean;
+  /** In how many columns it has the ids of each of neo4j-admin's groups. */
+  readonly idWidths?: readonly (readonly [group: string, columns: number])[];
 }
 
 /** One of the forms in which a file describes itself. */
@@ -38,4 +42,10 @@ export function endAt(column: number, base?: IdMapping): IdMapping {
 export function propertyAt(name: string, column: number, { auto, format }: AutoSource): PropertyMapping {
   const nulls = auto.nullValue === undefined ? undefined : { marker: auto.nullValue, alternatives: [] };
   return { name, value: cellValue(column), nulls, format, omitEmpty: omitsEmptyByDefault(auto.action) };
+}
+
+/** For a table in which an empty cell is a property that the row lacks, even in text. */
+export function sparsePropertyAt(name: string, column: number, source: AutoSource): PropertyMapping {
+  const property = propertyAt(name, column, source);
+  return property.omitEmpty ? property : { ...property, nulls: property.nulls ?? nullsOf('') };
 }

@@ -12,6 +12,7 @@ import {
   type PropertyMatch,
   replacesRow,
   suggest,
+  suggestProperty,
   typeWarnings,
 } from './match-properties.ts';
 import { withSourceSpellings } from './source-spellings.ts';
@@ -26,6 +27,8 @@ export interface JobFacts {
   /** In milliseconds since 1970. It is frozen, so that a retry writes the same values. */
   readonly startedAt: number;
   readonly only?: ElementKind;
+  /** The schema has every tag and edge type that the rows name. */
+  readonly isInferred?: boolean;
 }
 
 interface BindingContext extends MatchContext {
@@ -42,7 +45,7 @@ export function bindMappings(
   table: MappedTable,
   schema: SpaceSchema,
   findings: BindingProblems,
-  { startedAt, only }: JobFacts,
+  { startedAt, only, isInferred }: JobFacts,
 ): Binding {
   const { dialect, header, width, maxWidth, hasUsualWidth, unnamed } = table;
   // A file with no header to bind names to is empty, so where they point does not matter.
@@ -54,11 +57,20 @@ export function bindMappings(
     problem: (text) => void findings.problems.add(`${source.path}: ${text}`),
     warning: (text) => void findings.warnings.add(`${source.path}: ${text}`),
   };
-  const listed = table.mappings.filter(({ kind }) => kind === (only ?? kind));
-  const countsDuplicates = !source.repeatsVertices && listed.every((mapping) => mapping.kind === 'vertex');
+  // A graph may have no edges. The other kind's mappings still reject its broken rows.
+  const hasRows = ({ kind, nameFrom }: Mapping): boolean =>
+    !(table.isMixed && isInferred && nameFrom) ||
+    schema.elements.length === 0 ||
+    schema.elements.some((element) => element.kind === kind);
+  const listed = table.mappings.filter((mapping) => mapping.kind === (only ?? mapping.kind) && hasRows(mapping));
+  const countsDuplicates =
+    !source.repeatsVertices && (table.isMixed === true || listed.every((mapping) => mapping.kind === 'vertex'));
   const mappings = listed.flatMap((mapping, origin) =>
     (mapping.nameFrom ? bindToEach(mapping, context) : bindToOne(mapping, context)).map((bound) =>
-      withSourceSpellings({ ...bound, origin, countsDuplicates } as BoundMapping, source),
+      withSourceSpellings(
+        { ...bound, origin, countsDuplicates: countsDuplicates && mapping.kind === 'vertex' } as BoundMapping,
+        source,
+      ),
     ),
   );
   if (mappings.length > MAX_WRITES_PER_ROW) {
@@ -77,6 +89,7 @@ export function bindMappings(
     hasUsualWidth,
     unnamed,
     batchRows: source.batchRows,
+    ranks: table.ranks,
     mappings,
   };
 }
@@ -101,7 +114,7 @@ function bindToOne(listed: Mapping, fileBinding: BindingContext): Bound[] {
   }
   const fit = matchProperties(mapping, element, context);
   const unknown = fit.strays.map(
-    ({ name }) => `${describe(element)} has no property ${name}${suggest(name, element.props)}`,
+    ({ name }) => `${describe(element)} has no property ${name}${suggestProperty(name, element)}`,
   );
   const problems = table.isEmpty && !header && (!mapping.props || source.auto) ? [] : [...unknown, ...fit.problems];
   problems.forEach(problem);
@@ -135,7 +148,9 @@ function bindToEach(mapping: Mapping, context: BindingContext): Bound[] {
   const fits = elements.map((element) => matchProperties(mapping, element, context));
   for (const { name } of fits[0]?.strays ?? []) {
     if (fits.every(({ strays }) => strays.some((stray) => stray.name === name))) {
-      problem(`no ${kind} of space ${schema.name} has a property ${name}; add it to one, or leave the column out`);
+      problem(
+        `no ${kind} of space ${schema.name} has a property ${name}; add it with --add-properties, or leave the column out`,
+      );
     }
   }
   if (fits.length > 0 && fits.every(({ problems }) => problems.length > 0)) fits[0].problems.forEach(problem);

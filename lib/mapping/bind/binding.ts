@@ -1,5 +1,6 @@
 import type { Mapping, PropertyMapping } from '../../config/model.ts';
 import type { Dialect } from '../../formats/csv/scanner.ts';
+import type { LineRanks } from '../ranks.ts';
 
 /** A write's record has 12 bits for its write index. */
 export const MAX_WRITES_PER_ROW = 4096;
@@ -15,6 +16,7 @@ export interface Binding {
   readonly hasUsualWidth?: boolean;
   readonly unnamed?: readonly number[];
   readonly batchRows: number;
+  readonly ranks?: LineRanks;
   /** A mapping's position here is its write index. */
   readonly mappings: readonly BoundMapping[];
 }
@@ -31,8 +33,11 @@ export type BoundMapping = Mapping<number> & {
   readonly unfit?: string;
   /** Where each column that the filter reads is. */
   readonly filterColumns: readonly number[];
-  /** What becomes of rows of one edge whose values differ. Absent: the last wins. */
-  readonly parallelEdges?: 'stop' | 'keep';
+  /**
+   * What becomes of rows of one edge whose values differ. Absent: the last wins. With `keep` the rank is the binding's
+   * for the line or else a hash of the values, and with `number` the job is yet to find those lines.
+   */
+  readonly parallelEdges?: 'stop' | 'keep' | 'number';
   /** Its position among its source's mappings. */
   readonly origin: number;
   /** False where the source also maps an edge, and so repeats its vertices by design. */

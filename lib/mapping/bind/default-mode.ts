@@ -28,20 +28,26 @@ export function withDefaultModes(
     // A new key holds only what the job's earlier rows gave it.
     return !isEmpty(element) || props.length < mappedByJob[element].size || props.some(({ omitEmpty }) => omitEmpty);
   };
-  const settle = (mapping: BoundMapping): BoundMapping => {
+  const settle = (mapping: BoundMapping, { ranks }: Binding): BoundMapping => {
+    const isMultigraph =
+      mapping.kind === 'edge' && mapping.isMultigraph && !mapping.rank && parallelEdges === undefined;
     const isUnranked = mapping.kind === 'edge' && !mapping.rank && mapping.props.length > 0;
     const mayCollapse = isUnranked && mapping.isDefaultAction === true && !mapping.label;
     if (parallelEdges === 'keep' && isUnranked && !mayCollapse) {
       const key = mapping.label ? 'label' : 'mode';
       warnings.add(`parallelEdges: keep leaves ${describe(mapping)} alone, as its ${key} lets the last row win`);
     }
+    const guard = mayCollapse && parallelEdges !== 'last' ? (parallelEdges ?? 'stop') : undefined;
     return {
       ...mapping,
       action: mapping.isDefaultAction && insertMayClear(mapping) ? 'UPSERT' : mapping.action,
-      parallelEdges: mayCollapse && parallelEdges !== 'last' ? (parallelEdges ?? 'stop') : undefined,
+      parallelEdges: isMultigraph ? (ranks ? 'keep' : 'number') : guard,
     };
   };
-  return bindings.map((binding) => ({ ...binding, mappings: binding.mappings.map(settle) }));
+  return bindings.map((binding) => ({
+    ...binding,
+    mappings: binding.mappings.map((mapping) => settle(mapping, binding)),
+  }));
 }
 
 /** Whether a cell or a function says which of the mapping's properties a row gives. */

@@ -52,8 +52,13 @@ export function matchProperties(mapping: Mapping, element: ElementSchema, settin
     mapping.props ??
     propsFromHeader(mapping, element, setting, problems).filter((prop) => !kept.some(({ name }) => name === prop.name));
   // A file's own header may spell a name as loosely as it may spell a column.
-  const respelt = (prop: PropertyMapping): PropertyMapping =>
-    setting.source.auto ? { ...prop, name: names[findName(prop.name, names)] ?? prop.name } : asCreated(prop);
+  const respelt = (prop: PropertyMapping): PropertyMapping => {
+    if (!setting.source.auto) return asCreated(prop);
+    const name = names[findName(prop.name, names)] ?? prop.name;
+    // Where cells name the elements, one may have `name` and another `Name`.
+    const isTaken = mapping.nameFrom && name !== prop.name && listed.some((other) => other.name === name);
+    return isTaken ? prop : { ...prop, name };
+  };
   const own = listed.filter(({ nameFrom, name }) => !nameFrom && !(setting.source.auto && name === mapping.time?.name));
   const fixed = [...own.map(respelt), ...kept];
   const known = fixed.filter(({ name }) => names.includes(name));
@@ -129,4 +134,10 @@ export function suggest(name: string, known: readonly { readonly name: string }[
   if (known.length === 0) return '; create it first';
   const shown = known.slice(0, 20).map((candidate) => candidate.name);
   return `; it has ${shown.join(', ')}${known.length > 20 ? ' and more' : ''}`;
+}
+
+export function suggestProperty(name: string, { props }: ElementSchema): string {
+  const names = props.map((prop) => prop.name);
+  if (positionsOf(name, names).length > 0) return suggest(name, props);
+  return `${props.length > 0 ? suggest(name, props) : ''}. If it is new, add it with --add-properties (the setting addProperties)`;
 }

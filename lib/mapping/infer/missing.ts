@@ -1,7 +1,7 @@
 import { ConfigError } from '../../base/errors.ts';
 import { quote } from '../../base/quote.ts';
 import { listed } from '../../base/said-once.ts';
-import type { ElementDefinition, ElementKind, SpaceDefinition } from '../../config/model.ts';
+import type { ElementDefinition, ElementKind, PropertyDefinition, SpaceDefinition } from '../../config/model.ts';
 import { harmlessName } from '../../nebula/ngql/harmful-names.ts';
 import type { ElementSchema, SpaceSchema } from '../../nebula/schema.ts';
 import { describe } from '../bind/match-properties.ts';
@@ -32,43 +32,18 @@ export function missingSchema(
     ({ kind, name }) =>
       !existing.some((each) => each.kind === kind && [name, harmlessName(name, 'element')].includes(each.name)),
   );
-  // Where a cell names the element, it gets the properties that its own rows fill, and those that nothing has.
-  const isUsed = (wanted: ElementKind, name: string): boolean =>
-    [...existing, ...fromConfig, ...profile.elements].some(
-      ({ kind, props }) =>
-        kind === wanted &&
-        props.some(
-          (prop) =>
-            [name, harmlessName(name, 'property')].includes(prop.name) && !('isUnfilled' in prop && prop.isUnfilled),
-        ),
-    );
+  const typer = new PropertyTyper([...existing, ...fromConfig, ...profile.elements]);
   const whyIds = live || declared?.idType ? undefined : whyTextIds(profile.ids);
-  const typeNotes = whyIds ? [`Ids are text, since ${whyIds}.`] : [];
-  const merges: string[] = [];
-  const textColumns = new Map<string, string[]>();
-  const typeOf = (element: Named, prop: PropertyProfile): string => {
-    const { type, whyText, merged } = columnType(prop);
-    const subject = `column ${quote(prop.name)} of ${describe(element)}`;
-    if (whyText) textColumns.set(whyText, [...(textColumns.get(whyText) ?? []), subject]);
-    if (merged) merges.push(`the ${subject} has ${merged.map(quote).join(' and ')}, ${MERGE_ADVICE}`);
-    return type;
-  };
   const fromRows = profile.elements
     .filter((element) => !hasElement([...existing, ...fromConfig], element))
     .map(
       ({ props, ...element }): ElementDefinition => ({
         ...element,
-        props: props
-          .filter((prop) => !prop.isUnfilled || !isUsed(element.kind, prop.name))
-          .map((prop) => ({ name: prop.name, type: typeOf(element, prop), nullable: true })),
+        props: props.filter((prop) => typer.isWanted(element.kind, prop)).map((prop) => typer.define(element, prop)),
         indexes: [],
       }),
     );
-  for (const [why, [first, ...others]] of textColumns) {
-    const likewise = others.length > 0 ? ` So is the ${listed(others)}.` : '';
-    typeNotes.push(`The ${first} is text, since ${why}.${likewise}`);
-  }
-  if (merges.length > 0) throw new ConfigError(merges);
+  typer.refuseMerges();
   const { elements, notes } = withHarmlessNames([...fromConfig, ...fromRows]);
   const clashes = elements.filter((element, at) =>
     [...existing, ...elements.slice(0, at)].some(({ name }) => name === element.name),
@@ -80,5 +55,50 @@ export function missingSchema(
       ),
     );
   }
-  return { missing: { ...declared, idType: declared?.idType ?? idTypeOf(profile.ids), elements }, notes, typeNotes };
+  const typeNotes = [...(whyIds ? [`Ids are text, since ${whyIds}.`] : []), ...typer.notes];
+  return {
+    missing: { ...declared, idType: declared?.idType ?? idTypeOf(profile.ids), elements },
+    notes,
+    typeNotes,
+  };
+}
+
+/** Decides which of the properties that rows show are defined, and with which types. */
+export class PropertyTyper {
+  /** By the reason. */
+  readonly #textColumns = new Map<string, string[]>();
+  readonly #merges: string[] = [];
+  readonly #used: Record<ElementKind, Set<string>> = { vertex: new Set(), edge: new Set() };
+
+  constructor(
+    elements: readonly { kind: ElementKind; props: readonly Pick<PropertyProfile, 'name' | 'isUnfilled'>[] }[],
+  ) {
+    for (const { kind, props } of elements)
+      for (const prop of props) if (!prop.isUnfilled) this.#used[kind].add(prop.name);
+  }
+
+  /** Why columns that are mostly numbers or dates are text. */
+  get notes(): string[] {
+    return Array.from(this.#textColumns, ([why, [first, ...others]]) => {
+      const likewise = others.length > 0 ? ` So is the ${listed(others)}.` : '';
+      return `The ${first} is text, since ${why}.${likewise}`;
+    });
+  }
+
+  /** Where a cell names the element, it gets the properties that its own rows fill, and those that nothing has. */
+  isWanted(kind: ElementKind, { name, isUnfilled }: PropertyProfile): boolean {
+    return !isUnfilled || ![name, harmlessName(name, 'property')].some((each) => this.#used[kind].has(each));
+  }
+
+  define(element: Named, prop: PropertyProfile): PropertyDefinition {
+    const { type, whyText, merged } = columnType(prop);
+    const subject = `column ${quote(prop.name)} of ${describe(element)}`;
+    if (whyText) this.#textColumns.set(whyText, [...(this.#textColumns.get(whyText) ?? []), subject]);
+    if (merged) this.#merges.push(`the ${subject} has ${merged.map(quote).join(' and ')}, ${MERGE_ADVICE}`);
+    return { name: prop.name, type, nullable: true };
+  }
+
+  refuseMerges(): void {
+    if (this.#merges.length > 0) throw new ConfigError(this.#merges);
+  }
 }

@@ -11,6 +11,14 @@ export interface Profile {
   readonly ids: IdProfile;
 }
 
+/** A tag or edge type that need not be inferred. */
+export interface KnownElement {
+  readonly kind: ElementKind;
+  readonly name: string;
+  /** The names of its properties, if it is to gain the others that the rows give. */
+  readonly props?: readonly string[];
+}
+
 export interface ElementProfile {
   readonly kind: ElementKind;
   readonly name: string;

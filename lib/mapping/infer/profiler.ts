@@ -16,7 +16,6 @@ import { Mark } from '../../formats/csv/escaped.ts';
 import type { Scanner } from '../../formats/csv/scanner.ts';
 import { WHOLE_ROW } from '../../formats/format.ts';
 import type { Table } from '../../formats/table.ts';
-import type { ElementSchema } from '../../nebula/schema.ts';
 import { addedProps } from '../bind/added-props.ts';
 import { describe } from '../bind/match-properties.ts';
 import {
@@ -44,11 +43,19 @@ import { rewriteMapping } from '../visitor.ts';
 import { kindOf } from './cell-kinds.ts';
 import { typeOfFormat } from './column-type.ts';
 import { addId, declareIds } from './id-profile.ts';
-import { declare, type ElementProfile, elementIn, type Profile, propertyIn, valuesOf } from './profile.ts';
+import {
+  declare,
+  type ElementProfile,
+  elementIn,
+  type KnownElement,
+  type Profile,
+  propertyIn,
+  valuesOf,
+} from './profile.ts';
 import { addKind, addValue } from './value-profile.ts';
 
 /** What a cell's type is inferred from, besides its bytes. */
-type Typing = Pick<Table, 'types' | 'hasTypedNumbers'> & Partial<Pick<MappedTable, 'format'>>;
+type Typing = Pick<Table, 'types' | 'hasTypedNumbers' | 'isProjection'> & Partial<Pick<MappedTable, 'format'>>;
 
 type RowProfiler = (row: Scanner) => void;
 
@@ -63,7 +70,7 @@ const HASH_BYTES = 20;
 export function profilerOf(
   source: Source,
   table: MappedTable & { readonly reading?: FileReading },
-  known: readonly Pick<ElementSchema, 'kind' | 'name'>[],
+  known: readonly KnownElement[],
   profile: Profile,
 ): RowProfiler {
   const { header } = table;
@@ -76,7 +83,9 @@ export function profilerOf(
     const names = known.filter(({ kind }) => kind === mapping.kind).map(({ name }) => name);
     const name = table.names?.find((each) => findName(each, names) >= 0) ?? mapping.name;
     const exists = !mapping.nameFrom && findName(name, names) >= 0;
-    const props = exists ? [] : (mapping.props ?? propsOfHeader(mapping, source, table, listed.length, column));
+    const props = exists
+      ? newPropsOf(mapping, source, table, known)
+      : (mapping.props ?? propsOfHeader(mapping, source, table, listed.length, column));
     const added = exists ? [] : addedProps(mapping);
     const inFolders = exists ? [] : folderProps(mapping, source, table);
     const own = [...props, ...inFolders].filter(
@@ -109,6 +118,26 @@ export function profilerOf(
     if (shape.faultOf(row)) return;
     for (const add of profilers) add(row);
   };
+}
+
+/** The properties that a mapping gives, and its tag or edge type is to gain. With several, no column is known to be one's. */
+export function newPropsOf(
+  mapping: Mapping,
+  source: Source,
+  table: MappedTable,
+  known: readonly KnownElement[],
+): PropertyMapping[] {
+  const { header = [], mappings, names: spellings = [mapping.name] } = table;
+  const own = known.filter(({ kind }) => kind === mapping.kind);
+  const names = own.map(({ name }) => name);
+  const elements = mapping.nameFrom ? own : spellings.flatMap((name) => own[findName(name, names)] ?? []).slice(0, 1);
+  if (isDelete(mapping.action) || table.isEmpty || !elements.some(({ props }) => props)) return [];
+  const column = (wanted: Column): number => (typeof wanted === 'number' ? wanted : positionsOf(wanted, header)[0]);
+  const isAlone = mappings.length === 1 && !mapping.function;
+  const listed = mapping.props ?? (isAlone ? propsOfHeader(mapping, source, table, 1, column) : []);
+  return [...listed, ...addedProps(mapping)].filter(
+    ({ name, optional }) => !optional && elements.some(({ props }) => props && positionsOf(name, props).length === 0),
+  );
 }
 
 function propsOfHeader(
@@ -183,7 +212,7 @@ function idProfiler(id: IdMapping<number>, { ids }: Profile, nullValue?: string)
 
 function propertyProfiler(
   prop: PropertyMapping<number>,
-  { types, hasTypedNumbers }: Typing,
+  { types, hasTypedNumbers, isProjection }: Typing,
 ): {
   declareIn(element: ElementProfile, isUnfilled: boolean): void;
   add(row: Scanner, element: ElementProfile): void;
@@ -192,6 +221,7 @@ function propertyProfiler(
   const column = firstColumn(mapped);
   const ownType = plainColumn(mapped) === undefined ? typeOfTransforms(mapped) : types?.[column];
   const declared = prop.type ?? typeOfFormat(format) ?? ownType ?? undefined;
+  const isPoint = mapped.transforms.at(-1)?.name === 'cypherPoint';
   const spelling = { ...format, hasTypedNumbers: hasTypedNumbers && plainColumn(mapped) !== undefined };
   const cells = nulls?.alternatives.map((each) => [{ column: each }]) ?? [];
   const readers = [mapped.parts, ...cells].map((parts) => valueReader({ ...mapped, parts }));
@@ -214,6 +244,9 @@ function propertyProfiler(
     add(row, element) {
       const value = row.cellCount > needed ? valueIn(row) : undefined;
       const name = value && (nameFrom ? namesInCell(row.text(nameFrom.column), nameFrom)[0] : prop.name);
+      // Where a row can lack a key, the empty string is a value, though it shows no type.
+      if (!value && !nameFrom && isProjection && row.markOf(column) === Mark.none)
+        propertyIn(element, prop.name).otherwise ??= declared;
       if (!value || !name) return;
       const property = propertyIn(element, name);
       if (declared !== undefined) {
@@ -221,7 +254,8 @@ function propertyProfiler(
         const mayRound = declared === 'int64' && value.length >= LARGE_INTEGER_DIGITS;
         if (mayRound && kindOf(value.toString(), spelling) === 'largeInteger')
           property.largeInteger ??= value.toString();
-      } else if (row.markOf(column) === Mark.exact) addKind(valuesOf(property), 'bytes', value.toString());
+      } else if (isPoint) declare(property, value.toString().startsWith('POINT(') ? 'geography(point)' : 'string');
+      else if (row.markOf(column) === Mark.exact) addKind(valuesOf(property), 'bytes', value.toString());
       else addValue(valuesOf(property), value, spelling);
     },
   };

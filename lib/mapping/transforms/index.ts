@@ -4,6 +4,7 @@ import { uuidOf } from '../values/ids.ts';
 import { base64, hex, toBase64, toHex } from './bytes.ts';
 import type { CompiledTransform } from './compiled-transform.ts';
 import { NO_VALUE } from './compiled-transform.ts';
+import { cypherPoint } from './cypher.ts';
 import { geojson, lonLat } from './geography.ts';
 import { json } from './json.ts';
 import { join, list } from './list.ts';
@@ -50,6 +51,8 @@ function stepOf(transform: Transform): CompiledTransform {
       return mapValues(transform);
     case 'epoch':
       return epoch(transform.digits);
+    case 'cypherPoint':
+      return cypherPoint(transform.crs);
     case 'use':
       return userTransform(transform.code);
     default:

@@ -40,6 +40,10 @@ function createElement({ kind, name, props, ttl, comment }: ElementDefinition): 
   );
 }
 
+export function addPropertiesStatement({ kind, name, props }: ElementDefinition): string {
+  return `ALTER ${KEYWORDS[kind]} ${quoteName(name)} ADD (${props.map(column).join(', ')})`;
+}
+
 export function createIndex(element: ElementDefinition, index: IndexDefinition): string {
   const fields = index.props.map(({ name, length }) => quoteName(name) + (length ? `(${length})` : ''));
   const parameters = assignments({ s2_max_level: index.s2MaxLevel, s2_max_cells: index.s2MaxCells });

@@ -3,7 +3,9 @@ import { ConfigError, SourceChangedError } from '../../base/errors.ts';
 import { HAND_OVER, type TaskContext } from '../../engine/context.ts';
 import type { Results } from '../../engine/task.ts';
 import { withFileDefaults } from '../../mapping/auto/describe.ts';
+import { idWidthProblems } from '../../mapping/auto/neo4j.ts';
 import { fileVariablesIn, withFileValues } from '../../mapping/bind/file-values.ts';
+import { rankedForRepair } from '../../mapping/ranks.ts';
 import type { InputFile, JobFile, JobInputs, JobRequest, JobTable } from '../plan.ts';
 import type { Runs } from '../shared/runs.ts';
 import { runsOf } from '../shared/runs.ts';
@@ -14,6 +16,7 @@ import type { Listing } from '../stage/staging.ts';
 import { FilePasses } from './batches.ts';
 import { FAILED_EXPORT, failedExports } from './empty-files.ts';
 import { headerDisagreements } from './header-agreement.ts';
+import { findHeaderFiles } from './header-files.ts';
 import { NEEDS_STAGING, readingOf } from './reading.ts';
 import { endOfRows } from './row-limit.ts';
 
@@ -33,9 +36,10 @@ export async function prepare(context: TaskContext<'prepare'>): Promise<Results[
   const staged = spec.listing ? await stagedInputs(context, await readJson<Listing>(store, spec.listing)) : undefined;
   const inputs: readonly InputFile[] = staged?.files ?? request.objects;
   const { sources, settings } = request.import;
+  const headers = request.repair ? [] : await findHeaderFiles(context, inputs, sources);
   const readOne = async (input: InputFile): ReturnType<typeof readingOf> =>
     input.staged?.refusal ??
-    readingOf(context, input, sources[input.source], request.repair).catch((error: unknown) => {
+    readingOf(context, input, sources[input.source], request.repair, headers).catch((error: unknown) => {
       if (error instanceof SourceChangedError && setsAside(request, input.source)) return error.message;
       throw error;
     });
@@ -71,7 +75,8 @@ export async function prepare(context: TaskContext<'prepare'>): Promise<Results[
       continue;
     }
     const file = { ...input, ...reading.bounds };
-    const { table: read = reading.table, ...traced } = (await tracer?.trace(file, at, reading.table)) ?? {};
+    const { table: read = reading.table, ...traced } =
+      (await tracer?.trace(file, at, rankedForRepair(reading.table, settings))) ?? {};
     const table = withFileValues(read, sources[input.source], input, request.import.parameters);
     if (typeof table === 'string') {
       refuse(input, table);
@@ -85,7 +90,7 @@ export async function prepare(context: TaskContext<'prepare'>): Promise<Results[
   }
   const tables: JobTable[] = [...bindings.keys()].map((key) => JSON.parse(key));
   const readable = whole.filter(({ refusal }) => refusal === undefined);
-  problems.push(...headerDisagreements(readable, tables));
+  problems.push(...headerDisagreements(readable, tables), ...idWidthProblems(tables));
   if (problems.length > 0) throw new ConfigError(firstFew(problems));
 
   const limited = async (file: JobFile): Promise<JobFile> => {

@@ -15,6 +15,7 @@ import { startNeedsStaging } from '../stage/inputs.ts';
 import { type StagedRecords, sourceAsStaged, tableOfRecords } from '../stage/staging.ts';
 import { type Reading, readCsv } from './csv-reading.ts';
 import { headEvidence } from './head-evidence.ts';
+import { type HeaderFile, headerFilesOf, readUnderHeader } from './header-files.ts';
 import { closingLines } from './total-row.ts';
 
 export const NEEDS_STAGING = Symbol('needs staging');
@@ -32,11 +33,18 @@ export async function readingOf(
   file: InputFile,
   source: Source,
   isRepair: boolean,
+  headers: readonly HeaderFile[] = [],
 ): Promise<FirstReading | string | typeof NEEDS_STAGING> {
   const records = file.staged?.records;
   const reading = records
     ? readRecords(records, source, file.name, isRepair)
-    : await readText(place, file, sourceAsStaged(source, file, isRepair), isRepair);
+    : await readText(
+        place,
+        file,
+        sourceAsStaged(source, file, isRepair),
+        isRepair,
+        source.auto ? headerFilesOf(file.name, headers) : [],
+      );
   if (typeof reading === 'string' && file.staged?.within?.sheet !== undefined && source.sheet === undefined) {
     return `${reading}. To leave this sheet out, hide it, or name the others with the key sheet`;
   }
@@ -56,6 +64,7 @@ async function readText(
   file: InputFile,
   source: Source,
   isRepair: boolean,
+  headers: readonly HeaderFile[],
 ): Promise<FirstReading | string | typeof NEEDS_STAGING> {
   const read = (bytes: number): Promise<Buffer> =>
     readInput(place, file, { start: 0, end: Math.min(bytes, file.size) });
@@ -63,7 +72,11 @@ async function readText(
     const isWholeFile = sample.length === file.size;
     const reading =
       whyNotText(sample) ??
-      readBesideFolders(source, file.name, (own) => readCsv(sample, isWholeFile, own, file.name, isRepair));
+      readBesideFolders(source, file.name, (own) =>
+        headers.length > 0
+          ? readUnderHeader(headers, sample, isWholeFile, own, file.name)
+          : readCsv(sample, isWholeFile, own, file.name, isRepair),
+      );
     if (typeof reading === 'string') return reading;
     const { table } = reading;
     const keepsCr = endsLinesWithLf(sample, isWholeFile, table.dialect);

@@ -33,6 +33,8 @@ declare module '../../engine/task.ts' {
       readonly lostEdges: Finding;
       /** The same for the mappings that are `unique`. */
       readonly lostUnique: Finding;
+      /** The rows of a multigraph that need a rank, and the work file with the file, the line and the rank of each. */
+      readonly parallel?: { readonly count: number; readonly output: string };
       /** The ids that two files give to different tags. */
       readonly sharedIds: number;
       readonly sharedIntegerIds: Finding;

@@ -6,6 +6,8 @@ export interface DigestedWrite {
   readonly row: number;
   readonly writeIndex: number;
   readonly file: number;
+  /** Known only for a multigraph's edge. */
+  readonly line: number;
   readonly op: Op;
   /** It is a repair's, and something newer keeps it from being sent. */
   readonly isHeld: boolean;
@@ -17,8 +19,8 @@ export interface DigestedWrite {
 
 export const PART_WORDS = 3;
 /** A record's head, which its parts follow. The key is a number among the repeated keys of its partition. */
-const [KEY, PARTS_LENGTH, ROW, WRITE_INDEX, FILE, FLAGS] = [0, 1, 2, 3, 4, 5];
-const HEAD_WORDS = 6;
+const [KEY, PARTS_LENGTH, ROW, WRITE_INDEX, FILE, FLAGS, LINE] = [0, 1, 2, 3, 4, 5, 6];
+const HEAD_WORDS = 7;
 
 /** These lie above its op. */
 export const DigestFlag = {
@@ -28,6 +30,8 @@ export const DigestFlag = {
   guarded: 32,
   /** Other writes of its key are of other tags or edge types. */
   mixed: 64,
+  /** It is a multigraph's edge, which is to get a rank. */
+  numbered: 128,
 } as const;
 const OP_MASK = 7;
 
@@ -39,6 +43,7 @@ export function pushHead(
   file: number,
   opAndFlags: number,
   parts: number,
+  line: number,
 ): void {
   const words = list.reserve(HEAD_WORDS);
   const at = list.length;
@@ -48,6 +53,7 @@ export function pushHead(
   words[at + WRITE_INDEX] = writeIndex;
   words[at + FILE] = file;
   words[at + FLAGS] = opAndFlags;
+  words[at + LINE] = line;
   list.length += HEAD_WORDS;
 }
 
@@ -93,9 +99,12 @@ export class DigestRecords {
     return this.#words.words[record + WRITE_INDEX];
   }
 
-  /** It inserts, nothing holds it back, and its key has no other tag or edge type. */
+  /** It inserts, nothing holds it back, it needs no rank, and its key has no other tag or edge type. */
   isPlain(record: number): boolean {
-    return (this.#words.words[record + FLAGS] & (OP_MASK | DigestFlag.held | DigestFlag.mixed)) === Op.insert;
+    return (
+      (this.#words.words[record + FLAGS] & (OP_MASK | DigestFlag.held | DigestFlag.mixed | DigestFlag.numbered)) ===
+      Op.insert
+    );
   }
 
   isGuarded(record: number): boolean {
@@ -119,6 +128,7 @@ export class DigestRecords {
       row: words[record + ROW],
       writeIndex: words[record + WRITE_INDEX],
       file: words[record + FILE],
+      line: words[record + LINE],
       op: (flags & OP_MASK) as Op,
       isHeld: (flags & DigestFlag.held) !== 0,
       hasIntegerId: (flags & DigestFlag.integerId) !== 0,

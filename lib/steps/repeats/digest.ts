@@ -63,7 +63,7 @@ interface Range {
 
 class Digester implements KeptVisitor {
   readonly byPartition: readonly WordList[];
-  /** Only its cell can say whether an id is an integer, which matters if it has several tags. */
+  /** Only its cell can say whether an id is an integer, which matters if it has several tags. Nor is a line kept. */
   readonly needsCells: boolean;
   readonly #wanted: ChunkRepeats;
   readonly #hasher: PartHasher;
@@ -81,7 +81,9 @@ class Digester implements KeptVisitor {
       return { file, mappings: plan.bindings[plan.files[file].binding].mappings, end };
     });
     const mappings = [...new Set(this.#ranges.map((range) => range.mappings))].flat();
-    this.needsCells = mappings.some(hashesCells) || (wanted.hasMixed && mappings.some(({ kind }) => kind === 'vertex'));
+    this.needsCells =
+      mappings.some((each) => hashesCells(each) || each.parallelEdges === 'number') ||
+      (wanted.hasMixed && mappings.some(({ kind }) => kind === 'vertex'));
   }
 
   takeWrite(text: Buffer, start: number, row: number, writeIndex: number, kind: StatementKind): void {
@@ -106,19 +108,44 @@ class Digester implements KeptVisitor {
         this.#plans.get(definition)?.get(properties) ??
         this.#plan(definition, properties, properties?.properties.map(({ position }) => position) ?? []);
       const flags = this.#wanted.isMixed(listed) && isIntegerId(mapping, cells) ? DigestFlag.integerId : 0;
-      this.#hasher.append(plan, text.bytes, start, cells, this.#open(listed, row, file, op, definition, plan, flags));
+      this.#hasher.append(
+        plan,
+        text.bytes,
+        start,
+        cells,
+        this.#open(listed, row, file, op, definition, plan, flags, scanner.line),
+      );
     }
   }
 
   /** Starts a record, and returns the list that its parts are to follow in. */
-  #open(listed: number, row: number, file: number, op: Op, mapping: BoundMapping, plan: HashPlan, more = 0): WordList {
+  #open(
+    listed: number,
+    row: number,
+    file: number,
+    op: Op,
+    mapping: BoundMapping,
+    plan: HashPlan,
+    more = 0,
+    line = 0,
+  ): WordList {
     const wanted = this.#wanted;
     const flags =
       (wanted.isHeld(listed) ? DigestFlag.held : 0) |
       (wanted.isMixed(listed) ? DigestFlag.mixed : 0) |
+      (mapping.parallelEdges === 'number' ? DigestFlag.numbered : 0) |
       (guardsValues(mapping) ? DigestFlag.guarded : 0);
     const list = this.byPartition[wanted.partition(listed)];
-    pushHead(list, wanted.key(listed), row, wanted.writeIndex(listed), file, op | flags | more, plan.parts.length);
+    pushHead(
+      list,
+      wanted.key(listed),
+      row,
+      wanted.writeIndex(listed),
+      file,
+      op | flags | more,
+      plan.parts.length,
+      line,
+    );
     return list;
   }
 

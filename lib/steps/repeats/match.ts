@@ -1,5 +1,5 @@
 import { sumOf } from '../../base/counts.ts';
-import { type WordList, wordLists, wordsOf } from '../../base/word-list.ts';
+import { WordList, wordLists, wordsOf } from '../../base/word-list.ts';
 import { VERDICT_BITS } from '../../convert/verdict.ts';
 import type { TaskContext, TaskEnvironment } from '../../engine/context.ts';
 import type { Results } from '../../engine/task.ts';
@@ -8,6 +8,7 @@ import type { Evidence } from '../load/contract.ts';
 import { reasonsOf as reasonFiles } from '../merge/exchanges.ts';
 import { readSectionOfAll } from '../merge/pieces.ts';
 import type { Plan } from '../plan.ts';
+import { pushParallelEdges, RANK_WORDS } from '../ranks/parallel-edges.ts';
 import { WriteTable } from '../resolve/write-table.ts';
 import { chunksWithAny } from '../shared/chunk-set.ts';
 import { readPlan, writeSections } from '../shared/work-files.ts';
@@ -30,6 +31,8 @@ export async function match(context: TaskContext<'match'>): Promise<Results['mat
 
   const sections = matcher.reasonsByChunk.map((list) => list.toBuffer());
   await writeSections(store, outputKey, sections);
+  const parallel = { count: matcher.parallel.length / RANK_WORDS, output: `${outputKey}-ranks` };
+  if (parallel.count > 0) await store.write(parallel.output, [matcher.parallel.toBuffer()]);
   const describe = async (pair: Pair | undefined, how: typeof describeLostRow): Promise<string | undefined> =>
     pair &&
     how({ context, plan, chunks: (await ledger.tasksOf<'digest'>(spec.digests.step)).map((task) => task.spec) }, pair);
@@ -41,6 +44,7 @@ export async function match(context: TaskContext<'match'>): Promise<Results['mat
     touched: chunksWithAny(sections, context.state().limits),
     lostEdges: { count: lostEdges.count, example: await describe(lostEdges.pair, describeLostRow) },
     lostUnique: { count: lostUnique.count, example: await describe(lostUnique.pair, describeLostRow) },
+    parallel: parallel.count > 0 ? parallel : undefined,
     sharedIds: matcher.sharedIds,
     sharedIntegerIds: { count: sharedIntegers.count, example: await describe(refusedId, describeSharedId) },
   };
@@ -58,6 +62,7 @@ class Matcher {
   readonly lostEdges: Pairs = { count: 0 };
   readonly lostUnique: Pairs = { count: 0 };
   readonly sharedIntegers: Pairs = { count: 0 };
+  readonly parallel = new WordList();
   sharedIds = 0;
   readonly #plan: Plan;
   readonly #records: DigestRecords;
@@ -129,6 +134,7 @@ class Matcher {
       own.forEach(({ chunk, write: { row, writeIndex } }, at) => {
         if (reasons[at] !== Superseded.laterRow) this.#note(chunk, row, writeIndex, reasons[at]);
       });
+      pushParallelEdges(own, reasons, this.parallel);
       for (const pair of lostRows(own, reasons).reverse())
         add(pair, pair[0].mapping.isUnique ? this.lostUnique : this.lostEdges);
     }

@@ -148,9 +148,15 @@ function isCreation({ kind, attempt }: Task): boolean {
 
 function statementsOf({ creates, indexes, schema }: Plan): string[] | undefined {
   if (creates === undefined && indexes === undefined) return undefined;
-  const { space, elements = [] } = creates ?? {};
+  const { space, elements = [], alterations = [] } = creates ?? {};
   const afterLoad = indexes ? [...indexes.creates, ...indexes.rebuilds] : [];
-  return [...(space ? [space] : []), `USE ${quoteName(schema.name)}`, ...elements, ...afterLoad];
+  return [
+    ...(space ? [space] : []),
+    `USE ${quoteName(schema.name)}`,
+    ...elements,
+    ...alterations.map(({ statement }) => statement),
+    ...afterLoad,
+  ];
 }
 
 function exampleOf({ file, fileIndex, line, column, reason, cells, marked }: FaultSample, plan?: Plan): FaultExample {

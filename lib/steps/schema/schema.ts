@@ -61,7 +61,11 @@ export async function schema(context: TaskContext<'schema'>): Promise<Results['s
     ))
       findings.warnings.add(warning);
   }
-  const facts = { startedAt: context.state().startedAt, only: onlyKindOf(config.settings) };
+  const facts = {
+    startedAt: context.state().startedAt,
+    only: onlyKindOf(config.settings),
+    isInferred: config.settings.createSchema,
+  };
   const misfits = jobInputs.tables.map(() => new Set<string>());
   const bound = jobInputs.tables.map((table, at) => {
     const source = config.sources[table.source];

@@ -1,13 +1,15 @@
 import { pMapIterable } from 'p-map';
 import { ConfigError } from '../../base/errors.ts';
-import type { Import } from '../../config/model.ts';
+import { type Import, onlyKindOf } from '../../config/model.ts';
 import type { TaskContext } from '../../engine/context.ts';
 import { assumeSchema } from '../../mapping/bind/assumed-schema.ts';
 import { hasElement, missingSchema } from '../../mapping/infer/missing.ts';
+import { newProperties } from '../../mapping/infer/new-properties.ts';
 import { addProfile, emptyProfile, type Profile } from '../../mapping/infer/profile.ts';
+import { newPropsOf } from '../../mapping/infer/profiler.ts';
 import { listSpaces, readSchema, refuseHiddenSpace } from '../../nebula/describe.ts';
 import type { Graph } from '../../nebula/graph.ts';
-import { createStatements, schemaOf } from '../../nebula/ngql/ddl.ts';
+import { addPropertiesStatement, createStatements, schemaOf } from '../../nebula/ngql/ddl.ts';
 import type { SpaceSchema } from '../../nebula/schema.ts';
 import { hookEffects } from '../hooks/hook-effects.ts';
 import type { InferenceInputs, JobInputs, Plan } from '../plan.ts';
@@ -26,16 +28,23 @@ export async function findTarget(
   const config = jobInputs.import;
   if (context.spec.provisional) return expectedTarget(context, graph, jobInputs);
   const live = await readLive(context, graph, config);
-  if (config.settings.createSchema) {
+  const { createSchema, addProperties } = config.settings;
+  if (createSchema || (addProperties && live)) {
     const inferenceInputs = context.spec.profiles === undefined ? inferenceInputsOf(jobInputs, live) : undefined;
-    return (
-      inferenceInputs ?? completedTarget(config, live, await readProfiles(context), await graph.utcOffsetSeconds())
-    );
+    if (inferenceInputs) return inferenceInputs;
+    const profile = await readProfiles(context);
+    const target =
+      live && !createSchema ? liveTarget(live) : completedTarget(config, live, profile, await graph.utcOffsetSeconds());
+    return addProperties ? withNewProperties(target, config, profile) : target;
   }
-  if (live !== undefined) return { schema: live, graph: 'live', existingElements: live.elements.length };
+  if (live !== undefined) return liveTarget(live);
   const spaces = await listSpaces(graph);
   const others = spaces.length > 0 ? `; it has ${spaces.slice(0, 20).join(', ')}` : '';
   throw new ConfigError([`the graph has no space ${config.space}${others}. Correct its name, or add --create-schema`]);
+}
+
+function liveTarget(schema: SpaceSchema): Target {
+  return { schema, graph: 'live', existingElements: schema.elements.length };
 }
 
 async function readLive(
@@ -68,15 +77,25 @@ async function expectedTarget(
 
 /** Undefined if the graph and the config's `schema` have all that the mappings name. */
 function inferenceInputsOf(jobInputs: JobInputs, live: SpaceSchema | undefined): InferenceInputs | undefined {
-  const { schema: declared } = jobInputs.import;
-  const known = [...(live?.elements ?? []), ...(declared?.elements ?? [])].map(({ kind, name }) => ({ kind, name }));
+  const { schema: declared, settings, sources } = jobInputs.import;
+  const existing = (live?.elements ?? []).map(({ kind, name, props }) => ({
+    ...{ kind, name },
+    props: settings.addProperties ? props.map((prop) => prop.name) : undefined,
+  }));
+  const toCreate = settings.createSchema
+    ? (declared?.elements ?? []).filter((each) => !hasElement(existing, each))
+    : [];
+  const known = [...existing, ...toCreate.map(({ kind, name }) => ({ kind, name }))];
+  const gainsProperties = jobInputs.tables.some((table) =>
+    table.mappings.some((mapping) => newPropsOf(mapping, sources[table.source], table, known).length > 0),
+  );
   const isCovered = jobInputs.tables.every((table) =>
     table.mappings.every(
       ({ kind, name, nameFrom }) =>
         !nameFrom && (table.names ?? [name]).some((each) => hasElement(known, { kind, name: each })),
     ),
   );
-  if (isCovered && (live ?? declared)) return undefined;
+  if (!gainsProperties && (!settings.createSchema || (isCovered && (live ?? declared)))) return undefined;
   return { ...jobInputs, known };
 }
 
@@ -104,5 +123,31 @@ function completedTarget(
     warnings: notes,
     typeNotes: typeNotes.length > 0 ? typeNotes : undefined,
     creates: live && missing.elements.length === 0 ? undefined : { ...statements, space: live ? undefined : space },
+  };
+}
+
+function withNewProperties(target: Target, config: Import, profile: Profile): Target {
+  const { schema, existingElements, creates, warnings = [], typeNotes = [] } = target;
+  const only = onlyKindOf(config.settings);
+  const live = schema.elements.slice(0, existingElements).filter(({ kind }) => kind === (only ?? kind));
+  const found = newProperties(live, config.schema, profile);
+  if (found.additions.length === 0) return target;
+  const added = schemaOf(schema.name, { idType: '', elements: found.additions }, schema.utcOffsetSeconds).elements;
+  const elements = schema.elements.map((element) => ({
+    ...element,
+    props: [...element.props, ...(added.find(({ name }) => name === element.name)?.props ?? [])],
+  }));
+  const alterations = found.additions.map((each) => ({
+    element: each.name,
+    props: each.props.map(({ name }) => name),
+    statement: addPropertiesStatement(each),
+  }));
+  const allTypeNotes = [...typeNotes, ...found.typeNotes];
+  return {
+    ...target,
+    schema: { ...schema, elements },
+    creates: { ...creates, alterations },
+    warnings: [...warnings, ...found.notes],
+    typeNotes: allTypeNotes.length > 0 ? allTypeNotes : undefined,
   };
 }

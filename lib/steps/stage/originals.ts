@@ -22,9 +22,9 @@ function writeHead(kind: number, line: number, length: number, out: ByteWriter):
   out.length = bytes.writeUInt32LE(kind * 2 ** KIND_SHIFT + length, bytes.writeDoubleLE(line, out.length));
 }
 
-export function writeOriginal({ json, line }: JsonRow, out: ByteWriter): void {
-  writeHead(Kind.row, line, json.length, out);
-  out.copy(json);
+export function writeOriginal({ json, line, original = json }: JsonRow, out: ByteWriter): void {
+  writeHead(Kind.row, line, original.length, out);
+  out.copy(original);
 }
 
 /** Each line is a row, and ends in an LF. */
@@ -54,7 +54,8 @@ export function originalForm({ staged }: InputFile): { format: 'csv' | 'jsonl'; 
 export async function originalHeader(place: InputPlace, file: JobFile): Promise<Buffer> {
   if (file.staged?.records) return file.staged.records.hasBom ? BOM : Buffer.alloc(0);
   const start = await readInput(place, file, { start: 0, end: file.dataStart });
-  return Buffer.concat([start.subarray(0, bomLength(start)), start.subarray(file.headerStart)]);
+  const header = file.borrowedHeader ? Buffer.from(file.borrowedHeader) : start.subarray(file.headerStart);
+  return Buffer.concat([start.subarray(0, bomLength(start)), header]);
 }
 
 /** Undefined where the rows that a table is read from are the file's own. */

@@ -13,6 +13,7 @@ import {
   type RandomAccess,
   type StreamFormat,
 } from '../../formats/format.ts';
+import { selfMapping } from '../../formats/graph/recognize.ts';
 import { formatByContent, formatOf, isNamedCompressed, loadFormat, recoderFor } from '../../formats/registry.ts';
 import { archiveOf, compressionOf, encodingByMark, SIGNATURE_BYTES, whyNotText } from '../../formats/signatures.ts';
 import { type WantedColumns, wantedColumns } from '../../mapping/wanted-columns.ts';
@@ -103,7 +104,7 @@ export class ObjectStager {
     }
     const format = await loadFormat(name);
     if ('read' in format) {
-      const made = await this.#stageStream(format, content);
+      const made = await this.#stageStream(this.#source.auto ? selfMapping(name, format) : format, content);
       return name === named ? made : { ...made, records: made.records && { ...made.records, isUnnamedJson: true } };
     }
     return this.#stageIndexed(name, format, content, ranges);
@@ -209,7 +210,8 @@ export class ObjectStager {
   #wanted(isTyped: boolean): WantedColumns {
     return {
       ...wantedColumns(this.#source, this.#object.name),
-      keepsStrings: isTyped && this.#request.import.settings.createSchema,
+      keepsStrings:
+        isTyped && (this.#request.import.settings.createSchema || this.#request.import.settings.addProperties),
     };
   }
 
