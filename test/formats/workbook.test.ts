@@ -78,6 +78,7 @@ describe('a cell', () => {
     [{ xml: 't="str"><f>A1</f><v>a_x000D_b</v>' }, '"a\\rb"'],
     [{ xml: 't="str"><f>""</f><v></v>' }, undefined],
     [{ xml: 't="e"><f>1/0</f><v>#DIV/0!</v>' }, '#DIV/0!'],
+    [{ xml: 't="inlineStr"><v>1.0</v><is><t>1.</t></is>' }, '1.'],
     [{ xml: 't="s"><v>1</v>' }, '東京'],
   ])('%j is %s', async (cell, text) => {
     const strings = '<si><t/></si><si><r><t>東</t></r>\n<r><t>京</t></r><rPh><t>とうきょう</t></rPh></si>';
@@ -141,6 +142,13 @@ describe('the sheets that a source reads', () => {
     expect(Object.entries(people).map(([id, { name }]) => [id, name])).toEqual(Object.entries(names));
   });
 
+  it.each([{}, { tags: undefined }])('leave out one that is only notes: %j', async (source) => {
+    const book = workbookOf({ About: [['Notes'], ['Ask Bo for the rest.']], person: ANN });
+    const { report } = await loadFile('b.xlsx', book, { source });
+    expect(report).toMatchObject({ status: 'succeeded', rows: { written: 1 } });
+    expect(report.warnings.join()).toContain('not data: b.xlsx/About;');
+  });
+
   it('name their tags, unless nobody has named them', async () => {
     const files = {
       'd/staff.xlsx': workbookOf({ Sheet1: ANN }),
@@ -162,7 +170,12 @@ describe('the sheets that a source reads', () => {
     ['several sheets', workbookOf(sheets), {}, /several sheets: "May", "April", "Old".*key sheet/],
     ['a misspelt sheet', workbookOf(sheets), { sheet: 'June' }, /no sheet "June", only "May"/],
     ['no value', workbookOf({ a: [] }), {}, /no sheet that is read has a value/],
-    ['a sheet of notes', workbookOf({ a: ANN, n: [['Hi']] }), { tags: undefined }, /b.xlsx\/n: no header.*hide it/],
+    [
+      'a table with no ids',
+      workbookOf({ a: ANN, n: [['a', 'b']] }),
+      { tags: undefined },
+      /b.xlsx\/n: no header.*hide it/,
+    ],
     ['a formula with no value', workbookOf(formula('<v/>')), {}, /sheet "a": the formula in C2 was never calculated/],
     [
       'a stand-in',
@@ -170,6 +183,7 @@ describe('the sheets that a source reads', () => {
       {},
       /C2.* has 0 in place/,
     ],
+    ['two marks in text', workbookOf({ a: [['1.234'], ['12,5']] }), {}, /"1.234" in A1 is stored as text.*csv.decimal/],
     ['a lost text', workbookOf({ a: [[{ xml: 't="s"><v>0</v>' }]] }), {}, /damaged \(A1 refers to a text/],
     [
       'cut XML',

@@ -1,4 +1,5 @@
-import { FormatError } from '../format.ts';
+import { quote } from '../../base/quote.ts';
+import { FormatError, MisfitError } from '../format.ts';
 import { cellName, columnOf, MAX_COLUMNS, MAX_ROWS } from './cell-names.ts';
 import type { NumberSpeller } from './number-formats.ts';
 import { CellText, type SharedStrings } from './strings.ts';
@@ -23,6 +24,8 @@ export interface SheetRow {
 
 const NUMBER = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
 const SHORT_INTEGER = /^(0|-?[1-9]\d{0,14})$/;
+/** A number whose point may group thousands, and one that has a decimal comma. */
+const DOUBTFUL_TEXTS = [/^-?[1-9]\d{0,2}\.\d{3}$/, /^-?\d[\d.]*,(\d{1,2}|\d{4,})$/];
 const CALCULATE = 'open the workbook in Excel or LibreOffice and save it, which calculates its formulas';
 
 /** Turns the XML of a sheet into rows of text. */
@@ -33,6 +36,8 @@ export class SheetRows implements PartListener {
   readonly #rows: SheetRow[] = [];
   readonly #workbook: WorkbookParts;
   readonly #decimal: string;
+  /** By column, the first text of each of `DOUBTFUL_TEXTS`. Absent if the config says what the decimal mark is. */
+  readonly #doubts: Map<number, string[]> | undefined;
   readonly #text = new CellText();
   /** By column: its first formula while all have the value 0, and null once one has another. */
   readonly #zeroFormulas = new Map<number, string | null>();
@@ -47,9 +52,10 @@ export class SheetRows implements PartListener {
   #hasFormula = false;
   #hasValue = false;
 
-  constructor(workbook: WorkbookParts, decimal: string) {
+  constructor(workbook: WorkbookParts, decimal: string | undefined) {
     this.#workbook = workbook;
-    this.#decimal = decimal;
+    this.#decimal = decimal ?? '.';
+    this.#doubts = decimal === undefined ? new Map() : undefined;
   }
 
   open(name: string, attributes: Attributes): void {
@@ -60,6 +66,8 @@ export class SheetRows implements PartListener {
     else if (name === 'row') this.#openRow(attributes);
     else if (name === 'f') this.#hasFormula = true;
     else {
+      // Some writers give an inline string a value too.
+      if (name === 'is') this.#text.take();
       this.#hasValue = true;
       this.#text.open(name);
     }
@@ -124,15 +132,30 @@ export class SheetRows implements PartListener {
       case 'n':
         return this.#numberText(stored.trim());
       case 's':
-        return this.#workbook.strings.at(Number(stored)) ?? this.#refuse('refers to a text that is not there');
+        return this.#checkText(
+          this.#workbook.strings.at(Number(stored)) ?? this.#refuse('refers to a text that is not there'),
+        );
       case 'b':
         return String(/1|true/i.test(stored));
       case 'e':
         if (this.errors.count++ === 0) this.errors.first = `${stored.slice(0, 20)} in ${this.#name}`;
         return stored;
       default:
-        return stored;
+        return this.#checkText(stored);
     }
+  }
+
+  /** A sheet's own numbers have a point, so one that is stored as text cannot be read by the marks of the others. */
+  #checkText(text: string): string {
+    const kind = this.#doubts ? DOUBTFUL_TEXTS.findIndex((pattern) => pattern.test(text)) : -1;
+    if (kind < 0) return text;
+    const seen = this.#doubts?.get(this.#column) ?? [];
+    this.#doubts?.set(this.#column, seen);
+    seen[kind] ??= `${quote(text)} in ${this.#name}`;
+    if (!seen[0] || !seen[1]) return text;
+    throw new MisfitError(
+      `${seen[0]} is stored as text, and its point may group thousands, as ${seen[1]} has a decimal comma; set csv.decimal to "," if it does, and else to "."`,
+    );
   }
 
   #checkFormula(stored: string, type: string): void {

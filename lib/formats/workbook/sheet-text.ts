@@ -7,7 +7,8 @@ import { parseInSteps } from './xml-part.ts';
 
 export interface SheetOptions {
   readonly delimiter: string;
-  readonly decimal: string;
+  /** Absent: a point. */
+  readonly decimal?: string;
   /** The rows past this many are not needed. */
   readonly limit?: number;
   /** Takes a sentence for each way in which the sheet is not read plainly. */

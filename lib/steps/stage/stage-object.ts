@@ -19,12 +19,14 @@ import { archiveOf, compressionOf, encodingByMark, SIGNATURE_BYTES, whyNotText }
 import { type WantedColumns, wantedColumns } from '../../mapping/wanted-columns.ts';
 import type { StreamMessage } from '../../sources/connector.ts';
 import type { JobRequest } from '../plan.ts';
+import type { Container } from './container.ts';
 import { Inflation } from './inflation.ts';
 import type { ObjectBytes } from './object-bytes.ts';
 import { SegmentWriter, stoppedStaging, tooLargeToStage } from './segment-writer.ts';
-import { type Container, stageArchive, stageWorkbook } from './stage-container.ts';
+import { stageArchive } from './stage-archive.ts';
 import { copiedFile, describeColumns, openIndexed, partRuns, stageParts } from './stage-parts.ts';
 import { stageRows } from './stage-rows.ts';
+import { stageWorkbook } from './stage-workbook.ts';
 import {
   type Contents,
   type FilePiece,

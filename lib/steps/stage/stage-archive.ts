@@ -2,35 +2,19 @@ import { quote } from '../../base/quote.ts';
 import type { Source } from '../../config/model.ts';
 import type { Member } from '../../formats/archive/member.ts';
 import { FormatError, MisfitError } from '../../formats/format.ts';
-import { sheetPath } from '../../formats/workbook/sheet-csv.ts';
-import type { Sheet } from '../../formats/workbook/workbook.ts';
 import { lakeSigns } from '../../sources/lake-tables.ts';
 import { inNameOrder } from '../../sources/name-order.ts';
 import { skipsFile } from '../../sources/no-data.ts';
-import { ANY_DEPTH, hasWildcard, matchesWildcard } from '../../sources/wildcard.ts';
+import { ANY_DEPTH, matchesWildcard } from '../../sources/wildcard.ts';
+import { about, type Container, listed } from './container.ts';
 import type { Contents, InnerFile, Staged } from './staging.ts';
-
-// An archive is read as a folder, and a workbook as a folder of sheets.
-
-/** How the tables inside one object are staged. */
-export interface Container {
-  readonly name: string;
-  readonly source: Source;
-  readonly limit?: number;
-  /** Stores CSV as it is. */
-  copy(text: AsyncIterable<Buffer>): Promise<Staged>;
-  /** Stages a member as any other file. */
-  stage(member: Member): Promise<Staged>;
-}
 
 /** One task stages them all, and the job's plan lists them. */
 const MAX_MEMBERS = 10_000;
-const NAMES_SHOWN = 20;
 /** The longest name that a disk takes, less room for the ending of fail data. */
 const MAX_NAME_BYTES = 240;
 /** What macOS adds to every archive. */
 const RESOURCE_FORK = /(^|\/)(__MACOSX\/|\._|\.DS_Store$)/;
-const ABOUT_THE_DATA = /^(read ?me|licen[cs]e|change ?log)$/i;
 const TOOLS_FOLDER = /(^|\/)(\.[^/]*|node_modules|graphdrop-out)\//;
 
 export async function stageArchive(
@@ -90,61 +74,4 @@ function refuseLakeTables(taken: readonly string[], all: readonly string[]): voi
     const isProof = (path: string): boolean => path.startsWith(folder) && proof.test(path);
     if (all.some(isProof)) throw new MisfitError(refusal);
   }
-}
-
-export async function stageWorkbook(sheets: readonly Sheet[], container: Container): Promise<Contents> {
-  const { name: workbook, source, limit } = container;
-  const pattern = source.sheet ?? '*';
-  const fold = (name: string): string => name.trim().normalize('NFC').toLowerCase();
-  const exact = sheets.filter(({ name }) => name === pattern);
-  const matches =
-    exact.length > 0
-      ? exact
-      : sheets.filter(({ name }) => matchesWildcard(fold(pattern), fold(name).replaceAll('/', '_')));
-  const names = listed(sheets.map(({ name }) => name));
-  if (matches.length === 0)
-    throw new MisfitError(`it has no sheet ${quote(pattern)}, only ${names}; check the key sheet`);
-  const style = { delimiter: source.csv.delimiter ?? ',', decimal: source.format.decimal ?? '.', limit };
-  const files: InnerFile[] = [];
-  const skipped: string[] = [];
-  for (const { name: sheet, isHidden, read } of matches) {
-    const name = sheetPath(workbook, sheet);
-    if (hasWildcard(pattern) && (isHidden || ABOUT_THE_DATA.test(sheet))) {
-      skipped.push(isHidden ? `${name} (hidden)` : name);
-      continue;
-    }
-    const notes: string[] = [];
-    const staged = await about(`sheet ${quote(sheet)}`, () =>
-      container.copy(read({ ...style, note: (text) => notes.push(text) })),
-    );
-    if (staged.segments.length === 0) continue;
-    files.push({ name, staged: { ...staged, notes, within: { container: workbook, sheet } } });
-    if (files.length > 1 && source.sheet === undefined && !source.auto) {
-      throw new MisfitError(
-        `it has several sheets: ${names}; name this source's with the key sheet, or write sheet: "*" for all of them`,
-      );
-    }
-  }
-  if (files.length > 0) return { files, skipped };
-  throw new MisfitError(
-    `no sheet that is read has a value; it has ${names}, of which the key sheet can name a hidden one`,
-  );
-}
-
-/** Says in which table a fault lies. */
-async function about<T>(table: string, work: () => Promise<T>): Promise<T> {
-  try {
-    return await work();
-  } catch (error) {
-    if (!(error instanceof FormatError)) throw error;
-    throw new (error instanceof MisfitError ? MisfitError : FormatError)(`${table}: ${error.message}`);
-  }
-}
-
-function listed(names: readonly string[]): string {
-  const more = names.length > NAMES_SHOWN ? ` and ${names.length - NAMES_SHOWN} more` : '';
-  return `${names
-    .slice(0, NAMES_SHOWN)
-    .map((name) => quote(name))
-    .join(', ')}${more}`;
 }
