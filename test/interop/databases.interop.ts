@@ -408,7 +408,7 @@ describe('init', () => {
     CREATE TABLE crane(tag int NOT NULL UNIQUE, berth_number int, berth_port int,
       FOREIGN KEY (berth_port, berth_number) REFERENCES berth(port_id, number));
     CREATE TABLE serves(ship_id int, port_code varchar(9), fee decimal(5,2), PRIMARY KEY (ship_id, port_code),
-      FOREIGN KEY (ship_id) REFERENCES ship(id), FOREIGN KEY (port_code) REFERENCES port(code));
+      FOREIGN KEY (port_code) REFERENCES port(code), FOREIGN KEY (ship_id) REFERENCES ship(id));
     CREATE VIEW fleet AS SELECT id FROM ship;
     INSERT INTO port VALUES (1, 'OSL'), (2, NULL);
     INSERT INTO ship VALUES (1, NULL, 'OSL'), (2, 1, NULL);

@@ -101,7 +101,10 @@ async function readTable(session: Session, table: ListedTable): Promise<CatalogT
   const isReadable = (key: { readonly columns: readonly string[] }): boolean =>
     key.columns.every((name) => names.includes(name));
   const keys = (await catalog.keys(table)).filter(isReadable);
-  const foreignKeys = (await catalog.foreignKeys(table)).filter(isReadable);
+  // A join table's edge goes from the first of its foreign keys to the second.
+  const foreignKeys = (await catalog.foreignKeys(table))
+    .filter(isReadable)
+    .sort((a, b) => names.indexOf(a.columns[0]) - names.indexOf(b.columns[0]));
   return { ...table, columns, keys, key: keyOf({ ...table, columns, keys }), foreignKeys };
 }
 
