@@ -27,6 +27,9 @@ export interface Batch {
   readonly bytes: number;
 }
 
+/** They outlive a task, as fresh memory makes the engine collect garbage. */
+const spareWriters: ByteWriter[] = [];
+
 /** Lends the batches of one round of a chunk. The chunk is read only if its writes were not kept. */
 export function withBatches<T>(input: ChunkInput, round: Round, use: (batcher: Batcher) => Promise<T>): Promise<T> {
   return withKernel(async (kernel) => use(new Batcher(kernel, await roundWrites(kernel, input, round))));
@@ -39,13 +42,12 @@ class Batcher {
   readonly #kernel: Kernel;
   readonly #writes: Arranged;
   readonly #scratch: number;
-  readonly #spare: ByteWriter[] = [];
   #run = 0;
 
   constructor(kernel: Kernel, writes: Arranged) {
     this.#kernel = kernel;
     this.#writes = writes;
-    this.#scratch = kernel.allocate(MAX_ROW_NGQL_BYTES);
+    this.#scratch = kernel.allocate(L.KEPT_WORDS * 4 + MAX_ROW_NGQL_BYTES);
   }
 
   get size(): number {
@@ -57,7 +59,7 @@ class Batcher {
   }
 
   next(limits: BatchLimits): Batch {
-    const { runs, order } = this.#writes;
+    const { runs } = this.#writes;
     while (runs[this.#run].end <= this.position) this.#run++;
     const { form, batchRows } = runs[this.#run];
     const maxRows = Math.min(limits.rows(batchRows), form.maxRows);
@@ -65,34 +67,36 @@ class Batcher {
     let last = this.#run;
     while (runs[last + 1]?.form === form && (runs[last].end - this.position) * 4 <= maxRows) last++;
     const first = this.position;
-    const room = limits.bytes - form.prefix.length - form.suffix.length;
-    const size = this.#kernel.calls.countFitting(
-      order + first * 4,
-      Math.min(runs[last].end - first, maxRows),
-      form.rowOverhead,
-      room,
-    );
+    const out = spareWriters.pop() ?? new ByteWriter();
+    const size = this.#fill(form, first, Math.min(runs[last].end - first, maxRows), limits.bytes, out);
     this.position += size;
-    const out = this.#spare.pop() ?? new ByteWriter();
-    return { first, size, form, out, bytes: this.render(form, first, size, out).length };
+    return { first, size, form, out, bytes: out.length };
   }
 
-  /** The request for some writes, in `out`. */
+  /** The request for some writes of a batch, in `out`. */
   render(form: StatementForm, first: number, count: number, out: ByteWriter): Buffer {
+    this.#fill(form, first, count, Number.POSITIVE_INFINITY, out);
+    return out.view();
+  }
+
+  /** Makes a request of as many of these writes as fit, and at least one. Returns their number. */
+  #fill(form: StatementForm, first: number, most: number, maxBytes: number, out: ByteWriter): number {
     const kernel = this.#kernel;
-    const { order } = this.#writes;
+    const order = this.#writes.order + first * 4;
+    const room = Math.min(maxBytes - form.prefix.length - form.suffix.length, MAX_ROW_NGQL_BYTES);
+    const count = form.copiesRuns
+      ? kernel.calls.gatherText(order, most, room, this.#scratch)
+      : kernel.calls.countFitting(order, most, form.rowOverhead, room);
     out.length = 0;
     out.copy(form.prefix);
-    if (form.copiesRuns)
-      form.copyRows(kernel.bytes, this.#scratch, kernel.calls.gatherText(order + first * 4, count, this.#scratch), out);
-    for (let position = first; !form.copiesRuns && position < first + count; position++) {
-      const write = kernel.word(order, position);
-      const text = write + L.KEPT_WORDS * 4;
-      form.copyRows(kernel.bytes, text, text + kernel.word(write, L.KEPT_LENGTH), out);
+    for (let at = 0; at < (form.copiesRuns ? 1 : count); at++) {
+      const record = form.copiesRuns ? this.#scratch : kernel.word(order, at);
+      const text = record + L.KEPT_WORDS * 4;
+      form.copyRows(kernel.bytes, text, text + kernel.word(record, L.KEPT_LENGTH), out);
     }
     out.length--;
     out.copy(form.suffix);
-    return out.view();
+    return count;
   }
 
   /** The positions of the writes that have the batch's form and may be sent now. */
@@ -105,7 +109,7 @@ class Batcher {
   }
 
   recycle({ out }: Batch): void {
-    this.#spare.push(out);
+    spareWriters.push(out);
   }
 
   originOf(position: number): { row: number; writeIndex: number } {

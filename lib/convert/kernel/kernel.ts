@@ -7,17 +7,16 @@ type Address = number;
 export interface KernelCalls {
   convertRows(program: Address, cursor: Address): void;
   skipRows(program: Address, cursor: Address, until: number): void;
-  stageKeys(
+  fileKeys(
     writes: Address,
     writesEnd: Address,
-    stage: Address,
-    staged: number,
+    free: Address,
     sections: Address,
     buckets: number,
     recent: Address,
     scratch: Address,
-  ): number;
-  dealKeys(stage: Address, staged: number, sections: Address): void;
+  ): Address;
+  joinSection(section: Address, out: Address): Address;
   readEntries(spans: Address, chunks: number, entries: Address): number;
   linkEntries(entries: Address, count: number, table: Address, slots: number): void;
   findDoubts(
@@ -50,7 +49,7 @@ export interface KernelCalls {
     sorted: Address,
   ): void;
   countFitting(order: Address, count: number, overhead: number, maxBytes: number): number;
-  gatherText(order: Address, count: number, out: Address): Address;
+  gatherText(order: Address, count: number, maxBytes: number, out: Address): number;
   heapStart(): Address;
   readonly memory: { readonly buffer: ArrayBuffer; grow(pages: number): void };
 }

@@ -27,10 +27,15 @@ export const KEPT_WORDS = 4;
 export const GROUP_SHIFT = 12;
 
 /** One section of a chunk's keys, while it is gathered. */
-export const SECTION_BYTES = 0;
-export const SECTION_LAST_ROW = 1;
-export const SECTION_LAST_PLACE = 2;
-export const SECTION_WORDS = 3;
+export const SECTION_CURSOR = 0;
+export const SECTION_LIMIT = 1;
+export const SECTION_LAST_ROW = 2;
+export const SECTION_LAST_PLACE = 3;
+export const SECTION_FIRST_BLOCK = 4;
+export const SECTION_LAST_BLOCK = 5;
+export const SECTION_WORDS = 6;
+/** No power of two, or the ends of all sections would compete for the same lines of the cache. */
+export const SECTION_BLOCK_BYTES = 448;
 export const RECENT_ENDPOINTS = 32768;
 
 /** A write as Resolve sees it. */

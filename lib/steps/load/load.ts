@@ -70,10 +70,11 @@ async function checkUnchanged(context: Context, { files }: Plan, { firstFile, la
 }
 
 function orderOf(batcher: Batcher): Buffer {
-  const writes = Float64Array.from({ length: batcher.size }, (_, position) => {
+  const writes = new Float64Array(batcher.size);
+  for (let position = 0; position < writes.length; position++) {
     const { row, writeIndex } = batcher.originOf(position);
-    return writeKey(row, writeIndex);
-  });
+    writes[position] = writeKey(row, writeIndex);
+  }
   return Buffer.from(writes.buffer);
 }
 

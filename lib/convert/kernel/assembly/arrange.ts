@@ -1,9 +1,12 @@
 import * as L from '../layout';
-import { copy, setWord, word } from './memory';
+import { copyRow } from './keep';
+import { setWord, word } from './memory';
 
 // An order is a list of the addresses of kept writes.
 
 const HEAD_BYTES = L.KEPT_WORDS * 4;
+/** Records lie far apart, so this many are brought into the cache together, by a loop that waits for none of them. */
+const FETCHED_WRITES = 128;
 
 /** Lists the kept writes, and returns their statement kind if all have the same, or else -1. */
 export function listKept(kept: i32, keptEnd: i32, order: i32): i32 {
@@ -54,12 +57,25 @@ export function countFitting(order: i32, count: i32, overhead: i32, maxBytes: i3
   return count;
 }
 
-/** Joins the nGQL of some writes, and returns its end. */
-export function gatherText(order: i32, count: i32, out: i32): i32 {
-  let end = out;
-  for (let at = 0; at < count; at++) {
-    const write = word(order, at);
-    end = inline.always(copy(write + HEAD_BYTES, word(write, L.KEPT_LENGTH), end));
+/** Joins the nGQL of as many writes as `countFitting` allows in one record at `out`, and returns their number. */
+export function gatherText(order: i32, count: i32, maxBytes: i32, out: i32): i32 {
+  let bytes = 0;
+  for (let first = 0; first < count; first += FETCHED_WRITES) {
+    const end = min(count, first + FETCHED_WRITES);
+    let fetched = 0;
+    for (let at = first; at < end; at++) fetched |= word(word(order, at), 0) | word(word(order, at), 15);
+    // Stored only so that the loads are not optimized away.
+    setWord(out, L.KEPT_ROW, fetched);
+    for (let at = first; at < end; at++) {
+      const length = word(word(order, at), L.KEPT_LENGTH);
+      if (bytes + length > maxBytes && at > 0) {
+        setWord(out, L.KEPT_LENGTH, bytes);
+        return at;
+      }
+      inline.always(copyRow(word(order, at) + HEAD_BYTES, length, out + HEAD_BYTES + bytes));
+      bytes += length;
+    }
   }
-  return end;
+  setWord(out, L.KEPT_LENGTH, bytes);
+  return count;
 }

@@ -1,8 +1,9 @@
 export { countFitting, gatherText, listKept, sortOrder } from './arrange';
 export { convertRows } from './convert';
-export { dealKeys, stageKeys } from './file-keys';
+export { fileKeys } from './file-keys';
 export { findDoubts, linkEntries, markOrphans, readEntries } from './group-keys';
 export { keepWrites, sumWords } from './keep';
+export { joinSection } from './sections';
 export { skipRows } from './skip';
 
 /** Memory from here on is the caller's to lay out. */

@@ -1,6 +1,6 @@
 import * as L from '../layout';
 import { parseLiteral } from './digits';
-import { byte, copy, QUOTE, setWord, word } from './memory';
+import { byte, QUOTE, setWord, word } from './memory';
 import { murmur } from './murmur';
 
 /** Only decides which rows travel together, so a literal with escapes may get any answer. */
@@ -35,9 +35,21 @@ export function keepWrites(writes: i32, writesEnd: i32, edges: bool, partitions:
     setWord(out, L.KEPT_ROW, word(write, L.WRITE_ROW));
     setWord(out, L.KEPT_STATEMENT_KIND, word(write, L.WRITE_STATEMENT_KIND));
     setWord(out, L.KEPT_PLACE, (group << L.GROUP_SHIFT) | writeIndex);
-    out = (inline.always(copy(start, length, out + L.KEPT_WORDS * 4)) + 3) & ~3;
+    out = (inline.always(copyRow(start, length, out + L.KEPT_WORDS * 4)) + 3) & ~3;
   }
   return out;
+}
+
+/** Writes up to 48 bytes past the end, which it returns. A short row then takes no branch that depends on its length. */
+export function copyRow(from: i32, length: i32, out: i32): i32 {
+  let done = 0;
+  do {
+    v128.store(out + done, v128.load(from + done));
+    v128.store(out + done, v128.load(from + done, 16), 16);
+    v128.store(out + done, v128.load(from + done, 32), 32);
+    done += 48;
+  } while (done < length);
+  return out + length;
 }
 
 /** A checksum that is the same however the words are cut up. It finds blocks that a disk lost or zeroed. */

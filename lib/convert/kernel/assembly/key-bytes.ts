@@ -36,18 +36,42 @@ export function putId(start: i32, end: i32, out: i32): i32 {
   return out + 1 + length;
 }
 
-function mixKey(start: i32, end: i32): u64 {
-  let hash: u64 = 0;
-  for (let at = start; at < end; at += 8) {
-    hash = (hash ^ inline.always(leadingBytes(at, end - at))) * 0x9e3779b97f4a7c15;
-    hash ^= hash >> 32;
+export const LONG_ID: u64 = u64.MAX_VALUE;
+
+/** The bytes that `putId` would append, if they are at most eight, or else `LONG_ID`. */
+export function shortId(start: i32, end: i32): u64 {
+  if (byte(start) === QUOTE) {
+    const bytes = end - start - 2;
+    return bytes > 7 ? LONG_ID : (inline.always(leadingBytes(start, bytes + 1)) & ~0xff) | u64((bytes << 1) | 1);
   }
-  return hash;
+  const value = inline.always(parseLiteral(start, end));
+  const length = (71 - clz(value)) >> 3;
+  return length > 7 ? LONG_ID : (value << 8) | (length << 1);
+}
+
+export function shortLength(id: u64): i32 {
+  return 1 + ((i32(id) & 0xff) >> 1);
+}
+
+/** Takes the next eight bytes of a key into its hash, which starts as 0. */
+export function mixHash(hash: u64, bytes: u64): u64 {
+  const product = (hash ^ bytes) * 0x9e3779b97f4a7c15;
+  return product ^ (product >> 32);
 }
 
 /** Its upper bits choose a key's bucket. */
+export function finishHash(hash: u64): i32 {
+  return i32((hash * 0xd6e8feb86659fd93) >> 32);
+}
+
+function mixKey(start: i32, end: i32): u64 {
+  let hash: u64 = 0;
+  for (let at = start; at < end; at += 8) hash = mixHash(hash, inline.always(leadingBytes(at, end - at)));
+  return hash;
+}
+
 export function hashKey(start: i32, end: i32): i32 {
-  return i32((inline.always(mixKey(start, end)) * 0xd6e8feb86659fd93) >> 32);
+  return finishHash(inline.always(mixKey(start, end)));
 }
 
 /** For the table of one bucket, whose keys all agree in those bits, and would crowd into a part of a large one. */
