@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { startThreadEarly } from '../hosts/local/threads.ts';
 import { addConnectionFlags, addParameterFlags, count, duration } from './flags.ts';
 import { addInvocationFlags } from './invocation-flags.ts';
 import type { RunFlags } from './run.ts';
@@ -30,7 +31,8 @@ export function addRunCommand(program: Command): void {
   addParameterFlags(command.optionsGroup('What to load:'))
     .option('--stdin-name <name>', 'a file name for the path -, which gives it a format and a tag (default: stdin)')
     .option('--follow [wait]', 'run job after job, and wait this long (5s) when there is nothing new', duration);
-  addInvocationFlags(command).action(async (paths: string[], flags: RunFlags) =>
-    (await import('./run.ts')).run(paths, flags),
-  );
+  addInvocationFlags(command).action(async (paths: string[], flags: RunFlags) => {
+    startThreadEarly();
+    await (await import('./run.ts')).run(paths, flags);
+  });
 }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Worker } from 'node:worker_threads';
+import type { Worker } from 'node:worker_threads';
 import type { Host } from '../../engine/host.ts';
+import { takeThread } from './threads.ts';
 import type { FromWorker, Services, ToWorker, WorkerSetup } from './worker-protocol.ts';
 
 export type Listener = Pick<Host, 'onProgress' | 'onWarning'>;
@@ -45,8 +46,8 @@ export class TaskThread {
   }
 
   #start(): Worker {
-    // The build puts worker.js beside every other bundle.
-    const worker = new Worker(new URL('./worker.js', import.meta.url), { workerData: this.#setup });
+    const worker = takeThread();
+    worker.postMessage({ type: 'setup', setup: this.#setup } satisfies ToWorker);
     worker.on('message', (message: FromWorker) => void this.#receive(message));
     const onDeath = (error: Error): void => {
       if (this.#worker !== worker) return;

@@ -18,6 +18,8 @@ export interface WorkerSetup {
 export type Services = Ledger & Queue;
 
 export type ToWorker =
+  /** It comes first, and once. */
+  | { readonly type: 'setup'; readonly setup: WorkerSetup }
   /** The task in hand is to write no more, and to sign out of the graph. */
   | { readonly type: 'halt' }
   | { readonly type: 'run'; readonly job: string; readonly task: string }

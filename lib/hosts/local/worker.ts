@@ -1,14 +1,15 @@
-import { parentPort, workerData } from 'node:worker_threads';
+import { parentPort } from 'node:worker_threads';
 import type { Host, Progress } from '../../engine/host.ts';
 import { runTask } from '../../engine/run-task.ts';
+import { PIPELINE } from '../../steps/pipeline.ts';
 import { Fence } from './fence.ts';
 import { localHost } from './host.ts';
 import type { FromWorker, Services, ToWorker, WorkerSetup } from './worker-protocol.ts';
 
 const PROGRESS_MS = 100;
 
-const setup: WorkerSetup = workerData;
-const fence = new Fence(setup.tickets);
+let fence: Fence;
+let host: Host;
 let isHalted = false;
 const calls = new Map<number, { resolve(value: unknown): void; reject(error: Error): void }>();
 let lastCall = 0;
@@ -34,28 +35,34 @@ function sendProgress(): void {
   sentAt = Date.now();
 }
 
-const host: Host = {
-  ...localHost(setup, fence),
-  queue: { send: remote('send') },
-  ledger: { get: remote('get'), list: remote('list'), put: remote('put'), remove: remote('remove') },
-  onWarning: (message) => post({ type: 'warning', message }),
-  onProgress({ activity, bytes, rows, writes, rejected }: Progress): void {
-    unsent = {
-      activity,
-      bytes: bytes + (unsent?.bytes ?? 0),
-      rows: rows + (unsent?.rows ?? 0),
-      writes: writes + (unsent?.writes ?? 0),
-      rejected: rejected + (unsent?.rejected ?? 0),
-    };
-    if (Date.now() - sentAt >= PROGRESS_MS) sendProgress();
-  },
-};
+function addProgress({ activity, bytes, rows, writes, rejected }: Progress): void {
+  unsent = {
+    activity,
+    bytes: bytes + (unsent?.bytes ?? 0),
+    rows: rows + (unsent?.rows ?? 0),
+    writes: writes + (unsent?.writes ?? 0),
+    rejected: rejected + (unsent?.rejected ?? 0),
+  };
+  if (Date.now() - sentAt >= PROGRESS_MS) sendProgress();
+}
+
+function setUp(setup: WorkerSetup): void {
+  fence = new Fence(setup.tickets);
+  host = {
+    ...localHost(setup, fence),
+    queue: { send: remote('send') },
+    ledger: { get: remote('get'), list: remote('list'), put: remote('put'), remove: remote('remove') },
+    onWarning: (message) => post({ type: 'warning', message }),
+    onProgress: addProgress,
+  };
+}
 
 // A thread starts before its first task, so it loads what every job runs while it waits.
-for (const kind of ['check', 'resolve', 'load'] as const) void host.pipeline.contracts[kind].runner();
+for (const kind of ['prepare', 'check', 'resolve', 'load'] as const) void PIPELINE.contracts[kind].runner();
 
 // A rejection here ends the thread, which the pool counts against the task.
 parentPort?.on('message', async (message: ToWorker): Promise<void> => {
+  if (message.type === 'setup') return setUp(message.setup);
   if (message.type === 'halt') {
     isHalted = true;
     return fence.shut(new Error('the job was halted'));
