@@ -36,7 +36,7 @@ describe('a config', () => {
         sources: [
           {
             path: 'a.csv',
-            batchRows: 1000,
+            batchRows: 2000,
             format: {},
             csv: {
               withHeader: false,

@@ -4,8 +4,8 @@ import type { Hook, Import } from '../model.ts';
 import { outlineOfSecret } from '../secrets.ts';
 import type { Translation } from '../translation.ts';
 
-/** nebula-importer's is 128, at which a statement's fixed cost outweighs its rows. */
-export const DEFAULT_BATCH = 1000;
+/** nebula-importer's is 128. The more edges a statement has, the more of them share each of its Raft writes. */
+export const DEFAULT_BATCH = 2000;
 /** What nebula-importer uses when the key is absent or 0. */
 export const DEFAULT_STATS_INTERVAL_MS = 10_000;
 

@@ -1,5 +1,16 @@
 import * as L from '../layout';
-import { afterKey, finishHash, hashKey, isSameKey, LONG_ID, mixHash, putId, putVarint, shortId, shortLength } from './key-bytes';
+import {
+  afterKey,
+  finishHash,
+  hashKey,
+  isSameKey,
+  LONG_ID,
+  mixHash,
+  putId,
+  putVarint,
+  shortId,
+  shortLength,
+} from './key-bytes';
 import { copy, putByte, setWord, word } from './memory';
 import { allocateFrom, freeAt, roomIn } from './sections';
 
