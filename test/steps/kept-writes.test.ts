@@ -7,7 +7,8 @@ import { scratchFolder, writeRequests } from '../support/jobs.ts';
 import { crowd, expectBalanced, knows, load, people, town } from './support.ts';
 
 const edges = Array.from({ length: 200 }, (_, at) => `p${at % 40},p${(at * 7) % 39},${at}`);
-const data = { 'people.csv': people(...crowd(40), 'p3,Again,3', 'bad,Bad,old'), 'knows.csv': knows(...edges) };
+const clean = { 'people.csv': people(...crowd(40)), 'knows.csv': knows(...edges) };
+const data = { ...clean, 'people.csv': people(...crowd(40), 'p3,Again,3', 'bad,Bad,old') };
 const manager = { batch: 16 };
 
 /** Loads the data with scratch files of the test's own, and lets it at each before a load reads it. */
@@ -47,12 +48,12 @@ describe('a load', () => {
     ['in memory', {}],
     ['on disk', { cachedBytes: 0 }],
   ])('sends what the check kept %s, and then removes it', async (_, limits) => {
-    const { report, left, bytesReadToLoad } = await run({ limits });
+    const { report, left, bytesReadToLoad } = await run({ limits }, clean);
     expect([report.rows.written, left, bytesReadToLoad]).toEqual([240, [], 0]);
   });
 
   test.each([
-    ['is gone', { spoil: rmSync }],
+    ['is gone', { spoil: (path) => rmSync(path, { force: true }) }],
     ['is cut short', { spoil: (path) => truncateSync(path, 100) }],
     ['has lost a block', { spoil: (path) => writeFileSync(path, readFileSync(path).fill(0, 64, 128)) }],
     ['had no room', { limits: { freeBytes: Infinity } }],
@@ -65,7 +66,7 @@ describe('a load', () => {
   test('goes on where it stopped, when its first attempt alone found what was kept', async () => {
     const seen = new Set();
     const spoil = (path) => (seen.has(path) ? rmSync(path, { force: true }) : seen.add(path));
-    expect((await run({ spoil, timeIsUp: () => true })).sent).toEqual((await run()).sent);
+    expect((await run({ spoil, timeIsUp: () => true }, clean)).sent).toEqual((await run({}, clean)).sent);
   });
 
   test('starts its chunk again if the earlier attempt had another order', async () => {
@@ -90,7 +91,7 @@ describe('a load', () => {
     const sources = [{ path: 'items.csv', tags: [{ name: 'item', id: { column: 'id' } }] }];
     const files = { 'items.csv': ['id;price', 'a;1.500', 'b;2.250', 'c;1.234.567,5', ''].join('\n') };
     const { graph } = await load(sandbox, files, { sources, limits: { chunkBytes: 16 } });
-    expect(graph.vertices.map(({ tags }) => tags.item.price).sort()).toEqual([1234567.5, 1500, 2250]);
+    expect(graph.vertices.map(({ props }) => Number(props.price))).toEqual([1500, 2250, 1234567.5]);
   });
 });
 

@@ -50,7 +50,8 @@ export function edgeRuns(groupEnds: Int32Array, classes: number, batchRows: numb
       for (let other = 0; other < classes; other++) gains[other] += pairs.count(next, other);
       for (const member of members) gains[member] = 0;
       next = greatest(gains);
-    } while (gains[next] > 0);
+      if (gains[next] === 0) next = greatest(pairs.byClass);
+    } while (pairs.byClass[next] > 0);
     runs.push(run);
   }
   return runs;
