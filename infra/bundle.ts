@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { cpSync, existsSync, mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -7,33 +7,43 @@ import { Stage } from 'aws-cdk-lib';
 import { Code } from 'aws-cdk-lib/aws-lambda';
 import type { Construct } from 'constructs';
 import { ConfigError } from '../lib/base/errors.ts';
+import type { Role } from '../lib/engine/task.ts';
 import { BUNDLE_FOLDER, type DeployedImport, IMPORTS_FILE } from '../lib/hosts/aws/deployment.ts';
 import { REQUIRE_BANNER } from './banner.ts';
+import { CHUNK_GRAPH_FILE, type ChunkGraph, filesOfFunction } from './function-files.ts';
 
 /** This file is one folder below the package's root, both as source and when bundled. */
 const HANDLERS = fileURLToPath(new URL('../dist/functions', import.meta.url));
+const NOTICES_FILE = 'THIRD-PARTY-NOTICES.txt';
 
-/** One asset for all three functions: their handlers, the imports, and the users' modules. */
-export function bundleFunctions(scope: Construct, imports: readonly DeployedImport[]): Code {
+/** Gives each function's asset: the code that it can come to run, the imports, and the users' modules. */
+export function bundleFunctions(scope: Construct, imports: readonly DeployedImport[]): (role: Role) => Code {
   if (!existsSync(HANDLERS)) throw new Error('the functions have not been built; run "npm run build"');
-  const folder = join((Stage.of(scope) as Stage).outdir, `graphdrop-${scope.node.addr}`);
-  rmSync(folder, { recursive: true, force: true });
-  cpSync(HANDLERS, folder, { recursive: true });
-  const modules = new Set(imports.flatMap(({ config }) => config.module ?? []));
-  const shipped = new Map([...modules].map((path) => [path, shipModule(path, folder)]));
+  const graph: ChunkGraph = JSON.parse(readFileSync(join(HANDLERS, CHUNK_GRAPH_FILE), 'utf8'));
+  const kinds = new Set(imports.flatMap(({ config }) => config.sources.flatMap(({ remote }) => remote?.kind ?? [])));
+  const paths = new Set(imports.flatMap(({ config }) => config.module ?? []));
+  const modules = new Map([...paths].map((path) => [path, shippedModule(path)]));
   const moved = (key: string, value: string): string =>
-    key === 'module' && shipped.has(value) ? `${BUNDLE_FOLDER}/${shipped.get(value)}` : value;
-  writeFileSync(join(folder, IMPORTS_FILE), JSON.stringify(imports, moved));
-  return Code.fromAsset(folder);
+    key === 'module' && modules.has(value) ? `${BUNDLE_FOLDER}/${modules.get(value)?.name}` : value;
+  return (role) => {
+    const folder = join((Stage.of(scope) as Stage).outdir, `graphdrop-${scope.node.addr}-${role}`);
+    rmSync(folder, { recursive: true, force: true });
+    for (const file of [NOTICES_FILE, ...filesOfFunction(graph, role, kinds)]) {
+      cpSync(join(HANDLERS, file), join(folder, file));
+    }
+    for (const { name, code } of modules.values()) {
+      mkdirSync(dirname(join(folder, name)), { recursive: true });
+      writeFileSync(join(folder, name), code);
+    }
+    writeFileSync(join(folder, IMPORTS_FILE), JSON.stringify(imports, moved));
+    return Code.fromAsset(folder);
+  };
 }
 
 /** Names the file by its code, so that a job which outlives this deployment finds its own module or none. */
-function shipModule(path: string, folder: string): string {
+function shippedModule(path: string): { readonly name: string; readonly code: Uint8Array } {
   const code = bundleModule(path);
-  const name = `code/${createHash('sha256').update(code).digest('hex').slice(0, 32)}.mjs`;
-  mkdirSync(dirname(join(folder, name)), { recursive: true });
-  writeFileSync(join(folder, name), code);
-  return name;
+  return { name: `code/${createHash('sha256').update(code).digest('hex').slice(0, 32)}.mjs`, code };
 }
 
 function bundleModule(path: string): Uint8Array {

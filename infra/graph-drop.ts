@@ -144,7 +144,7 @@ export class GraphDrop extends Construct {
   #addFunctions(props: CheckedProps, resources: StackResources): Functions {
     const { graphAddress, network } = props;
     const { imports, password, loaderSecret, sourceSecret } = this.#parts;
-    const code = bundleFunctions(this, imports);
+    const codeOf = bundleFunctions(this, imports);
     const environmentWith = (credentials?: ISecret): Record<string, string> => ({
       [ENV.resources]: Stack.of(this).toJsonString(resources),
       ...(graphAddress && { [ENV.graphAddress]: graphAddress }),
@@ -152,16 +152,19 @@ export class GraphDrop extends Construct {
     });
     return {
       splitter: addFunction(this, 'splitter', props, {
-        code,
+        code: codeOf('splitter'),
         environment: environmentWith(sourceSecret),
         network: network?.splitterJoins ? network : undefined,
       }),
       loader: addFunction(this, 'loader', props, {
-        code,
+        code: codeOf('loader'),
         environment: { ...environmentWith(loaderSecret), [ENV.passwordSecret]: password.secretArn },
         network,
       }),
-      aggregator: addFunction(this, 'aggregator', props, { code, environment: environmentWith() }),
+      aggregator: addFunction(this, 'aggregator', props, {
+        code: codeOf('aggregator'),
+        environment: environmentWith(),
+      }),
     };
   }
 }

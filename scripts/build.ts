@@ -1,14 +1,51 @@
 import { execFileSync } from 'node:child_process';
 import { chmod, readFile, rm, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { type BuildOptions, build } from 'esbuild';
+import { type BuildOptions, build, type Metafile, type Plugin } from 'esbuild';
 import { REQUIRE_BANNER } from '../infra/banner.ts';
+import { CHUNK_GRAPH_FILE, type ChunkGraph } from '../infra/function-files.ts';
 import { noticesFor } from './notices.ts';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
+
+/** The Kafka client does not say that its modules only export, so its consumer and Avro would be bundled unused. */
+const shakeKafka: Plugin = {
+  name: 'shake-kafka',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\.\.?\// }, ({ path, resolveDir }) =>
+      /@platformatic[\\/]kafka[\\/]dist/.test(resolveDir)
+        ? { path: join(resolveDir, path), sideEffects: false }
+        : undefined,
+    );
+  },
+};
+
+/** The construct reads configs and no data, and with no splitting it would hold every connector and format. */
+const withoutReaders: Plugin = {
+  name: 'without-readers',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\.\// }, ({ kind, path, importer }) =>
+      kind === 'dynamic-import' && /[\\/]lib[\\/](sources|formats)[\\/][^\\/]+[\\/]/.test(importer)
+        ? { path, external: true }
+        : undefined,
+    );
+  },
+};
+
+function chunkGraphOf({ outputs }: Metafile): ChunkGraph {
+  const chunks = Object.entries(outputs).map(([file, { entryPoint, imports }]) => {
+    const named = (wanted: string): string[] =>
+      imports.filter(({ kind, external }) => kind === wanted && !external).map(({ path }) => basename(path));
+    return [
+      basename(file),
+      { source: entryPoint, imports: named('import-statement'), lazyImports: named('dynamic-import') },
+    ];
+  });
+  return Object.fromEntries(chunks);
+}
 
 const common = {
   absWorkingDir: root,
@@ -22,6 +59,11 @@ const common = {
   banner: { js: REQUIRE_BANNER },
   // The AWS SDK is bundled, so that what was tested is what runs. Its ES modules shake out far smaller.
   mainFields: ['module', 'main'],
+  // This entry has the WebAssembly inside it, where the usual one reads it from a file.
+  alias: { '@platformatic/wasm-utils': '@platformatic/wasm-utils/bundled' },
+  // ssh2's optional addons, without which it uses Node's own ciphers.
+  external: ['cpu-features', '*.node'],
+  plugins: [shakeKafka],
   // Names stay, for stack traces and for the errors that are known by theirs.
   minifyWhitespace: true,
   minifySyntax: true,
@@ -54,8 +96,11 @@ const results = await Promise.all([
     banner: { js: "'use strict';\nconst bundleUrl = require('node:url').pathToFileURL(__filename).href;" },
     define: { 'import.meta.url': 'bundleUrl' },
     external: ['aws-cdk-lib', 'constructs'],
+    plugins: [withoutReaders],
   }),
 ]);
+
+await writeFile(join(dist, 'functions', CHUNK_GRAPH_FILE), JSON.stringify(chunkGraphOf(results[1].metafile)));
 
 const notices = noticesFor(
   root,

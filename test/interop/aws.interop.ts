@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -58,8 +58,12 @@ function synthesize(context) {
   const app = new App({ outdir: scratchFolder(), context });
   new GraphDropStack(app, {});
   const { directory } = app.synth();
-  const asset = readdirSync(directory).find((name) => name.startsWith('graphdrop-'));
-  return join(directory, asset);
+  // One process plays all three functions, so it gets all three assets in one folder.
+  const merged = scratchFolder();
+  for (const name of readdirSync(directory).filter((each) => each.startsWith('graphdrop-'))) {
+    cpSync(join(directory, name), merged, { recursive: true });
+  }
+  return merged;
 }
 
 test("an upload to moto runs the bundles on Node 24, and NebulaGraph's Python client reads the graph", async () => {
