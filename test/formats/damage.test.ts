@@ -3,13 +3,12 @@ import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { parquetMetadata } from 'hyparquet';
 import { parquetHeader } from 'hyparquet/src/column.js';
-import kafkajs from 'kafkajs';
 import { describe, expect, test } from 'vitest';
 import { inflate } from '../../lib/formats/compression/inflate.ts';
 import { FormatError } from '../../lib/formats/format.ts';
 import { compressorsFor } from '../../lib/formats/parquet/codecs.ts';
 import { parquet } from '../../lib/formats/parquet/parquet.ts';
-import { addCodecs } from '../../lib/sources/kafka/codecs.ts';
+import { decompress } from '../../lib/sources/kafka/codecs.ts';
 import { CSV } from './small-graph.ts';
 
 const fixture = (name) => readFileSync(new URL(`fixtures/${name}`, import.meta.url));
@@ -92,13 +91,12 @@ test('a zstd window of over 128 MiB is refused, with the way on', async () => {
 });
 
 test.each([
-  ['GZIP', gzipSync(CSV)],
-  ['ZSTD', fixture('people.csv.zst')],
-])('no flipped bit changes a Kafka batch in %s', async (name, batch) => {
-  addCodecs();
-  const { decompress } = kafkajs.CompressionCodecs[kafkajs.CompressionTypes[name]]();
-  expect(String(await decompress(batch))).toBe(CSV);
-  expect((await flipBits(batch, decompress, { refusal: Error })).misread).toEqual([]);
+  ['gzip', 1, gzipSync(CSV)],
+  ['zstd', 4, fixture('people.csv.zst')],
+])('no flipped bit changes a Kafka batch in %s', async (_, codec, batch) => {
+  const read = (bytes) => decompress(codec, bytes);
+  expect(String(await read(batch))).toBe(CSV);
+  expect((await flipBits(batch, read, { refusal: Error })).misread).toEqual([]);
 });
 
 describe('Parquet', () => {

@@ -1,35 +1,46 @@
-import kafkajs from 'kafkajs';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Admin, Producer, stringSerializers } from '@platformatic/kafka';
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
+import { configOf, schemaOf } from '../formats/support.ts';
 import { connect, failureOf } from '../sources/support.ts';
 import { feed, TAG } from '../steps/feeds/support.ts';
+import { runCli } from '../support/cli.ts';
+import { scratchFolder } from '../support/jobs.ts';
+import { sandboxWith } from '../support/sandbox.ts';
 import { startBroker } from './kafka/broker.ts';
 
 let broker: Awaited<ReturnType<typeof startBroker>>;
-let admin: kafkajs.Admin;
-let producer: kafkajs.Producer;
+let admin: Admin;
+let producer: Producer<string, string, string, string>;
 
 beforeAll(async () => {
   broker = await startBroker();
-  const client = new kafkajs.Kafka({ brokers: [broker.plain], logLevel: kafkajs.logLevel.NOTHING });
-  admin = client.admin();
-  producer = client.producer({ createPartitioner: kafkajs.Partitioners.DefaultPartitioner });
-  await Promise.all([admin.connect(), producer.connect()]);
+  const client = { clientId: 'test', bootstrapBrokers: [broker.plain], retries: 50, retryDelay: 100 };
+  admin = new Admin(client);
+  producer = new Producer({ ...client, serializers: stringSerializers });
 }, 180_000);
 
 afterAll(async () => {
-  await Promise.all([admin?.disconnect(), producer?.disconnect()]);
+  await Promise.all([admin?.close(), producer?.close()]);
   await broker?.stop();
 });
 
 const reader = (topic, keys) => connect({ kafka: { brokers: broker.plain, topic, ...keys } });
 
 /** A new topic with these values in each partition. A message's time is its offset, in seconds. */
-async function topicOf(topic, partitions) {
-  await admin.createTopics({ topics: [{ topic, numPartitions: partitions.length }], waitForLeaders: false });
+async function topicOf(topic, partitions, configs = []) {
+  await admin.createTopics({ topics: [topic], partitions: partitions.length, replicas: 1, configs });
+  await vi.waitFor(async () => (await reader(topic)).list(), 10_000);
   // One request for each: a retry for a partition with no leader yet would repeat the others' messages.
   for (const [partition, values] of partitions.entries()) {
-    const messages = values.map((value, offset) => ({ partition, value, timestamp: String(1000 * (offset + 1)) }));
-    if (messages.length > 0) await producer.send({ topic, messages });
+    const messages = values.map((value, offset) => ({
+      topic,
+      partition,
+      value,
+      timestamp: BigInt(1000 * (offset + 1)),
+    }));
+    if (messages.length > 0) await producer.send({ messages });
   }
   return topic;
 }
@@ -62,12 +73,12 @@ describe('Kafka', () => {
     const topic = await topicOf('frozen', [['a', 'b'], [], ['c']]);
     const connector = await reader(topic);
     const objects = await connector.list();
-    await producer.send({ topic, messages: [{ partition: 0, value: 'late' }] });
+    await producer.send({ messages: [{ topic, partition: 0, value: 'late' }] });
     expect(objects.map(({ name }) => name)).toEqual(['kafka://frozen/0/0-2', 'kafka://frozen/2/0-1']);
     expect(await valuesOf(connector, objects)).toEqual(['a', 'b', 'c']);
     expect(await valuesOf(connector, await connector.list({ loadedOffsets: { 0: '2', 2: '1' } }))).toEqual(['late']);
     expect(await connector.list({ loadedOffsets: { 0: '3', 2: '1' } })).toEqual([]);
-    expect((await admin.listGroups()).groups).toEqual([]);
+    expect((await admin.listGroups()).size).toBe(0);
   });
 
   it('begins at the start time', async () => {
@@ -97,14 +108,25 @@ describe('Kafka', () => {
     const topic = await topicOf('expiring', [['a', 'b', 'c', 'd']]);
     const connector = await reader(topic);
     const objects = await connector.list();
-    // The admin client deletes only from topics whose leaders it has looked up.
-    await admin.fetchTopicOffsets(topic);
-    await admin.deleteTopicRecords({ topic, partitions: [{ partition: 0, offset: '3' }] });
+    await admin.deleteRecords({ topics: [{ name: topic, partitions: [{ partition: 0, offset: 3n }] }] });
     expect((await failureOf(messagesOf(connector, objects))).name).toBe('SourceChangedError');
     const loadedOffsets = { 0: '1' };
     await expect(connector.list({ loadedOffsets })).rejects.toThrow('offsets 1 to 2 of partition 0 were deleted');
     const lenient = await reader(topic, { lostOffsets: 'skip' });
     expect(await valuesOf(lenient, await lenient.list({ loadedOffsets }))).toEqual(['d']);
+  });
+
+  it("gives the broker's time, in a topic that keeps that", async () => {
+    const before = Date.now();
+    const topic = await topicOf('stamped', [['a']], [{ name: 'message.timestamp.type', value: 'LogAppendTime' }]);
+    expect((await messagesOf(await reader(topic)))[0].timestamp).toBeGreaterThanOrEqual(before);
+  });
+
+  it("refuses a batch that was damaged on the broker's disk", async () => {
+    const topic = await topicOf('damaged', [['amount=100']]);
+    const segment = join(broker.logs, `${topic}-0`, `${'0'.repeat(20)}.log`);
+    writeFileSync(segment, readFileSync(segment, 'latin1').replace('=100', '=900'), { encoding: 'latin1', flag: 'r+' });
+    await expect(valuesOf(await reader(topic))).rejects.toThrow('the batch at offset 0 fails its CRC check');
   });
 
   it('refuses a topic that does not exist, and does not create it', async () => {
@@ -139,6 +161,17 @@ describe('Kafka', () => {
 });
 
 describe('a job', () => {
+  it('runs from the built command, over TLS', async () => {
+    const topic = await topicOf('built', [['{"id":"1","name":"Zoë"}']]);
+    const sasl = { mechanism: 'scram-sha-512', user: 'reader', password: 'open-sesame' };
+    const kafka = { brokers: broker.secure, topic, sasl, ssl: { caPath: broker.caPath } };
+    const sandbox = await sandboxWith(schemaOf('name string'));
+    const cwd = scratchFolder({ 'import.yaml': configOf({ kafka }) });
+    const flags = ['--config', 'import.yaml', '--address', sandbox.address];
+    expect(await runCli(['run', ...flags], { cwd, env: { NEBULA_PASSWORD: 'nebula' } })).toMatchObject({ code: 0 });
+    expect(sandbox.dump().s.vertices).toMatchObject([{ id: '1', props: { name: 'Zoë' } }]);
+  });
+
   it('loads each message once, reports a bad one, and moves its offsets only when it has succeeded', async () => {
     const topic = await topicOf('people', [['{"id":"a","v":1}', '{"id":"b","v":"x"}'], ['{"id":"c","v":3}']]);
     const source = {
@@ -167,7 +200,7 @@ describe('a job', () => {
       v: 'x',
     });
     expect((await run()).report.rows.read).toBe(0);
-    await producer.send({ topic, messages: [{ partition: 1, value: '{"id":"a","v":5}' }] });
+    await producer.send({ messages: [{ topic, partition: 1, value: '{"id":"a","v":5}' }] });
     expect(await run()).toMatchObject({ report: { rows: { read: 1 } }, stored: { 't a': { v: '5' } } });
   });
 });

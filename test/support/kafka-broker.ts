@@ -1,75 +1,90 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
-import Decoder from 'kafkajs/src/protocol/decoder.js';
-import Encoder from 'kafkajs/src/protocol/encoder.js';
-import encodeRecord from 'kafkajs/src/protocol/recordBatch/record/v0/index.js';
-import batches from 'kafkajs/src/protocol/recordBatch/v0/index.js';
+import { createRecordsBatch, Reader, Writer } from '@platformatic/kafka';
 
 const [FETCH, LIST_OFFSETS, METADATA, API_VERSIONS] = [1, 2, 3, 18];
+/** What it offers to a client that asks, as that of 0.1.0 does. Today's does not ask, and sends later versions. */
 const VERSIONS = { [FETCH]: 10, [LIST_OFFSETS]: 2, [METADATA]: 1, [API_VERSIONS]: 2 };
-const EARLIEST = '-2';
-
-const fields = () => new Encoder();
+const EARLIEST = -2n;
 
 /**
  * A broker with one topic, which speaks just enough of Kafka's protocol to be read. `partitions` has the values of
  * each partition's messages. The connector itself is tested against Apache Kafka, in test/interop.
  */
 export async function startTopic(topic, partitions) {
-  const ofTopic = (items) => [fields().writeString(topic).writeArray(items)];
-  const replies = {
-    [API_VERSIONS]: () => {
-      const range = ([key, version]) => fields().writeInt16(Number(key)).writeInt16(version).writeInt16(version);
-      return fields().writeInt16(0).writeArray(Object.entries(VERSIONS).map(range)).writeInt32(0);
-    },
-    [METADATA]: () => {
-      const broker = fields().writeInt32(1).writeString('127.0.0.1').writeInt32(port).writeString(null);
-      const leaders = partitions.map((_, at) =>
-        fields().writeInt16(0).writeInt32(at).writeInt32(1).writeArray([1], 'int32').writeArray([1], 'int32'),
+  /** The later versions of Metadata and Fetch are "flexible": their lengths are varints, and they have tagged fields. */
+  function answer(key, request, reply, isLater, isFlexible) {
+    const list = (items, write) => reply.appendArray(items, (_, item, at) => write(item, at), isFlexible, isFlexible);
+    const text = (value) => reply.appendString(value, isFlexible);
+    const ofTopic = (items, write) => list([topic], () => text(topic) && list(items, write));
+    const ids = (items) => reply.appendArray(items, (_, id) => reply.appendInt32(id), isFlexible, false);
+    if (key === API_VERSIONS) {
+      reply.appendInt16(0);
+      list(Object.entries(VERSIONS), ([api, only]) =>
+        reply.appendInt16(Number(api)).appendInt16(only).appendInt16(only),
       );
-      const described = fields().writeInt16(0).writeString(topic).writeBoolean(false).writeArray(leaders);
-      return fields().writeArray([broker]).writeInt32(1).writeArray([described]);
-    },
-    [LIST_OFFSETS]: (request) => {
-      request.forward(9); // The replica, the isolation level and the count of topics.
-      request.readString();
-      const offsets = request.readArray(() => {
-        const partition = request.readInt32();
-        const offset = String(request.readInt64()) === EARLIEST ? 0 : partitions[partition].length;
-        return fields().writeInt32(partition).writeInt16(0).writeInt64(-1).writeInt64(offset);
+      reply.appendInt32(0);
+    } else if (key === METADATA) {
+      if (isLater) reply.appendInt32(0);
+      list([1], (id) => reply.appendInt32(id).appendString('127.0.0.1', isFlexible).appendInt32(port) && text(null));
+      if (isLater) text('cluster');
+      reply.appendInt32(1);
+      list([topic], () => {
+        reply.appendInt16(0).appendString(topic, isFlexible).appendBoolean(false);
+        list(partitions, (_, at) => {
+          reply.appendInt16(0).appendInt32(at).appendInt32(1);
+          if (isLater) reply.appendInt32(0);
+          for (const replicas of isLater ? [[1], [1], []] : [[1], [1]]) ids(replicas);
+        });
+        if (isLater) reply.appendInt32(0);
       });
-      return fields().writeInt32(0).writeArray(ofTopic(offsets));
-    },
-    [FETCH]: async (request) => {
-      request.forward(29); // The replica, three limits, the isolation level, the session and the count of topics.
-      request.readString();
-      request.forward(4);
-      const partition = request.readInt32();
-      const values = partitions[partition];
-      const records = values.map((value, offsetDelta) => encodeRecord({ offsetDelta, value }));
-      const times = { firstTimestamp: 1000, maxTimestamp: 1000 };
-      const batch = await batches.RecordBatch({ ...times, lastOffsetDelta: values.length - 1, records });
-      const ends = fields().writeInt32(partition).writeInt16(0).writeInt64(values.length).writeInt64(values.length);
-      const fetched = ends.writeInt64(0).writeArray([]).writeBytes(batch.buffer);
-      return fields()
-        .writeInt32(0)
-        .writeInt16(0)
-        .writeInt32(0)
-        .writeArray(ofTopic([fetched]));
-    },
-  };
+      if (isLater) reply.appendInt32(0);
+    } else if (key === LIST_OFFSETS) {
+      request.skip(9).readString(false); // The replica, the isolation level, the count of topics and the topic.
+      const asked = request.readArray(
+        () => [request.readInt32(), request.skip(isLater ? 4 : 0).readInt64()],
+        false,
+        false,
+      );
+      reply.appendInt32(0);
+      ofTopic(asked, ([partition, time]) => {
+        const offset = time === EARLIEST ? 0 : partitions[partition].length;
+        reply.appendInt32(partition).appendInt16(0).appendInt64(-1n).appendInt64(BigInt(offset));
+        if (isLater) reply.appendInt32(0);
+      });
+    } else {
+      const countBytes = isFlexible ? 1 : 4;
+      request.skip(25 + countBytes).readString(isFlexible); // The replica, limits, isolation level, session and topic.
+      const partition = request.skip(countBytes).readInt32();
+      const messages = partitions[partition].map((value) => ({ value: Buffer.from(value), timestamp: 1000n }));
+      const end = BigInt(messages.length);
+      reply.appendInt32(0).appendInt16(0).appendInt32(0);
+      ofTopic([partition], () => {
+        reply.appendInt32(partition).appendInt16(0).appendInt64(end).appendInt64(end).appendInt64(0n);
+        ids([]);
+        if (isLater) reply.appendInt32(-1);
+        reply.appendBytes(createRecordsBatch(messages).buffer, isFlexible);
+      });
+    }
+  }
+
   const serve = async (socket) => {
     let unread = Buffer.alloc(0);
     for await (const bytes of socket) {
       unread = Buffer.concat([unread, bytes]);
       while (unread.length >= 4 && unread.length >= 4 + unread.readInt32BE()) {
-        const request = new Decoder(unread.subarray(4));
+        const request = Reader.from(unread.subarray(4));
         unread = unread.subarray(4 + unread.readInt32BE());
-        const [key, , id] = [request.readInt16(), request.readInt16(), request.readInt32(), request.readString()];
-        const reply = fields()
-          .writeInt32(id)
-          .writeEncoder(await replies[key](request));
-        socket.write(fields().writeBytes(reply.buffer).buffer);
+        const [key, version, id] = [request.readInt16(), request.readInt16(), request.readInt32()];
+        const isLater = version > VERSIONS[key];
+        const isFlexible = isLater && key !== LIST_OFFSETS;
+        request.readString(false);
+        request.skip(isFlexible ? 1 : 0);
+        const reply = Writer.create().appendInt32(id);
+        if (isFlexible) reply.appendTaggedFields();
+        answer(key, request, reply, isLater, isFlexible);
+        if (isFlexible) reply.appendTaggedFields();
+        socket.write(reply.prependLength().buffer);
       }
     }
   };

@@ -1,5 +1,4 @@
 import { gunzipSync } from 'node:zlib';
-import kafkajs from 'kafkajs';
 import lz4 from 'lz4js';
 import snappy from 'snappyjs';
 import { MIB } from '../../base/units.ts';
@@ -12,14 +11,12 @@ const SNAPPY_STREAM = Buffer.from('\x82SNAPPY\0', 'latin1');
 const SNAPPY_HEADER_BYTES = 16;
 const LZ4_BLOCK_CHECKSUMS = 0x10;
 
-/** Gives kafkajs the three codecs that it lacks, and all four a limit. */
-export function addCodecs(): void {
-  const { CompressionCodecs, CompressionTypes } = kafkajs;
-  const gzip = CompressionCodecs[CompressionTypes.GZIP]();
-  CompressionCodecs[CompressionTypes.GZIP] = () => ({ ...gzip, decompress: gunzip });
-  CompressionCodecs[CompressionTypes.Snappy] = () => ({ decompress: unsnappy });
-  CompressionCodecs[CompressionTypes.LZ4] = () => ({ decompress: unlz4 });
-  CompressionCodecs[CompressionTypes.ZSTD] = () => ({ decompress: unzstd });
+/** By their number in a batch's attributes. The client's own have no limit, and on Node 20 no zstd. */
+const CODECS = [(bytes: Buffer): Buffer => bytes, gunzip, unsnappy, unlz4, unzstd];
+
+export async function decompress(codec: number, bytes: Buffer): Promise<Buffer> {
+  if (codec >= CODECS.length) throw new Error(`its compression, number ${codec}, is unknown`);
+  return CODECS[codec](bytes);
 }
 
 function gunzip(bytes: Buffer): Buffer {
@@ -51,10 +48,10 @@ async function unzstd(bytes: Buffer): Promise<Buffer> {
   });
 }
 
-function gathered(decompress: (add: (piece: Uint8Array) => void) => void): Buffer {
+function gathered(inflate: (add: (piece: Uint8Array) => void) => void): Buffer {
   const pieces: Uint8Array[] = [];
   let size = 0;
-  decompress((piece) => {
+  inflate((piece) => {
     size += piece.length;
     checkSize(size);
     pieces.push(piece);

@@ -1,22 +1,12 @@
-import Decoder from 'kafkajs/src/protocol/decoder.js';
-import decodeBatch, { type RecordBatch } from 'kafkajs/src/protocol/recordBatch/v0/decoder.js';
-import { ConfigError } from '../../base/errors.ts';
 import type { Origin } from '../../config/model.ts';
 import type { Connector, ListOptions, OffsetRange, RemoteObject, SecretReader, StreamMessage } from '../connector.ts';
 import { RETRIES, retrying, TransientError } from '../shared/transfer.ts';
-import { addCodecs } from './codecs.ts';
+import { type RecordBatch, readBatch, wholeBatches } from './batches.ts';
 import type { KafkaRemote } from './keys.ts';
 import { nextRanges, type TopicPartition } from './ranges.ts';
 import { EARLIEST, type Fetched, LATEST, Topic } from './topic.ts';
 
-/** A batch starts with its offset and its length, and has its format's version a little later. */
-const LENGTH_AT = 8;
-const PREFIX_BYTES = 12;
-const FORMAT_AT = 16;
-const BATCH_FORMAT = 2;
 const ABORT_MARKER = 0;
-
-addCodecs();
 
 export function kafkaConnector({ path }: Origin, remote: KafkaRemote, secret: SecretReader): Connector {
   return {
@@ -30,7 +20,7 @@ export function kafkaConnector({ path }: Origin, remote: KafkaRemote, secret: Se
           return { name: `${path}/${key}`, key, offsets };
         });
       } finally {
-        await topic.close();
+        topic.close();
       }
     },
     open({ name }): never {
@@ -43,7 +33,7 @@ export function kafkaConnector({ path }: Origin, remote: KafkaRemote, secret: Se
           yield* remote.skipsTombstones ? messages.filter(({ value }) => value !== null) : messages;
         }
       } finally {
-        await topic.close();
+        topic.close();
       }
     },
   };
@@ -72,64 +62,31 @@ async function* readRange(topic: Topic, name: string, range: OffsetRange): Async
   let next = BigInt(range.start);
   while (next < end) {
     const { batches, aborted } = await retrying(RETRIES, async () => {
-      const fetched = await topic.fetch(range.partition, next);
-      if (batchLength(fetched.batches) === undefined) {
-        throw new TransientError(`${name}: the broker sends nothing from offset ${next}`);
-      }
-      return fetched;
+      const { log, aborted } = await topic.fetch(range.partition, next);
+      const batches = wholeBatches(name, log, end);
+      if (batches.length === 0) throw new TransientError(`${name}: the broker sends nothing from offset ${next}`);
+      return { batches, aborted };
     });
     const isCommitted = transactionFilter(aborted);
-    let rest = batches;
-    for (let length = batchLength(rest); length !== undefined && next < end; length = batchLength(rest)) {
-      const batch = await readBatch(name, rest.subarray(0, length));
-      rest = rest.subarray(length);
-      if (isCommitted(batch)) {
-        yield batch.records
-          .map(({ offset, timestamp, key, value }) => ({
-            offset: BigInt(offset),
-            timestamp: Number(timestamp),
-            key,
-            value,
-          }))
-          .filter(({ offset }) => offset >= next && offset < end);
-      }
-      next = lastOffsetOf(batch) + 1n;
+    for (const bytes of batches) {
+      const batch = await readBatch(name, bytes);
+      if (isCommitted(batch)) yield batch.messages.filter(({ offset }) => offset >= next && offset < end);
+      next = batch.lastOffset + 1n;
     }
   }
-}
-
-/** Undefined unless the bytes start with a whole batch. */
-function batchLength(bytes: Buffer): number | undefined {
-  if (bytes.length < PREFIX_BYTES) return undefined;
-  const length = PREFIX_BYTES + bytes.readUInt32BE(LENGTH_AT);
-  return length <= bytes.length ? length : undefined;
-}
-
-async function readBatch(name: string, bytes: Buffer): Promise<RecordBatch> {
-  try {
-    if (bytes[FORMAT_AT] !== BATCH_FORMAT) throw new Error('it has a format from before Kafka 0.11');
-    return await decodeBatch(new Decoder(bytes));
-  } catch (error) {
-    const offset = bytes.readBigInt64BE();
-    throw new ConfigError([`${name}: the batch at offset ${offset} cannot be read: ${(error as Error).message}`]);
-  }
-}
-
-function lastOffsetOf({ firstOffset, lastOffsetDelta }: RecordBatch): bigint {
-  return BigInt(firstOffset) + BigInt(lastOffsetDelta);
 }
 
 /** To be called with each batch of one reply, in order. A marker that ends a transaction is no message. */
 function transactionFilter(aborted: Fetched['aborted']): (batch: RecordBatch) => boolean {
   const ahead = aborted.toSorted((a, b) => Number(b.firstOffset - a.firstOffset));
-  const aborting = new Set<string>();
+  const aborting = new Set<bigint>();
   return (batch) => {
-    for (let first = ahead.at(-1); first && first.firstOffset <= lastOffsetOf(batch); first = ahead.at(-1)) {
-      aborting.add(first.producer);
+    for (let first = ahead.at(-1); first && first.firstOffset <= batch.lastOffset; first = ahead.at(-1)) {
+      aborting.add(first.producerId);
       ahead.pop();
     }
-    if (!batch.isControlBatch) return !(batch.inTransaction && aborting.has(batch.producerId));
-    if (batch.records[0]?.key?.readInt16BE(2) === ABORT_MARKER) aborting.delete(batch.producerId);
+    if (!batch.isControl) return !(batch.inTransaction && aborting.has(batch.producerId));
+    if (batch.messages[0]?.key?.readInt16BE(2) === ABORT_MARKER) aborting.delete(batch.producerId);
     return false;
   };
 }

@@ -1,13 +1,22 @@
-import type { Cluster as KafkaCluster } from 'kafkajs';
-import Cluster from 'kafkajs/src/cluster/index.js';
-import { createLogger } from 'kafkajs/src/loggers/index.js';
-import socketFactory from 'kafkajs/src/network/socketFactory.js';
-import Decoder from 'kafkajs/src/protocol/decoder.js';
-import { createErrorFromCode } from 'kafkajs/src/protocol/error.js';
-import fetchRequest from 'kafkajs/src/protocol/requests/fetch/v10/request.js';
+import { isIP } from 'node:net';
+import {
+  AuthenticationError,
+  type Broker,
+  Connection,
+  type ConnectionOptions,
+  createAPI,
+  fetchV12,
+  listOffsetsV5,
+  metadataV9,
+  ProtocolError,
+  parseBroker,
+  type Reader,
+  type SASLMechanismValue,
+} from '@platformatic/kafka';
 import { ConfigError, SourceChangedError } from '../../base/errors.ts';
 import { MIB } from '../../base/units.ts';
 import type { SecretReader } from '../connector.ts';
+import { tlsOptions } from '../shared/tls.ts';
 import { TIMEOUT_MS, TransientError } from '../shared/transfer.ts';
 import type { KafkaRemote } from './keys.ts';
 
@@ -16,142 +25,175 @@ export const EARLIEST = -2;
 export const LATEST = -1;
 
 const READ_COMMITTED = 1;
+/** In place of a replica's id or an epoch. */
+const NONE = -1;
 const FETCH_BYTES = 4 * MIB;
 const FETCH_WAIT_MS = 5000;
 const CONNECT_TIMEOUT_MS = 10_000;
 
 export interface Fetched {
-  /** Record batches as the log has them. The last may be cut short. */
-  readonly batches: Buffer;
-  readonly aborted: readonly { readonly producer: string; readonly firstOffset: bigint }[];
+  /** Record batches as the broker's log has them. The last may be cut short. */
+  readonly log: Buffer;
+  readonly aborted: readonly { readonly producerId: bigint; readonly firstOffset: bigint }[];
 }
 
-interface FetchingBroker {
-  readonly connectionPool: { send(exchange: object): Promise<Buffer> };
-}
+const fetchLog = createAPI<fetchV12.FetchRequest, Fetched>(
+  fetchV12.api.key,
+  fetchV12.api.version,
+  fetchV12.createRequest,
+  (_correlation, _key, _version, reply) => readFetchReply(reply),
+);
 
 /** Connections to a topic's brokers. It joins no group, commits nothing and creates no topic. */
 export class Topic {
   readonly #name: string;
-  readonly #topic: string;
-  readonly #cluster: KafkaCluster;
+  readonly #remote: KafkaRemote;
+  readonly #options: ConnectionOptions;
+  readonly #connections = new Map<string, Connection>();
+  /** By partition. One that is between leaders has none. */
+  #leaders?: ReadonlyMap<number, Broker | undefined>;
 
   static async of(name: string, remote: KafkaRemote, secret: SecretReader): Promise<Topic> {
-    const { brokers, sasl, tls } = remote;
-    const cluster = new Cluster({
-      brokers,
-      sasl: sasl && { ...sasl, username: await secret(sasl.user), password: await secret(sasl.password) },
-      ssl: tls && {
-        ca: tls.ca,
-        cert: tls.cert,
-        key: tls.key && (await secret(tls.key)),
-        rejectUnauthorized: !tls.insecureSkipVerify,
+    const { sasl, tls } = remote;
+    return new Topic(name, remote, {
+      sasl: sasl && {
+        mechanism: sasl.mechanism.toUpperCase() as SASLMechanismValue,
+        username: await secret(sasl.user),
+        password: await secret(sasl.password),
       },
-      clientId: 'graphdrop',
-      isolationLevel: READ_COMMITTED,
-      allowAutoTopicCreation: false,
-      connectionTimeout: CONNECT_TIMEOUT_MS,
+      tls: tls && (await tlsOptions(tls, secret)),
+      connectTimeout: CONNECT_TIMEOUT_MS,
       requestTimeout: TIMEOUT_MS,
-      enforceRequestTimeout: true,
-      // Each try goes to the next broker.
-      retry: { retries: brokers.length, initialRetryTime: 50, maxRetryTime: 500 },
-      logger: createLogger({ level: 0, logCreator: () => () => undefined }),
-      socketFactory: socketFactory(),
     });
-    return new Topic(name, remote.topic, cluster);
   }
 
-  private constructor(name: string, topic: string, cluster: KafkaCluster) {
+  private constructor(name: string, remote: KafkaRemote, options: ConnectionOptions) {
     this.#name = name;
-    this.#topic = topic;
-    this.#cluster = cluster;
+    this.#remote = remote;
+    this.#options = options;
   }
 
   /** By partition, the first offset at or after a time, or -1 if there is none. */
   offsetsAt(time: number): Promise<Map<number, bigint>> {
-    return this.#connected(async (cluster) => {
-      const topic = this.#topic;
-      const partitions = cluster
-        .findTopicPartitionMetadata(topic)
-        .map(({ partitionId }) => ({ partition: partitionId }));
-      const [answer] = await cluster.fetchTopicsOffset([{ topic, partitions, fromTimestamp: time }] as never);
-      const found = (answer as unknown as { partitions: { partition: number; offset: string }[] }).partitions;
-      return new Map(found.map(({ partition, offset }) => [partition, BigInt(offset)]));
+    return this.#withLeaders(async (leaders) => {
+      const offsets = new Map<number, bigint>();
+      for (const leader of new Set(leaders.values())) {
+        const partitions = [...leaders.keys()]
+          .filter((partition) => leaders.get(partition) === leader)
+          .map((partitionIndex) => ({ partitionIndex, currentLeaderEpoch: NONE, timestamp: BigInt(time) }));
+        const asked = [{ name: this.#remote.topic, partitions }];
+        const { topics } = await listOffsetsV5.api.async(await this.#connect(leader), NONE, READ_COMMITTED, asked);
+        for (const { partitionIndex, offset } of topics[0].partitions) offsets.set(partitionIndex, offset);
+      }
+      return offsets;
     });
   }
 
-  fetch(partition: number, offset: bigint): Promise<Fetched> {
-    return this.#connected(async (cluster) => {
-      const topic = this.#topic;
-      const [nodeId] = Object.keys(cluster.findLeaderForPartitions(topic, [partition]));
-      const broker = (await cluster.findBroker({ nodeId })) as unknown as FetchingBroker;
-      const request = fetchRequest({
-        replicaId: -1,
-        maxWaitTime: FETCH_WAIT_MS,
-        minBytes: 1,
-        maxBytes: FETCH_BYTES,
-        isolationLevel: READ_COMMITTED,
-        topics: [{ topic, partitions: [{ partition, fetchOffset: String(offset), maxBytes: FETCH_BYTES }] }],
-      });
-      // kafkajs's own reply drops the batches that compaction has emptied, and with them the way past a gap.
-      const asItIs = (bytes: Buffer): Buffer => bytes;
-      return readFetchReply(await broker.connectionPool.send({ request, response: { decode: asItIs, parse: asItIs } }));
+  fetch(partition: number, fetchOffset: bigint): Promise<Fetched> {
+    return this.#withLeaders(async (leaders) => {
+      const epochs = { currentLeaderEpoch: NONE, lastFetchedEpoch: NONE };
+      const partitions = [{ partition, fetchOffset, partitionMaxBytes: FETCH_BYTES, ...epochs }];
+      const topics = [{ topicId: this.#remote.topic, partitions }];
+      const leader = await this.#connect(leaders.get(partition));
+      return fetchLog.async(leader, FETCH_WAIT_MS, 1, FETCH_BYTES, READ_COMMITTED, 0, NONE, topics, [], '');
     });
   }
 
-  close(): Promise<void> {
-    return this.#cluster.disconnect();
+  close(): void {
+    for (const connection of this.#connections.values()) {
+      connection.close(() => undefined);
+      // After a refused login, the client leaves it to the broker to hang up.
+      connection.socket?.destroy();
+    }
+    this.#connections.clear();
+    this.#leaders = undefined;
   }
 
   /** After a fault the next call starts afresh, and so finds a partition's new leader. */
-  async #connected<T>(call: (cluster: KafkaCluster) => Promise<T>): Promise<T> {
+  async #withLeaders<T>(call: (leaders: ReadonlyMap<number, Broker | undefined>) => Promise<T>): Promise<T> {
     try {
-      await this.#cluster.connect();
-      await this.#cluster.addTargetTopic(this.#topic);
-      return await call(this.#cluster);
+      this.#leaders ??= await this.#findLeaders();
+      return await call(this.#leaders);
     } catch (error) {
-      await this.close();
+      this.close();
       throw explained(this.#name, error as KafkaError);
     }
   }
+
+  /** From the first of the config's brokers that answers. */
+  async #findLeaders(): Promise<Map<number, Broker | undefined>> {
+    const faults: unknown[] = [];
+    for (const address of this.#remote.brokers) {
+      try {
+        const connection = await this.#connect(parseBroker(address));
+        const { brokers, topics } = await metadataV9.api.async(connection, [this.#remote.topic], false, false);
+        const brokerOf = (id: number): Broker | undefined => brokers.find(({ nodeId }) => nodeId === id);
+        return new Map(
+          topics[0].partitions.map(({ partitionIndex, leaderId }) => [partitionIndex, brokerOf(leaderId)]),
+        );
+      } catch (error) {
+        faults.push(error);
+      }
+    }
+    throw new AggregateError(faults);
+  }
+
+  async #connect(broker: Broker | undefined): Promise<Connection> {
+    if (!broker) throw new TransientError('a partition has no leader');
+    const { host, port } = broker;
+    const open = this.#connections.get(`${host}:${port}`);
+    if (open) return open;
+    const connection = new Connection('graphdrop', { ...this.#options, tlsServerName: !isIP(host) });
+    this.#connections.set(`${host}:${port}`, connection);
+    // A fault also fails the request that it meets.
+    connection.on('error', () => undefined);
+    await connection.connect(host, port);
+    return connection;
+  }
 }
 
-/** Version 10 of the reply, for one partition. */
-function readFetchReply(bytes: Buffer): Fetched {
-  const reply = new Decoder(bytes);
+/** Version 12 of the reply, for one partition, with its batches left as bytes. */
+function readFetchReply(reply: Reader): Fetched {
   const checkErrorCode = (): void => {
     const code = reply.readInt16();
-    if (code !== 0) throw createErrorFromCode(code);
+    if (code !== 0) throw new ProtocolError(code);
   };
   const throttleMs = reply.readInt32();
   checkErrorCode();
-  reply.forward(4); // The session.
-  if (reply.readInt32() === 0) throw new TransientError('the broker holds reads back to keep a quota', throttleMs);
+  reply.skip(4); // The session.
+  if (reply.readUnsignedVarInt() <= 1)
+    throw new TransientError('the broker holds reads back to keep a quota', throttleMs);
   reply.readString();
-  reply.forward(8); // The count of partitions, and this one's number.
+  reply.skip(5); // The count of partitions, and this one's number.
   checkErrorCode();
-  reply.forward(24); // The high watermark, and the last stable and first offsets.
-  const aborted = reply.readArray(() => ({
-    producer: reply.readInt64().toString(),
-    firstOffset: BigInt(reply.readInt64().toString()),
-  }));
-  return { aborted, batches: reply.readBytes() ?? Buffer.alloc(0) };
+  reply.skip(24); // The high watermark, and the last stable and first offsets.
+  const aborted = reply.readArray(() => ({ producerId: reply.readInt64(), firstOffset: reply.readInt64() }));
+  reply.skip(4); // The replica to read from.
+  return { aborted, log: reply.readBytes() };
 }
 
-type KafkaError = Error & { readonly type?: string; readonly cause?: KafkaError };
+type KafkaError = Error & { readonly apiId?: string; readonly cause?: KafkaError; readonly errors?: KafkaError[] };
+
+/** An error and all that led to it, outermost first. */
+function causesOf(error: KafkaError): KafkaError[] {
+  return [error, ...(error.errors ?? (error.cause ? [error.cause] : [])).flatMap(causesOf)];
+}
 
 function explained(name: string, error: KafkaError): Error {
-  if (error.cause) return explained(name, error.cause);
-  const { type, message } = error;
+  if (error instanceof TransientError) return new TransientError(`${name}: ${error.message}`, error.waitMs);
+  const causes = causesOf(error);
+  const has = (id: string): boolean => causes.some(({ apiId }) => apiId === id);
   const refusal = (text: string): Error => new ConfigError([`${name}: ${text}`]);
-  if (error instanceof TransientError) return new TransientError(`${name}: ${message}`, error.waitMs);
-  if (type === 'OFFSET_OUT_OF_RANGE') return new SourceChangedError(name);
-  if (type === 'UNKNOWN_TOPIC_OR_PARTITION') return refusal('there is no such topic');
-  if (type === 'TOPIC_AUTHORIZATION_FAILED') return refusal('this user may not read the topic; grant it Read');
-  if (error.name === 'KafkaJSSASLAuthenticationError' || type?.includes('SASL')) {
+  if (has('OFFSET_OUT_OF_RANGE')) return new SourceChangedError(name);
+  if (has('UNKNOWN_TOPIC_OR_PARTITION')) return refusal('there is no such topic');
+  if (has('TOPIC_AUTHORIZATION_FAILED')) return refusal('this user may not read the topic; grant it Read');
+  const isLost = causes.some(({ message }) => /^Connection (closed|error)|timed out/.test(message));
+  if (!isLost && causes.some((cause) => cause instanceof AuthenticationError)) {
     return refusal('the broker refused the login; check the mechanism, user and password under sasl');
   }
-  if (/certificate/i.test(message)) return refusal(`TLS failed (${message}); check caPath, certPath and keyPath`);
-  const advice = error.name.startsWith('KafkaJSConnection') ? '; check the brokers, and if they need ssl or sasl' : '';
+  const distrust = causes.find(({ message }) => /certificate/i.test(message));
+  if (distrust) return refusal(`TLS failed (${distrust.message}); check caPath, certPath and keyPath`);
+  const { message, apiId } = causes.at(-1) as KafkaError;
+  const advice = apiId ? '' : '; check the brokers, that they run Kafka 2.7 or later, and if they need ssl or sasl';
   return new TransientError(`${name}: ${message}${advice}`);
 }

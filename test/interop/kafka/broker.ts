@@ -81,5 +81,5 @@ export async function startBroker() {
     await closed;
     rmSync(cwd, { recursive: true, force: true });
   };
-  return { plain, secure, caPath: join(cwd, 'ca.pem'), stop };
+  return { plain, secure, caPath: join(cwd, 'ca.pem'), logs: join(cwd, 'data'), stop };
 }
