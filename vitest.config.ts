@@ -11,6 +11,7 @@ export const common = {
     AWS_EC2_METADATA_DISABLED: 'true',
     AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
     CDK_DISABLE_CLI_TELEMETRY: 'true',
+    METADATA_SERVER_DETECTION: 'none',
   },
 };
 

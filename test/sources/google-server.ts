@@ -7,9 +7,10 @@ const { publicKey, privateKey } = generateKeyPairSync('rsa', { modulusLength: 20
 
 export const TOKEN = 'ya29.issued';
 export const API_KEY = 'AIza-key';
+const USER_TOKEN = 'ya29.user';
 
 /**
- * Google's token service, the bucket `lake` and the spreadsheet `book`, as their references describe them. As there,
+ * Google's token services, a machine's metadata server, the bucket `lake` and the spreadsheet `book`, as their references describe them. As there,
  * empty lists and zeros are left out of replies, and a page may be empty though more follow.
  */
 export async function startGoogle({ isPublic = false, sheets = {} } = {}) {
@@ -23,8 +24,18 @@ export async function startGoogle({ isPublic = false, sheets = {} } = {}) {
       response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
     const fail = (code, message) => json({ error: { code, message } }, code);
     if (pathname === '/token') return grant(new URLSearchParams(await text(request)), json);
+    if (pathname.startsWith('/computeMetadata/v1/instance')) {
+      response.setHeader('metadata-flavor', 'Google');
+      return json(
+        pathname.endsWith('/service-accounts/default/token') ? { access_token: TOKEN, expires_in: 3599 } : {},
+      );
+    }
     const { authorization, 'x-goog-api-key': apiKey } = request.headers;
-    if (authorization && authorization !== `Bearer ${TOKEN}`) return fail(401, 'Invalid Credentials');
+    const isUser = authorization === `Bearer ${USER_TOKEN}`;
+    if (isUser && pathname.startsWith('/v4/') && !request.headers['x-goog-user-project']) {
+      return fail(403, 'The sheets.googleapis.com API requires a quota project, which is not set by default.');
+    }
+    if (authorization && !isUser && authorization !== `Bearer ${TOKEN}`) return fail(401, 'Invalid Credentials');
     if (apiKey && apiKey !== API_KEY) return fail(400, 'API key not valid. Please pass a valid API key.');
     if (!authorization && !isPublic) return fail(403, 'The caller does not have permission');
     const fault = faults.shift();
@@ -42,14 +53,16 @@ export async function startGoogle({ isPublic = false, sheets = {} } = {}) {
   });
 
   function grant(form, json) {
-    const issue = () => json({ access_token: TOKEN, expires_in: 3599, token_type: 'Bearer' });
-    if (form.get('grant_type') === 'refresh_token' && form.get('refresh_token') === 'refresh') return issue();
+    const issue = (token = TOKEN) => json({ access_token: token, expires_in: 3599, token_type: 'Bearer' });
+    if (form.get('grant_type') === 'refresh_token' && form.get('refresh_token') === 'refresh') return issue(USER_TOKEN);
+    if (form.get('grant_type').endsWith(':token-exchange') && form.get('subject_token') === 'workload') return issue();
     const [header, claims, signature = ''] = (form.get('assertion') ?? '').split('.');
     const isSigned = createVerify('RSA-SHA256').update(`${header}.${claims}`).verify(publicKey, signature, 'base64url');
     const { iss, aud, scope, exp, iat } = isSigned ? JSON.parse(Buffer.from(claims, 'base64url')) : {};
     scopes.push(scope);
     const isBearer = form.get('grant_type') === 'urn:ietf:params:oauth:grant-type:jwt-bearer';
-    const isValid = isBearer && iss === account.client_email && aud === account.token_uri && exp - iat <= 3600;
+    const isValid =
+      isBearer && iss === account.client_email && aud === 'https://oauth2.googleapis.com/token' && exp - iat <= 3600;
     return isValid ? issue() : json({ error: 'invalid_grant' }, 400);
   }
 
@@ -85,7 +98,15 @@ export async function startGoogle({ isPublic = false, sheets = {} } = {}) {
     private_key: privateKey.export({ type: 'pkcs8', format: 'pem' }),
     token_uri: `${server.url}/token`,
   };
-  return { ...server, put, faults, scopes, account };
+  const { token_uri } = account;
+  const user = {
+    type: 'authorized_user',
+    client_id: 'gcloud',
+    client_secret: 's',
+    refresh_token: 'refresh',
+    token_uri,
+  };
+  return { ...server, put, faults, scopes, account, user };
 }
 
 /** A number that the sheet shows as a `DATE`, `TIME`, `DATE_TIME`, `PERCENT` and so on. */

@@ -1,11 +1,18 @@
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
+import { authorizer } from '../../lib/sources/shared/google-login.ts';
 import { scratchFolder } from '../support/jobs.ts';
 import { API_KEY, shownAs, startGoogle, TOKEN } from './google-server.ts';
-import { bytesOf, connect, contents, failureOf } from './support.ts';
+import { bytesOf, connect, contents, failureOf, serve } from './support.ts';
 
-beforeEach(() => void vi.stubEnv('GOOGLE_APPLICATION_CREDENTIALS', ''));
+// The library is kept from this machine's own logins, and what it would send to Google ends at a proxy on loopback.
+beforeEach(async () => {
+  const { url } = await serve((_, response) => response.writeHead(403).end());
+  const variables = { GOOGLE_APPLICATION_CREDENTIALS: '', CLOUDSDK_CONFIG: scratchFolder(), HTTPS_PROXY: url };
+  const detection = { METADATA_SERVER_DETECTION: 'none', GCE_METADATA_IP: '', NO_PROXY: '127.0.0.1' };
+  for (const [name, value] of Object.entries({ ...variables, ...detection })) vi.stubEnv(name, value);
+});
 afterEach(() => void vi.unstubAllEnvs());
 
 describe('Google Cloud Storage', () => {
@@ -36,8 +43,7 @@ describe('Google Cloud Storage', () => {
   it("uses the host's credentials, unless told to send none", async () => {
     const google = await startGoogle();
     google.put('a.csv', 'one');
-    const user = { type: 'authorized_user', refresh_token: 'refresh', token_uri: google.account.token_uri };
-    vi.stubEnv('GOOGLE_APPLICATION_CREDENTIALS', join(scratchFolder({ user: JSON.stringify(user) }), 'user'));
+    vi.stubEnv('GOOGLE_APPLICATION_CREDENTIALS', join(scratchFolder({ user: JSON.stringify(google.user) }), 'user'));
     expect(await contents(at(google, 'a.csv', {}))).toEqual({ 'gs://lake/a.csv': 'one' });
     await expect(contents(at(google, 'a.csv', { withoutAuthentication: true }))).rejects.toThrow(
       'Google answered 403 Forbidden (The caller does not have permission); give credentials',
@@ -45,10 +51,13 @@ describe('Google Cloud Storage', () => {
   });
 
   it.each([
-    ['Google refused the credentials (400', (account) => JSON.stringify({ ...account, client_email: 'hunter2' })],
+    [
+      'Google refused the credentials (400 invalid_grant)',
+      (account) => JSON.stringify({ ...account, client_email: 'hunter2' }),
+    ],
     ['is no PEM key', (account) => JSON.stringify({ ...account, private_key: 'hunter2' })],
-    ['must be JSON of the type', () => '{"private_key": hunter2'],
-    ['must be JSON of the type', () => '{"type": "external_account"}'],
+    ['are not JSON', () => '{"private_key": hunter2'],
+    ['does not contain a client_email', () => '{"private_key": "hunter2"}'],
   ])('says of bad credentials: %s', async (expected, spoil) => {
     const google = await startGoogle();
     const { name, message } = await failureOf(contents(at(google, 'a', { credentialsJSON: spoil(google.account) })));
@@ -85,7 +94,57 @@ describe('Google Cloud Storage', () => {
   });
 });
 
+describe("a machine's own Google login", () => {
+  const headersFor = async (endpoint) => (await authorizer('gs://lake/a', { endpoint }, 'scope', undefined))();
+
+  it('is none where nothing is set up', async () => {
+    expect(await headersFor()).toEqual({});
+  });
+
+  it("is gcloud's, which only Google is shown", async () => {
+    const google = await startGoogle();
+    const user = JSON.stringify({ ...google.user, quota_project_id: 'bills' });
+    vi.stubEnv('CLOUDSDK_CONFIG', scratchFolder({ 'application_default_credentials.json': user }));
+    expect(await headersFor()).toEqual({ authorization: 'Bearer ya29.user', 'x-goog-user-project': 'bills' });
+    expect(await headersFor(google.url)).toEqual({});
+  });
+
+  it("is its metadata server's", async () => {
+    const google = await startGoogle();
+    vi.stubEnv('GCE_METADATA_HOST', new URL(google.url).host).stubEnv('METADATA_SERVER_DETECTION', '');
+    expect(await headersFor()).toEqual({ authorization: `Bearer ${TOKEN}` });
+  });
+
+  it("is a workload's identity from elsewhere", async () => {
+    const google = await startGoogle();
+    const federation = JSON.stringify({
+      type: 'external_account',
+      audience: '//iam.googleapis.com/projects/1/locations/global/workloadIdentityPools/pool/providers/ci',
+      subject_token_type: 'urn:ietf:params:oauth:token-type:jwt',
+      token_url: google.account.token_uri,
+      credential_source: { file: join(scratchFolder({ token: 'workload' }), 'token') },
+    });
+    vi.stubEnv('GOOGLE_APPLICATION_CREDENTIALS', join(scratchFolder({ federation }), 'federation'));
+    expect(await headersFor()).toEqual({ authorization: `Bearer ${TOKEN}` });
+  });
+
+  it('is not quoted when it is broken', async () => {
+    vi.stubEnv('GOOGLE_APPLICATION_CREDENTIALS', join(scratchFolder({ key: '{"a": hunter2' }), 'key'));
+    const { message } = await failureOf(headersFor());
+    expect(message).toMatch(/default credentials for Google are not JSON.*withoutAuthentication/);
+    expect(message).not.toContain('hunter2');
+  });
+});
+
 describe('Google Sheets', () => {
+  it("is read with a gcloud user's login, once that names a quota project", async () => {
+    const google = await startGoogle({ sheets: { First: [[1]] } });
+    const as = (user) =>
+      contents({ gsheet: { id: 'book', endpoint: google.url, credentialsJSON: JSON.stringify(user) } });
+    await expect(as(google.user)).rejects.toThrow('gcloud auth application-default set-quota-project');
+    expect(await as({ ...google.user, quota_project_id: 'bills' })).toEqual({ 'gsheet://book/First': '1\n' });
+  });
+
   async function csvOf(rows, keys, more) {
     const google = await startGoogle({ sheets: { First: rows } });
     const found = await contents({ gsheet: { id: 'book', endpoint: google.url, token: TOKEN, ...keys }, ...more });

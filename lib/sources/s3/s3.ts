@@ -13,19 +13,35 @@ import { printable } from '../../base/quote.ts';
 import type { Origin } from '../../config/model.ts';
 import type { Connector, RemoteObject, SecretReader } from '../connector.ts';
 import { type Bucket, bucketConnector, type StoredObject } from '../shared/bucket.ts';
+import { proxyAgentFor } from '../shared/proxy.ts';
 import { causeOf, checkRange, rangeHeader, TIMEOUT_MS, TransientError, watched } from '../shared/transfer.ts';
 import { decodeKey, likelyRegion } from './conventions.ts';
 import type { S3Remote } from './keys.ts';
 
 export async function s3Connector(origin: Origin, remote: S3Remote, secret: SecretReader): Promise<Connector> {
+  const region = remote.region ?? likelyRegion();
+  const agent = await proxyAgentFor(
+    new URL(
+      remote.endpoint ??
+        process.env.AWS_ENDPOINT_URL_S3 ??
+        process.env.AWS_ENDPOINT_URL ??
+        `https://s3.${region}.amazonaws.com`,
+    ),
+  );
   const client = new S3Client({
     endpoint: remote.endpoint,
     forcePathStyle: remote.pathStyle,
-    region: remote.region ?? likelyRegion(),
+    region,
     followRegionRedirects: true,
     // Every read is a range, for which there is no checksum, and other stores refuse the header.
     responseChecksumValidation: 'WHEN_REQUIRED',
-    requestHandler: { connectionTimeout: TIMEOUT_MS, requestTimeout: TIMEOUT_MS, throwOnRequestTimeout: true },
+    requestHandler: {
+      connectionTimeout: TIMEOUT_MS,
+      requestTimeout: TIMEOUT_MS,
+      throwOnRequestTimeout: true,
+      httpAgent: agent,
+      httpsAgent: agent,
+    },
     ...(await loginOf(remote, secret)),
   });
   return bucketConnector(origin, remote, new S3Bucket(client, remote.bucket, origin.path));

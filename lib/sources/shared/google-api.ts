@@ -8,6 +8,15 @@ type Query = Readonly<Record<string, string | undefined>>;
 
 const MAX_REASON = 300;
 
+/** What a gcloud login lacks until it is asked for, by the words of Google's refusal. */
+const LOGIN_ADVICE: readonly (readonly [RegExp, string])[] = [
+  [
+    /insufficient authentication scopes/i,
+    'for Sheets, log in with `gcloud auth application-default login --scopes=https://www.googleapis.com/auth/cloud-platform,https://www.googleapis.com/auth/drive`, or give a machine that scope',
+  ],
+  [/quota project/i, 'name one with `gcloud auth application-default set-quota-project PROJECT`'],
+];
+
 /** One of Google's JSON APIs. */
 export class GoogleApi {
   readonly #name: string;
@@ -39,10 +48,11 @@ export class GoogleApi {
     if (reply.statusCode === 404) return void reply.destroy();
 
     const body = await readJson<{ error?: { message?: string } }>(name, reply).catch(() => undefined);
-    const secrets = Object.values(credentials).map((value) => value.replace('Bearer ', ''));
+    const { 'x-goog-user-project': _, ...proofs } = credentials;
+    const secrets = Object.values(proofs).map((value) => value.replace('Bearer ', ''));
     const reason = secrets.reduce((text, value) => text.replaceAll(value, '***'), String(body?.error?.message ?? ''));
-    const advice =
-      secrets.length > 0 ? 'check that these credentials may read it' : 'give credentials that may read it';
+    const usual = secrets.length > 0 ? 'check that these credentials may read it' : 'give credentials that may read it';
+    const advice = LOGIN_ADVICE.find(([sign]) => sign.test(reason))?.[1] ?? usual;
     const said = reason && ` (${printable(reason.slice(0, MAX_REASON))})`;
     const isDenied = [401, 403].includes(reply.statusCode);
     throw new ConfigError([`${name}: Google answered ${statusOf(reply)}${said}${isDenied ? `; ${advice}` : ''}`]);

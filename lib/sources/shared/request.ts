@@ -3,6 +3,7 @@ import { request as httpRequest, type IncomingMessage, STATUS_CODES } from 'node
 import { request as httpsRequest } from 'node:https';
 import { ConfigError } from '../../base/errors.ts';
 import { MIB } from '../../base/units.ts';
+import { proxyAgentFor } from './proxy.ts';
 import { causeOf, TIMEOUT_MS, TransientError, watched } from './transfer.ts';
 
 const MAX_REDIRECTS = 10;
@@ -17,8 +18,6 @@ export interface Request {
   readonly headers?: Readonly<Record<string, string>>;
   /** Headers that only the URL's own origin gets. */
   readonly credentials?: Readonly<Record<string, string>>;
-  /** Makes it a POST, which follows no redirect. */
-  readonly form?: URLSearchParams;
   readonly timeoutMs: number;
 }
 
@@ -26,7 +25,7 @@ export type HttpReply = IncomingMessage & { readonly statusCode: number };
 
 /** One try, through redirects. A status that another try may change is a `PassingFault`. */
 export async function send(request: Request): Promise<HttpReply> {
-  const { name, form } = request;
+  const { name } = request;
   let url = new URL(request.url);
   let { credentials } = request;
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
@@ -37,7 +36,7 @@ export async function send(request: Request): Promise<HttpReply> {
       const waitMs = /^\d+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - Date.now();
       throw new TransientError(`${name}: the server answered ${statusOf(reply)}`, waitMs || 0);
     }
-    if (!REDIRECTS.includes(reply.statusCode) || location === undefined || form) return reply;
+    if (!REDIRECTS.includes(reply.statusCode) || location === undefined) return reply;
     reply.destroy();
     const next = URL.parse(location, url.href);
     if (!next || ![url.protocol, 'https:'].includes(next.protocol)) {
@@ -49,22 +48,36 @@ export async function send(request: Request): Promise<HttpReply> {
   throw new ConfigError([`${name}: the server redirects more than ${MAX_REDIRECTS} times; give the final URL`]);
 }
 
-function exchange(url: URL, { name, headers, credentials, form, timeoutMs }: Request): Promise<HttpReply> {
+async function exchange(url: URL, { name, headers, credentials, timeoutMs }: Request): Promise<HttpReply> {
+  const agent = await proxyAgentFor(url);
+  const peer = agent ? `${url.host} through the proxy` : url.host;
   return new Promise((resolve, reject) => {
     const outgoing = (url.protocol === 'https:' ? httpsRequest : httpRequest)(url, {
-      method: form ? 'POST' : 'GET',
+      agent,
       headers: {
         'user-agent': 'graphdrop',
         'accept-encoding': 'identity',
-        ...(form && { 'content-type': 'application/x-www-form-urlencoded' }),
         ...headers,
         ...credentials,
       },
     });
-    const timer = setTimeout(() => outgoing.destroy(new Error(`silent for ${timeoutMs / 1000} s`)), timeoutMs);
-    outgoing.on('response', (reply) => {
+    // A request that still waits for its tunnel has no socket, and tells no one that it was destroyed.
+    const timer = setTimeout(
+      () => outgoing.destroy().emit('error', new Error(`silent for ${timeoutMs / 1000} s`)),
+      timeoutMs,
+    );
+    let tunnelStatus = 200;
+    outgoing.on('proxyConnect', ({ statusCode }) => {
+      tunnelStatus = statusCode;
+    });
+    outgoing.on('response', (message) => {
       clearTimeout(timer);
-      resolve(reply as HttpReply);
+      const reply = message as HttpReply;
+      const isRefused = tunnelStatus === 200 ? reply.statusCode === 407 : !PASSING_STATUSES.includes(tunnelStatus);
+      if (!isRefused) return resolve(reply);
+      reply.destroy();
+      const advice = 'check the login in HTTPS_PROXY or HTTP_PROXY, or name the host in NO_PROXY';
+      reject(new ConfigError([`${name}: the proxy answered ${statusOf(reply)} for ${url.host}; ${advice}`]));
     });
     outgoing.on('error', (error) => {
       clearTimeout(timer);
@@ -73,10 +86,10 @@ function exchange(url: URL, { name, headers, credentials, form, timeoutMs }: Req
       reject(
         /CERT|LEAF_SIGNATURE/.test(cause)
           ? new ConfigError([`${name}: the certificate of ${url.host} is not trusted (${cause}); ${advice}`])
-          : new TransientError(`${name}: no answer from ${url.host} (${cause})`),
+          : new TransientError(`${name}: no answer from ${peer} (${cause})`),
       );
     });
-    outgoing.end(form?.toString());
+    outgoing.end();
   });
 }
 
