@@ -35,7 +35,8 @@ const OWN_DIALECT_KEYS = [clientKeys, tagKeys, edgeKeys].flatMap((block) => list
 export function judgeUnknownKey(key: string, block: z.ZodObject, everyKey: readonly KeyEntry[]): UnknownKey {
   const siblings = Object.entries<z.ZodType>(block.shape).map(([name, schema]) => ({ name, schema, parents: [] }));
   const meant = EXTENSION.test(key) ? undefined : keyMeant(key, siblings, everyKey);
-  const elsewhere = meant || isStrict(block) || EXTENSION.test(key) ? undefined : adviceFromOwnDialect(key, everyKey);
+  const elsewhere =
+    meant || isStrict(block) || EXTENSION.test(key) ? undefined : adviceFromOwnDialect(key, block, everyKey);
   if (elsewhere) return { isMistake: true, message: `unknown key ${quote(key)}; ${elsewhere}` };
   const isMistake = isStrict(block) || meant !== undefined;
   const suggestion = meant ?? nearest(key, siblings, Math.min(4, Math.ceil(key.length / 2)));
@@ -65,8 +66,9 @@ function keyMeant(key: string, siblings: readonly KeyEntry[], everyKey: readonly
   );
 }
 
-function adviceFromOwnDialect(key: string, everyKey: readonly KeyEntry[]): string | undefined {
+function adviceFromOwnDialect(key: string, block: z.ZodObject, everyKey: readonly KeyEntry[]): string | undefined {
   if (ASKS_FOR_TLS.test(folded(key))) {
+    if ('ssl' in block.shape && 'path' in block.shape) return 'for TLS, write ssl: { enable: true } in its place';
     const advice = 'write ssl: { enable: true } under client';
     return `for TLS, ${everyKey.some(({ name }) => name === 'client') ? advice : `${TO_OWN_DIALECT} ${advice}`}`;
   }

@@ -1,12 +1,15 @@
 import type { Remote } from '../config/model.ts';
 import { custom } from './custom/keys.ts';
 import { mysql, postgres } from './database/keys.ts';
+import { ftp } from './ftp/keys.ts';
 import { gcs } from './gcs/keys.ts';
 import { gsheet } from './gsheet/keys.ts';
+import { hdfs } from './hdfs/keys.ts';
 import { http } from './http/keys.ts';
 import { kafka } from './kafka/keys.ts';
 import type { SourceKind } from './kind.ts';
 import { oss, s3 } from './s3/keys.ts';
+import { sftp } from './sftp/keys.ts';
 
 /** Every kind of remote source, by the name of its block in a config. */
 export const SOURCE_KINDS: ReadonlyMap<string, SourceKind> = new Map(
@@ -16,15 +19,15 @@ export const SOURCE_KINDS: ReadonlyMap<string, SourceKind> = new Map(
     oss,
     gcs,
     gsheet,
+    sftp,
+    ftp,
+    hdfs,
     kafka,
     postgres,
     mysql,
     connector: custom,
   }),
 );
-
-/** The blocks of nebula-importer that are refused with advice. */
-export const UNREAD_BLOCKS: readonly string[] = ['ftp', 'sftp', 'hdfs'].filter((block) => !SOURCE_KINDS.has(block));
 
 export function kindOf({ kind }: Remote): SourceKind {
   const found = [...SOURCE_KINDS.values()].find(({ name }) => name === kind);

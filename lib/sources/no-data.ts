@@ -11,6 +11,8 @@ const SIDECARS = [
   // Redshift, Athena, and the exports of DynamoDB and RDS.
   /manifest$|\.metadata$|^manifest(-summary|-files)?\.(json|checksum|md5)$|[.-]manifest\.json$/i,
   new RegExp(String.raw`^${QUERY_ID}-manifest\.csv$|^export_(tables_)?info_.*\.json$`, 'i'),
+  // Uploads that are under way, by `hdfs dfs -put` and WinSCP.
+  /\.(_COPYING_|filepart)$/,
   // Descriptions of a table, and checksums.
   /^(datapackage|dataset-metadata|.*\.[ct]sv-metadata)\.json$|\.(csvt|avsc|xsd|md5|sha\d+)$|^(md5|sha\d+)sums$/i,
 ];

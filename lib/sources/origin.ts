@@ -1,18 +1,16 @@
 import { z } from 'zod';
-import { name, own, secret, text } from '../config/key-types.ts';
+import { name, own, text } from '../config/key-types.ts';
 import type { Origin } from '../config/model.ts';
 import { macroMistakes, macrosIn, unknownMacros } from '../config/path-macros.ts';
 import type { Translation } from '../config/translation.ts';
-import { kindOf, SOURCE_KINDS, UNREAD_BLOCKS } from './connectors.ts';
+import { kindOf, SOURCE_KINDS } from './connectors.ts';
 import { type Location, NO_PATH, SourcePlace } from './kind.ts';
 
 const LOCAL = 'a local path';
 
-const refused = secret(z.unknown().optional().describe('A kind of source that graphdrop refuses.'));
-const blockKeys: Record<string, z.ZodType> = Object.fromEntries([
-  ...[...SOURCE_KINDS].map(([block, { keys }]) => [block, keys]),
-  ...UNREAD_BLOCKS.map((block) => [block, refused]),
-]);
+const blockKeys: Record<string, z.ZodType> = Object.fromEntries(
+  [...SOURCE_KINDS].map(([block, { keys }]) => [block, keys]),
+);
 
 /** The keys of a source that say where its bytes are. */
 export const originKeys = z.object({

@@ -70,7 +70,7 @@ sources:
     ['3: orphanEdges: ignore counts no orphans', withTop('settings:\n  maxOrphanEdges: 0\n  orphanEdges: ignore')],
     ['1: only edges are to be loaded', withTop('settings: { only: edges }')],
     ['2: this source is both a local path and s3', withSource(`s3: { bucket: b }, ${EDGE}`)],
-    ['2: graphdrop does not read ftp sources', withTag('').replace('a.csv', '"ftp://b/a.csv"')],
+    ['2: graphdrop does not read smb sources', withTag('').replace('a.csv', '"smb://b/a.csv"')],
     ['2: this source has no path', withTag('').replace('path: a.csv,', '')],
     ['2: this source has 1001 mappings', manyTags(1001)],
     ['2: a delimiter cannot hold a quote', withTag('', `delimiter: '"'`)],

@@ -17,12 +17,13 @@ for (const [name, folder] of Object.entries(folders)) {
       expect(files.length).toBeGreaterThan(10);
     });
 
-    it.each(files)('%s loads, or is refused for a kind of source that is not read', (file) => {
+    it.each(files)('%s loads, but for a key file that is not here', (file) => {
       const path = join(folder, file);
       const { sources, files: v2Files } = parse(readFileSync(path, 'utf8'));
-      if (sources?.some((source) => source.ftp ?? source.sftp ?? source.hdfs)) {
-        const refusals = sources.map(() => expect.stringMatching(/does not read \w+ sources/));
-        return expect(problemsOf(() => loadConfig(path, {}))).toEqual(refusals);
+      if (sources?.some((source) => source.sftp?.keyFile)) {
+        return expect(problemsOf(() => loadConfig(path, {}))).toEqual([
+          expect.stringMatching(/keyFile: .* cannot be read/),
+        ]);
       }
       const config = loadConfig(path, {});
       if (v2Files) return expect(config.import.sources).toHaveLength(v2Files.length);
