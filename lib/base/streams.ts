@@ -53,3 +53,13 @@ export async function* cutBlocks(
   }
   if (length > 0) yield Buffer.concat(held);
 }
+
+/** Ends the stream once it has given at least `count` bytes. */
+export async function* takeBytes(stream: AsyncIterable<Buffer>, count: number = Infinity): AsyncGenerator<Buffer> {
+  let length = 0;
+  for await (const piece of stream) {
+    yield piece;
+    length += piece.length;
+    if (length >= count) return;
+  }
+}

@@ -3,6 +3,7 @@ import { ConfigError } from '../../lib/base/errors.ts';
 import { EXIT, exitCodeOf } from '../../lib/cli/exit.ts';
 import { importOfCommand } from '../../lib/cli/run.ts';
 import { copyOf, everydayFiles, expectRightOutcome, withCommandLine } from '../support/files.ts';
+import { draftIn } from '../support/init.ts';
 import { runJob } from '../support/jobs.ts';
 import { sandboxWith } from '../support/sandbox.ts';
 
@@ -20,6 +21,8 @@ async function runInProcess(sandbox, folder, args) {
 test.each(everydayFiles())('$name gives a right result', async (own) => {
   const sandbox = await sandboxWith(own.schema);
   const before = sandbox.dump();
-  const run = await runInProcess(sandbox, copyOf(own), own.args);
+  const folder = copyOf(own);
+  if (own.init) await draftIn(folder, own.init);
+  const run = await runInProcess(sandbox, folder, own.args);
   expectRightOutcome(own, { ...run, before, after: sandbox.dump() });
 });

@@ -9,10 +9,10 @@ import { scratchFolder } from './jobs.ts';
 
 const filesFolder = fileURLToPath(new URL('../files', import.meta.url));
 
-/** The folders of test/files that are loaded as they are, each with its case.json. */
+/** The folders of test/files with their case.json. Those with `init` need a config drafted first. */
 export function everydayFiles() {
   return readdirSync(filesFolder, { withFileTypes: true })
-    .filter((entry) => entry.isDirectory() && !entry.name.startsWith('init-'))
+    .filter((entry) => entry.isDirectory())
     .map(({ name }) => everydayFile(name));
 }
 

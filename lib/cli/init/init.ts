@@ -19,13 +19,20 @@ import { renderConfig } from './render.ts';
 
 export interface InitFlags extends ConnectionFlags, InvocationFlags {
   readonly from?: string;
+  readonly encoding?: string;
 }
 
 /** The bundles are two folders below the package's root. */
 const JSON_SCHEMA = new URL('../../config.schema.json', import.meta.url);
 
 export async function init(paths: readonly string[], flags: InitFlags): Promise<void> {
-  if (flags.from !== undefined) return translate(flags.from, paths, flags);
+  process.stdout.write(
+    flags.from === undefined ? await draftConfig(paths, flags) : translate(flags.from, paths, flags),
+  );
+}
+
+/** The config for some data, for a live space, or for both. */
+export async function draftConfig(paths: readonly string[], flags: InitFlags): Promise<string> {
   const { paths: _paths, space, ...others } = invocationOf(paths, flags);
   if (Object.values(others).some((value) => value !== undefined)) {
     throw new ConfigError([
@@ -40,20 +47,22 @@ export async function init(paths: readonly string[], flags: InitFlags): Promise<
       `the graph has no space ${space} with a tag or an edge type; correct its name, or give data files too`,
     ]);
   }
-  const data = paths.length > 0 ? await describeData(paths, live) : undefined;
+  const data = paths.length > 0 ? await describeData(paths, live, flags) : undefined;
   const { selfMapping = [], omissions = [] } = data ?? {};
   for (const omission of omissions) warn(`left out ${omission}`);
   const sources = data ? [...modelGraph(data, live), ...selfMapping] : (live?.elements.map(sourceForElement) ?? []);
   const settings = settingsFor(sources, data, live);
   const schemaPath = relative('.', fileURLToPath(JSON_SCHEMA));
-  process.stdout.write(
-    renderConfig({ space, client: clientOf(flags), live, sources, omissions, settings, schemaPath }),
-  );
+  return renderConfig({ space, client: clientOf(flags), live, sources, omissions, settings, schemaPath });
 }
 
-async function describeData(paths: readonly string[], live: SpaceSchema | undefined): Promise<FoundData> {
+async function describeData(
+  paths: readonly string[],
+  live: SpaceSchema | undefined,
+  { encoding }: InitFlags,
+): Promise<FoundData> {
   if (paths.some(engineOf)) return (await import('./catalog.ts')).describeDatabase(paths, warn);
-  return describePaths(paths, live?.elements ?? [], warn);
+  return describePaths(paths, live?.elements ?? [], { encoding, warn });
 }
 
 function settingsFor(sources: readonly DraftSource[], data: FoundData | undefined, live?: SpaceSchema): DraftLine[] {
@@ -77,11 +86,11 @@ function warn(text: string): void {
   console.error(`warning: ${printable(text)}`);
 }
 
-function translate(from: string, paths: readonly string[], flags: InitFlags): void {
+function translate(from: string, paths: readonly string[], flags: InitFlags): string {
   const { document, warnings } = translateConfig(from, process.env, invocationOf(paths, flags));
   for (const warning of warnings) warn(warning);
   const comment = `Translated from ${printable(basename(from))}. Save it in the same folder, where its paths start.`;
-  process.stdout.write(printConfig(document, [comment]));
+  return printConfig(document, [comment]);
 }
 
 async function liveSchema(space: string, flags: InitFlags): Promise<SpaceSchema | undefined> {

@@ -86,7 +86,8 @@ function noteOn({ type, nullable, hasDefault }: PropertySchema): string {
 
 /** A property that exists has its own type, which may have no use for them. */
 function settingsFor({ type }: PropertySchema, { settings = {} }: ColumnDescription): ConfigBlock {
-  const { decimal, pattern } = settings;
+  const { decimal, pattern, nullValue } = settings;
+  if (type.includes('string')) return { nullValue };
   if (/^(int|float|double)/.test(type)) return { decimal };
   // A pattern would let a date drop its time in silence.
   return /^(datetime|timestamp)$/.test(type) || (type === 'date' && !/h/i.test(String(pattern))) ? { pattern } : {};

@@ -6,6 +6,8 @@ const JOINED_ID = /^(.{3,}?)(id|key|code)$/;
 const NOT_JOINED =
   /^(.*(paid|valid|void|fluid|liquid|solid|hybrid|grid|acid|avid)|rapid|[um]uid|[dm]onkey|turkey|hockey)$/;
 const PREPOSITION = /^(to|of|by|via|in|at|on|from|for|with|under)$/;
+const PERSON_ROLE =
+  /^(by|author|owner|creator|moderator|assignee|reporter|sender|recipient|receiver|buyer|seller|follower|followee|followed|friend|spouse|father|mother|referrer|reviewer|approver)$/;
 const IRREGULAR: Readonly<Record<string, string>> = { people: 'person', children: 'child', men: 'man', women: 'woman' };
 
 /** `customerID`, `customer_id` and `Customer.id` have the same. */
@@ -50,6 +52,20 @@ export function parseColumnName(name: string): ColumnName {
 
 export function isPreposition(word: string | undefined): boolean {
   return PREPOSITION.test(word ?? '');
+}
+
+/** `ship` and `shippers`, or `dept` and `departments`. */
+export function isShortFor(word: string, name: string): boolean {
+  return (
+    word.length >= 3 &&
+    new RegExp(`^${word.slice(0, 3)}${[...word.slice(3)].map((each) => `.*?${each}`).join('')}`).test(name)
+  );
+}
+
+/** Whether a word names a part that a person plays, as `author` does, or `blocker` in the table `blocks`. */
+export function isPersonRole(word: string, table: string): boolean {
+  const verb = /^(.{4,})(er|or|ee|ed)$/.exec(word)?.[1];
+  return PERSON_ROLE.test(word) || (verb !== undefined && verb === stemOf(table));
 }
 
 /** A name that nGQL takes with no backticks, where only spaces and hyphens stood in the way. */

@@ -37,6 +37,12 @@ export const csvKeys = z.object({
       .default(false)
       .describe('The lossless form that export writes, with \\N for NULL. In JSON and XML, its hex bytes.'),
   ),
+  unquotedCommas: own(
+    flag.optional().describe('A delimiter with a space after it is text, in a row that is too wide by just those.'),
+  ),
+  mergeDelimiters: own(
+    flag.optional().describe('Delimiters in a row count as one, as where spaces line columns up. It also trims.'),
+  ),
   trim: own(flag.default(false).describe('Drops the spaces around each cell.')),
   hasMeta: own(flag.default(false).describe('A second header row, such as one of types, is skipped.')),
   normalizeNames: own(flag.default(false).describe('Header names become distinct, in lower case with underscores.')),
@@ -66,17 +72,9 @@ export function toCsv(keys: z.output<typeof csvKeys>, usesNames: boolean, diagno
   if (usesNames && keys.withHeader === false) {
     refuse('withHeader', 'withHeader is false, but this source picks columns by name; set it to true, or use index');
   }
-  const {
-    headerLine,
-    skipTotal,
-    skipNotes,
-    lazyQuotes,
-    backslashQuotes,
-    backslashEscapes,
-    escaped,
-    trim,
-    maxRecordBytes,
-  } = keys;
+  const { headerLine, skipTotal, skipNotes, lazyQuotes, backslashQuotes, backslashEscapes, escaped, maxRecordBytes } =
+    keys;
+  const trim = keys.trim || keys.mergeDelimiters === true;
   const withHeader = keys.withHeader ?? (usesNames || Boolean(headerLine));
   if (headerLine !== undefined && withHeader !== headerLine > 0) {
     refuse(
@@ -90,7 +88,9 @@ export function toCsv(keys: z.output<typeof csvKeys>, usesNames: boolean, diagno
       'backslashQuotes has no effect with quotes: false, backslashEscapes or escaped; remove it',
     );
   }
-  for (const key of ['hasMeta', 'normalizeNames'] as const) {
+  if (keys.mergeDelimiters && escaped) refuse('mergeDelimiters', 'escaped CSV has no runs of delimiters; remove one');
+  if (keys.unquotedCommas && trim) refuse('unquotedCommas', 'unquotedCommas has no effect with trim; remove one');
+  for (const key of ['hasMeta', 'normalizeNames', 'unquotedCommas'] as const) {
     if (keys[key] && !withHeader) refuse(key, `${key} needs a header; set withHeader to true`);
   }
   const quoting = { lazyQuotes, quotes: keys.quotes ?? true, trustsQuotes: keys.quotes || undefined, backslashQuotes };
@@ -106,6 +106,8 @@ export function toCsv(keys: z.output<typeof csvKeys>, usesNames: boolean, diagno
     trustsBackslashes: backslashEscapes === false || undefined,
     escaped,
     trim,
+    mergeDelimiters: keys.mergeDelimiters || undefined,
+    unquotedCommas: keys.unquotedCommas || undefined,
     maxRecordBytes,
   };
 }

@@ -54,6 +54,10 @@ export interface CsvSettings {
   readonly trustsBackslashes?: boolean;
   /** The lossless form that export writes: no quoting, backslash escapes, and markers such as `\N` for NULL. */
   readonly escaped: boolean;
+  /** In a row with too many cells, a delimiter that has a space after it may be text. */
+  readonly unquotedCommas?: boolean;
+  /** Delimiters that follow one another count as one. It goes with `trim`. */
+  readonly mergeDelimiters?: boolean;
   /** Drops the spaces around each cell. */
   readonly trim: boolean;
   readonly maxRecordBytes: number;

@@ -3,6 +3,7 @@ import { ByteWriter } from '../../base/byte-writer.ts';
 import { BACKSLASH, BOM, CR, LF, QUOTE, SPACE, startOfNextLine, TAB } from '../../base/bytes.ts';
 import type { CsvSettings } from '../../config/model.ts';
 import { Mark, wholeCellMark } from './escaped.ts';
+import { joinUnquoted, mergeDelimiters } from './recut.ts';
 import { type Backslashes, hasByteEscape, unescapeInPlace } from './unescape.ts';
 
 export interface Dialect extends Omit<CsvSettings, 'withHeader'> {
@@ -11,6 +12,8 @@ export interface Dialect extends Omit<CsvSettings, 'withHeader'> {
   readonly isSpaced?: boolean;
   /** The file's lines end in LF, so a CR in the middle of one is text. */
   readonly keepsCr?: boolean;
+  /** With `unquotedCommas`, the cells that each row should have. */
+  readonly width?: number;
 }
 
 export type RecordFault = 'unclosed-quote' | 'text-after-quote' | 'record-too-long' | 'unreadable-record';
@@ -152,7 +155,7 @@ export class Scanner {
     const delimiter = this.#delimiter;
     const plainDelimiter = delimiter.length === 1 ? delimiter[0] : -1;
     const quote = this.#quote;
-    const { trim, isSpaced } = this.#dialect;
+    const { trim, isSpaced, width } = this.#dialect;
     let at = this.#pastBom();
     let count = 0;
     this.#innerLines = 0;
@@ -183,6 +186,8 @@ export class Scanner {
     if (at - this.start > this.#dialect.maxRecordBytes) return this.#rejectAsTooLong(at, this.#innerLines);
     if (this.paddedCell >= 0) return this.#rejectAsPadded(at);
     if (this.#escaped.length > 0) this.#unescapeCells(at);
+    else if (width !== undefined && count > width) count = joinUnquoted(this, count, width);
+    if (trim && this.#dialect.mergeDelimiters) count = mergeDelimiters(this, count);
     this.#accept(at, count, this.#innerLines, this.markOf(0) === Mark.badRow ? 'unreadable-record' : undefined);
     return true;
   }

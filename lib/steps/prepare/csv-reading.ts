@@ -147,7 +147,8 @@ function readWithHeader(head: Head, trial: DialectTrial, source: Source): Readin
     titleLines: records.slice(0, at).map((record) => record.line),
   };
   const shownLine = source.header?.normalizeNames ? undefined : line;
-  const reading = mapped({ dialect, header, width }, bounds, source, head.fileName, shownLine);
+  const sized = dialect.unquotedCommas ? { ...dialect, width } : dialect;
+  const reading = mapped({ dialect: sized, header, width }, bounds, source, head.fileName, shownLine);
   return withNotes(typeof reading === 'string' ? reading : withUnnamedColumns(reading, line, rows), [
     isShort && 'Its header has no cell over the first column.',
     isRule(records[last].cells) && `Line ${records[last].line} is a rule under the header, and is skipped.`,

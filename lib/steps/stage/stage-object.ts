@@ -1,5 +1,5 @@
 import { BOM } from '../../base/bytes.ts';
-import { type Peeked, peek, skipBytes } from '../../base/streams.ts';
+import { type Peeked, peek, skipBytes, takeBytes } from '../../base/streams.ts';
 import { MESSAGE_TIME, type Source } from '../../config/model.ts';
 import type { TaskEnvironment } from '../../engine/context.ts';
 import type { Member } from '../../formats/archive/member.ts';
@@ -44,6 +44,11 @@ interface Nesting {
   readonly inflation: Inflation;
 }
 
+export interface StagingPlace extends TaskEnvironment {
+  /** Set where only a sample is wanted: CSV is cut after this many bytes, and a bad member of an archive fails alone. */
+  readonly sampleBytes?: number;
+}
+
 const TOMBSTONE = {
   json: Buffer.from('null'),
   fault: 'the message is a tombstone, with no value; set kafka.tombstones to skip to ignore them',
@@ -55,7 +60,7 @@ const LEAST_COMPRESSED_BYTES = 9;
 export class ObjectStager {
   /** What is left for other tasks to stage. */
   pieces: readonly FilePiece[] = [];
-  readonly #place: TaskEnvironment;
+  readonly #place: StagingPlace;
   readonly #request: JobRequest;
   readonly #object: ListedObject;
   readonly #position: number;
@@ -68,7 +73,7 @@ export class ObjectStager {
   readonly #inflation: Inflation;
 
   /** `position` is the object's in the listing. */
-  constructor(place: TaskEnvironment, request: JobRequest, object: ListedObject, position: number, nesting?: Nesting) {
+  constructor(place: StagingPlace, request: JobRequest, object: ListedObject, position: number, nesting?: Nesting) {
     this.#place = place;
     this.#request = request;
     this.#object = object;
@@ -101,7 +106,7 @@ export class ObjectStager {
     if (name === 'csv') {
       const { encoding, text } = await this.#asUtf8(content, this.#source.encoding);
       if (text === stored && !this.#object.isRemote) return null;
-      await this.#writer.copy(text.bytes);
+      await this.#writer.copy(takeBytes(text.bytes, this.#place.sampleBytes));
       return { encoding };
     }
     const format = await loadFormat(name);
@@ -129,7 +134,9 @@ export class ObjectStager {
         const object = { ...this.#object, name: `${this.#object.name}/${path}`, size, format: undefined };
         const nesting = { label: label(), inflation: this.#inflation };
         const stager = new ObjectStager(this.#place, this.#request, object, this.#position, nesting);
-        return (await stager.stage({ stream: read })) as Staged;
+        const staged = stager.stage({ stream: read }) as Promise<Staged>;
+        if (this.#place.sampleBytes === undefined) return staged;
+        return staged.catch(({ message }: Error) => ({ segments: [], refusal: message }));
       },
     };
     let members: AsyncIterable<Member> | Member[];

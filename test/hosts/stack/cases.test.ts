@@ -16,7 +16,7 @@ import { expectRightThroughBucket, writeImports } from './everyday-files.ts';
 const FEW = ['refuse-unknown-property', 'repeated-keys', 'wrong-encoding'];
 const cases = loadCases().filter(({ name }) => effort(FEW.includes(name), true));
 const FEW_FOLDERS = ['lake-table', 'typo-retypes-column'];
-const folders = everydayFiles().filter(({ name }) => effort(FEW_FOLDERS.includes(name), true));
+const folders = everydayFiles().filter(({ name, init }) => !init && effort(FEW_FOLDERS.includes(name), true));
 const nba = (name) => fileURLToPath(new URL(`../../fixtures/nba/${name}`, import.meta.url));
 
 /** A bad upload fails alone, so a case that must be refused whole goes as one data set. */

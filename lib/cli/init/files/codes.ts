@@ -35,33 +35,53 @@ export function tuplesOf(columns: readonly Codes[]): Codes {
   });
 }
 
-export function filledIn(codes: Codes): Codes {
-  return codes.filter((code) => !Number.isNaN(code));
+export function countMissing(codes: Codes): number {
+  return codes.reduce((count, code) => count + Number(Number.isNaN(code)), 0);
 }
 
 /** In rising order. */
 export function distinctIn(codes: Codes): Codes {
-  const known =
-    distinctByColumn.get(codes) ??
-    filledIn(codes)
-      .sort()
-      .filter((code, at, all) => code !== all[at - 1]);
-  distinctByColumn.set(codes, known);
-  return known;
+  const known = distinctByColumn.get(codes);
+  if (known) return known;
+  const sorted = codes.toSorted();
+  let count = 0;
+  for (const code of sorted)
+    if (!Number.isNaN(code) && (count === 0 || code !== sorted[count - 1])) sorted[count++] = code;
+  const distinct = sorted.slice(0, count);
+  distinctByColumn.set(codes, distinct);
+  return distinct;
 }
 
 /** The different values of `codes` that `among` has too, in rising order. */
 export function foundIn(codes: Codes, among: Codes): Codes {
   const others = distinctIn(among);
+  const found: number[] = [];
   let at = 0;
-  return distinctIn(codes).filter((code) => {
+  for (const code of distinctIn(codes)) {
     while (at < others.length && others[at] < code) at++;
-    return others[at] === code;
-  });
+    if (others[at] === code) found.push(code);
+  }
+  return Float64Array.from(found);
+}
+
+export function includes(codes: Codes, code: number): boolean {
+  const values = distinctIn(codes);
+  let [low, high] = [0, values.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (values[middle] < code) low = middle + 1;
+    else high = middle;
+  }
+  return values[low] === code;
 }
 
 export function hasRepeats(codes: Codes): boolean {
-  return distinctIn(codes).length < filledIn(codes).length;
+  return distinctIn(codes).length < codes.length - countMissing(codes);
+}
+
+/** Every row has a value of its own. */
+export function isUnique(codes: Codes): boolean {
+  return distinctIn(codes).length === codes.length;
 }
 
 export function areIntegers(codes: Codes): boolean {

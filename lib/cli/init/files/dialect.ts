@@ -1,18 +1,16 @@
-import { isUtf8 } from 'node:buffer';
 import { bomLength } from '../../../base/bytes.ts';
-import { quote } from '../../../base/quote.ts';
 import type { CsvSettings } from '../../../config/model.ts';
-import { recoderFor } from '../../../formats/registry.ts';
+import { joinUnquoted } from '../../../formats/csv/recut.ts';
+import { type Dialect, Scanner } from '../../../formats/csv/scanner.ts';
 
 // What a job would not assume of a file, and a draft may, since a person reads it first.
 
-export type Layout = Partial<Pick<CsvSettings, 'comment' | 'delimiter' | 'trim' | 'quotes'>>;
+export type Layout = Partial<Pick<CsvSettings, 'comment' | 'delimiter' | 'trim' | 'mergeDelimiters' | 'quotes'>>;
 
 const HEAD_BYTES = 64 * 1024;
 const HEAD_LINES = 100;
 const HIVE_DELIMITER = '\x01';
 const DELIMITERS = /[,;\t|]/;
-const WESTERN = 'windows-1252';
 
 /** Comments, Hive's text, and cells that spaces separate. */
 export function layoutOf(sample: Buffer, fileName: string): Layout {
@@ -22,7 +20,8 @@ export function layoutOf(sample: Buffer, fileName: string): Layout {
   const comment = commentMark(lines);
   const rows = lines.filter((line) => line[0] !== comment).slice(0, HEAD_LINES);
   if (!isSplitBySpaces(rows, fileName)) return { comment };
-  return { comment, delimiter: ' ', trim: rows.some((row) => /^ | {2}| $/.test(row)) || undefined };
+  const hasRuns = rows.some((row) => /^ | {2}| $/.test(row));
+  return { comment, delimiter: ' ', ...(hasRuns && { mergeDelimiters: true, trim: true }) };
 }
 
 function commentMark(lines: readonly string[]): string | undefined {
@@ -45,31 +44,17 @@ function isSplitBySpaces(lines: readonly string[], fileName: string): boolean {
   return isOfIds || !/\.[ct]sv\b/i.test(fileName);
 }
 
-export interface Recoded {
-  readonly encoding: string;
-  readonly text: Buffer;
-  /** A word of the file as it then reads. */
-  readonly example: string;
-}
-
-/** Undefined if the sample is UTF-8, but for a few broken cells. It ends with a whole line. */
-export async function recode(sample: Buffer): Promise<Recoded | undefined> {
-  if (isUtf8(sample)) return undefined;
-  const foreign =
-    sample.toString('latin1', 0, 64 * HEAD_BYTES).match(/[^\n\r,;\t"]{0,200}[\x80-\xff][^\n\r,;\t"]*/g) ?? [];
-  const cells = foreign.slice(0, 1000).map((cell) => Buffer.from(cell, 'latin1'));
-  if (cells.filter((cell) => isUtf8(cell)).length * 2 >= cells.length) return undefined;
-  const { analyse } = await import('chardet');
-  const { encodingExists } = (await import('iconv-lite')).default;
-  const joined = foreign.slice(0, 1000).join(' ');
-  const matches = analyse(Buffer.from(joined, 'latin1')).filter(
-    ({ name }) => encodingExists(name) && !/^UTF/.test(name),
-  );
-  // A few names are too little to tell the Latin alphabets apart, and the western one is by far the commonest.
-  const isLatin = (joined.match(/[\x80-\xff]/g) ?? []).length < (joined.match(/[a-z]/gi) ?? []).length;
-  const best = matches[0];
-  const isWestern = !best || best.name === 'ISO-8859-1' || (isLatin && (joined.length < 1000 || best.confidence < 50));
-  const encoding = isWestern ? WESTERN : best.name;
-  const recoder = await recoderFor(encoding);
-  return { encoding, text: recoder.decode(sample), example: quote(recoder.decode(cells[0]).toString()) };
+/** A cell that `csv.unquotedCommas` would mend, if that mends most of the rows that are wider than the header. */
+export function unquotedCommaIn(rows: Buffer, dialect: Dialect, width: number): string | undefined {
+  if (width < 2 || dialect.trim || dialect.isSpaced || !rows.includes(`${dialect.delimiter} `)) return undefined;
+  let [wide, mended] = [0, 0];
+  let example: string | undefined;
+  for (const row = new Scanner(dialect).reset(Buffer.from(rows), 1); row.next(); ) {
+    if (row.fault || row.cellCount <= width) continue;
+    wide++;
+    if (joinUnquoted(row, row.cellCount, width) !== width) continue;
+    mended++;
+    example ??= row.texts().find((cell) => cell.includes(dialect.delimiter));
+  }
+  return mended * 2 > wide ? example : undefined;
 }

@@ -1,7 +1,7 @@
 import { guess } from '../draft.ts';
 import { stemOf, tailsOf, wordsOf } from '../names.ts';
 import type { ForeignKey } from '../tables.ts';
-import { areIntegers, distinctIn, foundIn } from './codes.ts';
+import { areIntegers, foundIn, isUnique } from './codes.ts';
 import { mayHoldIds, nameIn, namesAnId, stemsOf } from './keys.ts';
 import type { SampledColumn, SampledTable } from './parts.ts';
 import { byFit, overlapOf, shareOf, type Target, toForeignKey } from './references.ts';
@@ -84,13 +84,13 @@ function areOfOneKind(table: SampledTable, [first, second]: readonly SampledColu
   const areAlike = nameIn(table, first).words.join() === nameIn(table, second).words.join();
   const isCopy = first.codes.some((code, row) => code === second.codes[row]);
   const isShared = foundIn(second.codes, first.codes).length > 0;
-  const isFirstKey = distinctIn(first.codes).length === first.codes.length && table.columns.length > 2;
+  const isFirstKey = isUnique(first.codes) && table.columns.length > 2;
   return areAlike ? isShared || table.columns.length === 2 : isText && isShared && !isCopy && !isFirstKey;
 }
 
 function isBareList({ columns }: SampledTable, [first, second]: readonly SampledColumn[]): boolean {
   if (first.type !== second.type) return false;
-  const isFirstKey = distinctIn(first.codes).length === first.codes.length;
+  const isFirstKey = isUnique(first.codes);
   if (columns.length === 2 && (first.type !== 'string' || !isFirstKey)) return true;
   const areWeights = columns.slice(2).every(({ type }) => type !== 'string');
   const isShared = foundIn(second.codes, first.codes).length > 0;

@@ -1,12 +1,23 @@
 import { counted, formatCount } from '../../../base/counts.ts';
 import { guess } from '../draft.ts';
-import { type ColumnName, parseColumnName, stemOf, tailsOf, wordsOf } from '../names.ts';
+import {
+  type ColumnName,
+  isPersonRole,
+  isShortFor,
+  parseColumnName,
+  plain,
+  stemOf,
+  tailsOf,
+  wordsOf,
+} from '../names.ts';
 import type { Key } from '../tables.ts';
-import { areIntegers, type Codes, distinctIn, filledIn, tuplesOf } from './codes.ts';
+import { areIntegers, type Codes, countMissing, distinctIn, isUnique, tuplesOf } from './codes.ts';
 import type { SampledColumn, SampledTable } from './parts.ts';
 
 /** A column that is named as the key is the key even if this share of its rows repeat or lack it. */
 const FLAWED_SHARE = 0.1;
+/** Every id of a space takes the room of its longest, so prose is no key. */
+const LONGEST_GUESS = 128;
 /** A composite key is looked for among so many leading columns. */
 const LEADING = 4;
 const SEQUENCE = /^(line|seq|sequence|position|pos|index|idx|version|revision|step|item|year|period|ordinal)$/;
@@ -47,12 +58,19 @@ export function namedKey(table: SampledTable, tables: readonly SampledTable[]): 
   const own = stemsOf(table);
   // `item_id` in `order_items`, unless there are `items`.
   const tails = tailsOf(wordsOf(table.name)).filter((tail) => !others.some((other) => stemsOf(other).includes(tail)));
+  const levelOf = (words: readonly string[], column: SampledColumn): number => {
+    const subject = stemOf(words.join('_'));
+    // In `friends`, a `friend_id` after a `user_id` is the other end.
+    if (isPersonRole(words.join(''), table.name) && column !== table.columns[0]) return 0;
+    if (words.length === 0 || own.includes(subject)) return 3;
+    const isShort = words.length === 1 && column === table.columns[0] && isShortFor(words[0], plain(table.name));
+    const isOthers = others.some((other) => stemsOf(other).includes(subject));
+    return (tails.includes(subject) || (isShort && !isOthers)) && !namesEnds(table) ? 1 : 0;
+  };
   const closeness = (column: SampledColumn): number => {
     const { words, idWord } = nameIn(table, column);
     if (idWord === undefined || !mayHoldIds(column) || !isEverywhere(table, column)) return 0;
-    const subject = stemOf(words.join('_'));
-    const level =
-      words.length === 0 || own.includes(subject) ? 3 : tails.includes(subject) && !namesEnds(table) ? 1 : 0;
+    const level = levelOf(words, column);
     return level && level + (SURE_ID.test(idWord) ? 2 : 0) + (words.length === 0 && /id$/.test(idWord) ? 1 : 0);
   };
   const named = table.columns.filter(closeness).sort((a, b) => closeness(b) - closeness(a));
@@ -61,23 +79,29 @@ export function namedKey(table: SampledTable, tables: readonly SampledTable[]): 
   const isWanted = table.element?.kind === 'vertex' || others.some((other) => refersByName(other, own));
   if (isSure && (isWanted || flawsOf(table, best.codes) <= table.rows.length * FLAWED_SHARE))
     return keyOf(table, best, 'it is named as the key', false);
-  const unique = named.find(({ codes }) => flawsOf(table, codes) === 0);
+  const unique = named.find(({ codes }) => isUnique(codes));
   return unique && keyOf(table, unique, 'it is named like a key', false);
 }
 
-/** A column that only its values show to be a key. It is none that names another table, unless that is all there is. */
-export function keyByValues(table: SampledTable, tables: readonly SampledTable[]): Key | undefined {
+/** A column that only its values show to be a key. It is none that names another table, or one of the `namedKeys`. */
+export function keyByValues(
+  table: SampledTable,
+  tables: readonly SampledTable[],
+  namedKeys: readonly string[],
+): Key | undefined {
   if (namesEnds(table) || table.rows.length === 0) return undefined;
   const stems = tables.filter((other) => other !== table).flatMap(stemsOf);
   const refers = (column: SampledColumn): boolean =>
-    tailsOf(nameIn(table, column).words).some((tail) => stems.includes(tail));
+    tailsOf(nameIn(table, column).words).some((tail) => stems.includes(tail)) ||
+    (nameIn(table, column).words.length > 0 && namedKeys.some((name) => plain(name) === plain(column.name)));
   const unique = table.columns.filter(
-    (column) => mayHoldIds(column) && !refers(column) && flawsOf(table, column.codes) === 0,
+    (column) => mayHoldIds(column) && column.longest <= LONGEST_GUESS && !refers(column) && isUnique(column.codes),
   );
   const [first] = table.columns;
   const ids = table.columns.filter((column) => refers(column) || namesAnId(table, column));
   // Among the ends of a link, any column but the first is unique by chance.
-  const candidates = ids.length >= 2 ? unique.filter((column) => column === first) : unique;
+  const isEnd = table.columns.length === 2 || isPersonRole(nameIn(table, first).words.join(''), table.name);
+  const candidates = ids.length >= 2 ? unique.filter((column) => column === first && !isEnd) : unique;
   const isKeyLike = (column: SampledColumn): boolean => {
     const { words, idWord } = nameIn(table, column);
     return idWord !== undefined || CODE.test(words.join(''));
@@ -90,10 +114,10 @@ export function keyByValues(table: SampledTable, tables: readonly SampledTable[]
 export function dependentKey(table: SampledTable, references: readonly string[]): Key | undefined {
   if (table.rows.length === 0) return undefined;
   const only = table.columns.find(({ name }) => references.length === 1 && name === references[0]);
-  if (only === table.columns[0] && flawsOf(table, only.codes) === 0) return keyOf(table, only, '', true);
+  if (only === table.columns[0] && isUnique(only.codes)) return keyOf(table, only, '', true);
   const leading = table.columns.slice(0, LEADING).filter((column) => {
     const isPart = mayHoldIds(column) || column.type.startsWith('date');
-    return isPart && column.index === undefined;
+    return isPart && column.longest <= LONGEST_GUESS && column.index === undefined;
   });
   const isId = (column: SampledColumn): boolean =>
     references.includes(column.name) || column.type.startsWith('date') || isSequence(table, column);
@@ -101,7 +125,7 @@ export function dependentKey(table: SampledTable, references: readonly string[])
   const names = pairs
     .filter((pair) => pair.every(isId) || (pair[0] === table.columns[0] && isId(pair[1])))
     .map((pair) => pair.map(({ name }) => name))
-    .find((pair) => flawsOf(table, codesOf(table, pair)) === 0);
+    .find((pair) => isUnique(codesOf(table, pair)));
   return names && { columns: names, evidence: guess(`together they differ in ${rowsRead(table)}`) };
 }
 
@@ -112,13 +136,13 @@ export function isSequence(table: SampledTable, column: SampledColumn): boolean 
 }
 
 /** The rows that lack a value, or have one that a different row has too. */
-export function flawsOf({ rows }: SampledTable, codes: Codes): number {
+function flawsOf({ rows }: SampledTable, codes: Codes): number {
   return distinctIn(rows).length - distinctIn(codes).length;
 }
 
 function keyOf(table: SampledTable, { name, codes }: SampledColumn, why: string, isGuess: boolean): Key {
   const flaws = flawsOf(table, codes);
-  const lacking = codes.length - filledIn(codes).length;
+  const lacking = countMissing(codes);
   const flaw = lacking > 0 ? `it is missing in ${counted(lacking, 'row')}` : `it repeats in ${counted(flaws, 'row')}`;
   const values = flaws > 0 ? `, though ${flaw}` : `${why && ', and '}it differs in ${rowsRead(table)}`;
   return { columns: [name], evidence: { reason: why + values, isGuess: isGuess || flaws > 0 } };
@@ -141,10 +165,11 @@ function refersByName(table: SampledTable, stems: readonly string[]): boolean {
 /** Whether two of its columns are ids of one thing, or of the two that it is named after, as `film_actor` is. */
 function namesEnds(table: SampledTable): boolean {
   const subjects = table.columns
-    .filter((column) => namesAnId(table, column))
+    .filter((column) => nameIn(table, column).idWord !== undefined && nameIn(table, column).words.length > 0)
     .map((column) => stemOf(nameIn(table, column).words.join('_')));
   const words = wordsOf(table.name);
   const spans = words.flatMap((_, at) => tailsOf(words.slice(0, at + 1)));
   const named = subjects.filter((subject) => spans.includes(subject) && subject !== stemOf(table.name));
-  return named.length >= 2 || (subjects.length === 2 && subjects[0] === subjects[1]);
+  const isPair = subjects.length === 2 && table.columns.filter((column) => namesAnId(table, column)).length === 2;
+  return named.length >= 2 || (isPair && subjects[0] === subjects[1]);
 }

@@ -8,7 +8,7 @@ import { elementNamed } from '../live-space.ts';
 import type { ColumnDescription, ConfigBlock, TableDescription } from '../tables.ts';
 import type { ColumnCells } from './cells.ts';
 import { type Codes, codeOf, tuplesOf } from './codes.ts';
-import { sourcesFor } from './paths.ts';
+import { groupBy, sourcesFor } from './paths.ts';
 import type { FileSample } from './sample.ts';
 
 export interface SampledColumn extends ColumnDescription {
@@ -16,6 +16,8 @@ export interface SampledColumn extends ColumnDescription {
   readonly codes: Codes;
   /** In text, the cells such as `NA`, which may be missing values and may be codes. */
   readonly markers: readonly string[];
+  readonly hasNull: boolean;
+  readonly longest: number;
 }
 
 /** The samples of a table's files, together. */
@@ -50,15 +52,33 @@ export function tablesOf(files: readonly FileSample[], elements: readonly Elemen
     else groups.push({ name, element, parts: [part] });
   }
   const taken = new Set<string>();
-  return groups.map(({ name: unnumbered, element, parts }) => {
+  const tables = groups.map(({ name: unnumbered, element, parts }) => {
     const names = namesIn(parts[0].file.path);
     const isPart = parts.length > 1 || /\d_\d+$/.test(names[0]);
     const own = isPart ? unnumbered : names[0];
     const folder = names.find((each) => ![names[0], unnumbered].includes(each));
     const name = [own, `${folder ?? own}_${own}`, `${own}_${taken.size}`].find((each) => !taken.has(each)) as string;
     taken.add(name);
-    return { ...joined(parts), name, aliases: names, element };
+    return { ...joined(parts, files), name, aliases: names, element };
   });
+  return withNullSpelling(tables);
+}
+
+/** A job reads `NULL` in text as no value only where the same file has it among numbers. One tool wrote them all. */
+function withNullSpelling(tables: readonly SampledTable[]): SampledTable[] {
+  const showsIt = ({ columns }: SampledTable): boolean =>
+    columns.some(({ type, hasNull }) => hasNull && type !== 'string');
+  const proof = tables.find(showsIt);
+  const spelt = (column: SampledColumn): SampledColumn => ({
+    ...column,
+    note: `${column.note}; NULL is no value, as in ${proof?.name}`,
+    settings: { ...column.settings, nullValue: 'NULL' },
+  });
+  return tables.map((table) =>
+    proof && !showsIt(table)
+      ? { ...table, columns: table.columns.map((each) => (each.hasNull ? spelt(each) : each)) }
+      : table,
+  );
 }
 
 function unnumberedName(path: string): string {
@@ -110,7 +130,7 @@ function folderCells(value: string | null, rows: number): ColumnCells {
   const bytes = Buffer.from(value ?? '');
   addValue(values, bytes, {});
   const codes = new Float64Array(rows).fill(value ? codeOf(bytes) : Number.NaN);
-  return { profile: { values }, spelling: {}, settings: {}, codes, markers: [] };
+  return { profile: { values }, spelling: {}, settings: {}, codes, markers: [], hasNull: false, longest: bytes.length };
 }
 
 /** A later part may have gained columns, or have them in another order. */
@@ -120,17 +140,17 @@ function agree(a: Part, b: Part): boolean {
   return isWithin && fewer.size * 2 >= more.size;
 }
 
-function joined(parts: readonly Part[]): Omit<SampledTable, 'name' | 'aliases'> {
+function joined(parts: readonly Part[], all: readonly FileSample[]): Omit<SampledTable, 'name' | 'aliases'> {
   const names = [...new Set(parts.flatMap(({ columns }) => [...columns.keys()]))];
-  const alike = new Map<string, { files: FileSample[]; absent: string[] }>();
-  for (const { file, columns } of parts) {
-    const absent = names.filter((name) => !columns.has(name));
-    const key = JSON.stringify([file.keys, Object.keys(file.folders), absent]);
-    alike.set(key, alike.get(key) ?? { files: [], absent });
-    alike.get(key)?.files.push(file);
-  }
-  const sources = [...alike.values()].flatMap(({ files, absent }) =>
-    sourcesFor(files).map((keys) => ({ keys, absent })),
+  const absentIn = ({ columns }: Part): string[] => names.filter((name) => !columns.has(name));
+  const alike = groupBy(parts, (part) =>
+    JSON.stringify([part.file.keys, Object.keys(part.file.folders), absentIn(part)]),
+  );
+  const sources = alike.flatMap((own) =>
+    sourcesFor(
+      own.map(({ file }) => file),
+      all,
+    ).map((keys) => ({ keys, absent: absentIn(own[0]) })),
   );
   const columns = names.map((name) => joinedColumn(name, parts));
   const { file: first } = parts[0];
@@ -175,6 +195,8 @@ function joinedColumn(name: string, parts: readonly Part[]): SampledColumn {
     settings: merged ? { type: 'string' } : sharedSettings(present),
     codes: codes.map((code) => (missing.includes(code) ? Number.NaN : code)),
     markers: type === 'string' ? markers : [],
+    longest: present.reduce((most, { longest }) => Math.max(most, longest), 0),
+    hasNull: present.some(({ hasNull }) => hasNull),
   };
 }
 

@@ -1,17 +1,48 @@
+import { STANDARD_INPUT } from '../../../config/model.ts';
+import { matchesWildcard } from '../../../sources/wildcard.ts';
 import type { ConfigBlock } from '../tables.ts';
 import { filesAt } from './read.ts';
 import type { FileSample } from './sample.ts';
 
-/** The sources that read just these files, which are read alike: one wildcard, or else one for each. */
-export function sourcesFor(files: readonly FileSample[]): ConfigBlock[] {
-  const paths = files.map(({ path }) => path);
+/** The sources that read just these files, which are read alike: a wildcard where one does, or else one for each. */
+export function sourcesFor(files: readonly FileSample[], all: readonly FileSample[]): ConfigBlock[] {
   const folders = Object.keys(files[0].folders).length;
+  const places = groupBy(files, ({ within, isPiped }) => JSON.stringify([isPiped, within?.container, within?.sheet]));
+  return places.flatMap((own) => {
+    const [{ within, isPiped, keys }] = own;
+    if (!within) {
+      const paths = isPiped
+        ? [STANDARD_INPUT]
+        : patternsFor(
+            own.map(({ path }) => path),
+            folders,
+            filesAt,
+          );
+      return paths.map((path) => ({ path, ...keys }));
+    }
+    const path = isPiped ? STANDARD_INPUT : literal(within.container, 0);
+    const membersIn = (some: readonly FileSample[]): string[] =>
+      some.flatMap((file) => (file.within?.container === within.container && file.within.member) || []);
+    const matching = (pattern: string): string[] => membersIn(all).filter((member) => matchesWildcard(pattern, member));
+    const members = within.member === undefined ? [undefined] : patternsFor(membersIn(own), folders, matching);
+    return members.map((member) => ({ path, member, sheet: within.sheet, ...keys }));
+  });
+}
+
+export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): T[][] {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    groups.set(key, groups.get(key) ?? []);
+    groups.get(key)?.push(item);
+  }
+  return [...groups.values()];
+}
+
+function patternsFor(paths: readonly string[], folders: number, matching: (pattern: string) => string[]): string[] {
   const pattern = paths.length > 1 || folders > 0 ? wildcardOver(paths, folders) : undefined;
-  const isExact = pattern !== undefined && filesAt(pattern).sort().join('\n') === paths.toSorted().join('\n');
-  return (isExact ? [pattern] : paths.map((path) => literal(path, folders))).map((path) => ({
-    path,
-    ...files[0].keys,
-  }));
+  const isExact = pattern !== undefined && matching(pattern).sort().join('\n') === paths.toSorted().join('\n');
+  return isExact ? [pattern] : paths.map((path) => literal(path, folders));
 }
 
 function escaped(text: string): string {

@@ -1,8 +1,8 @@
 import { counted, formatCount } from '../../../base/counts.ts';
 import { findName } from '../../../mapping/columns.ts';
-import { isPreposition, plain, stemOf, tailsOf, wordsOf } from '../names.ts';
+import { isPersonRole, isPreposition, isShortFor, plain, stemOf, tailsOf, wordsOf } from '../names.ts';
 import type { ForeignKey, Key } from '../tables.ts';
-import { areIntegers, type Codes, codeOf, distinctIn, foundIn } from './codes.ts';
+import { areIntegers, type Codes, codeOf, distinctIn, foundIn, includes } from './codes.ts';
 import { codesOf, mayHoldIds, nameIn, stemsOf } from './keys.ts';
 import type { SampledColumn, SampledTable } from './parts.ts';
 
@@ -28,12 +28,11 @@ const NEARLY_ALL = 0.9;
 const BY_CHANCE = 1e-6;
 /** Of a long table's keys only the first are known, and so many of them among some text are no accident. */
 const TELLING_COUNT = 10;
+const PROBES = 32;
 const SENTINELS = ['0', '-1', '-', '?'];
 const MEASURE = /^(num|number|no|n|count|total|sum|qty|quantity|units?|min|max|avg|sort|display|is|per)$/;
 const SELF = /^(parent|prev|previous|next|predecessor|successor|root|original|reply|super|superseded|replaced)$/;
 const STAFF_ROLE = /^(manager|mgr|boss|supervisor|reports|mentor|lead|head|rep|representative|agent|salesperson)$/;
-const PERSON_ROLE =
-  /^(by|author|owner|creator|moderator|assignee|reporter|sender|recipient|receiver|buyer|seller|follower|followee|followed|friend|spouse|father|mother|referrer|reviewer|approver)$/;
 const STAFF = ['employee', 'staff', 'emp', 'worker'].map(stemOf);
 const PEOPLE = [...['user', 'person', 'member', 'account'].map(stemOf), ...STAFF, stemOf('customer')];
 
@@ -104,6 +103,7 @@ function referenceOf(
     const hint = hintOf(table, column, target);
     if (isOwnKey && (target.table === table || hint < Hint.id || !isLesser(table, column.codes, target))) return [];
     if (target.table === table && isCopy(column.codes, target.codes)) return [];
+    if (hint === Hint.none && !mayBeNoAccident(column.codes, target)) return [];
     const overlap = overlapOf(column, target);
     const isBorneOut =
       hint >= Hint.id ? isPossible(column, overlap) : hint > Hint.none ? isConfirmed(overlap) : isNoAccident(overlap);
@@ -151,15 +151,7 @@ function roleOf(words: readonly string[], table: SampledTable, target: SampledTa
   };
   if (SELF.test(head)) return target === table ? 0.9 : 0;
   if (STAFF_ROLE.test(head)) return rankIn([...STAFF, ...PEOPLE]) || (target === table ? 0.01 : 0);
-  return PERSON_ROLE.test(head) ? rankIn(PEOPLE) : 0;
-}
-
-/** `ship` and `shippers`, or `dept` and `departments`. */
-function isShortFor(word: string, name: string): boolean {
-  return (
-    word.length >= 3 &&
-    new RegExp(`^${word.slice(0, 3)}${[...word.slice(3)].map((each) => `.*?${each}`).join('')}`).test(name)
-  );
+  return isPersonRole(head, table.name) ? rankIn(PEOPLE) : 0;
 }
 
 /** The name leaves no doubt, so the values need only not rule it out. Those that are not found are the data's orphans. */
@@ -172,17 +164,28 @@ function isConfirmed(overlap: Overlap): boolean {
   return overlap.target.table.isWhole ? shareOf(overlap) >= NEARLY_ALL : overlap.found.length > 0;
 }
 
+/** A quick look that rules out most pairs of a column and a table. Keys with no gaps hold any small number. */
+function mayBeNoAccident(codes: Codes, target: Target): boolean {
+  const [values, keys] = [distinctIn(codes), distinctIn(target.codes)];
+  if (Number.isInteger(keys[0]) && keys[keys.length - 1] - keys[0] === keys.length - 1) return false;
+  const step = Math.ceil(values.length / PROBES);
+  let found = 0;
+  for (let at = 0; at < values.length; at += step) if (includes(target.codes, values[at])) found++;
+  return target.table.isWhole || Number.isInteger(keys[0]) ? found * step * 2 >= values.length : found > 0;
+}
+
 function isNoAccident(overlap: Overlap): boolean {
   const { found, target } = overlap;
   if (found.length < 2) return false;
   const isNearlyAll = shareOf(overlap) >= NEARLY_ALL;
   if (!found.some(Number.isInteger)) return isNearlyAll || (!target.table.isWhole && found.length >= TELLING_COUNT);
+  if (!isNearlyAll) return false;
   const integers = found.filter(Number.isInteger);
   const [low, high] = [integers[0], integers[integers.length - 1]];
   // Round numbers meet round numbers.
   const step = integers.reduce((divisor, value) => greatestDivisor(divisor, value - low), 0) || 1;
   const within = distinctIn(target.codes).filter((code) => code >= low && code <= high).length;
-  return isNearlyAll && (within / ((high - low) / step + 1)) ** (integers.length - 1) < BY_CHANCE;
+  return (within / ((high - low) / step + 1)) ** (integers.length - 1) < BY_CHANCE;
 }
 
 function greatestDivisor(a: number, b: number): number {

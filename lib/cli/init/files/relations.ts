@@ -2,9 +2,9 @@ import type { ElementSchema } from '../../../nebula/schema.ts';
 import { guess } from '../draft.ts';
 import { isPreposition, stemOf } from '../names.ts';
 import type { DataSet, ForeignKey, Key, TableDescription } from '../tables.ts';
-import { type Codes, distinctIn, foundIn, hasRepeats } from './codes.ts';
+import { type Codes, distinctIn, foundIn, hasRepeats, isUnique } from './codes.ts';
 import { type Ends, endKey, endsOf, PLAIN_TAG } from './ends.ts';
-import { codesOf, dependentKey, flawsOf, isSequence, keyByValues, namedKey, nameIn, namesAnId } from './keys.ts';
+import { codesOf, dependentKey, isSequence, keyByValues, namedKey, nameIn, namesAnId } from './keys.ts';
 import { type SampledTable, tablesOf } from './parts.ts';
 import { compositeKeysOf, foreignKeysOf, type Target } from './references.ts';
 import type { FileSample } from './sample.ts';
@@ -13,7 +13,7 @@ import type { FileSample } from './sample.ts';
 interface Finding {
   readonly table: SampledTable;
   /** Set if it is a graph tool's edge list. */
-  readonly ends?: Ends;
+  ends?: Ends;
   key?: Key;
   foreignKeys: ForeignKey[];
   isEdgeList?: boolean;
@@ -22,11 +22,17 @@ interface Finding {
 /** Finds the keys and references among some files. `elements` are those of the space, if it exists. */
 export function findRelations(files: readonly FileSample[], elements: readonly ElementSchema[]): DataSet {
   const tables = tablesOf(files, elements);
-  const findings = tables.map((table): Finding => {
-    const named = namedKey(table, tables);
-    const ends = endsOf(table, named !== undefined);
+  const named = tables.map((table) => namedKey(table, tables));
+  const keyNames = named.flatMap((key) => key?.columns ?? []);
+  const findings = tables.map((table, at): Finding => {
+    const ends = endsOf(table, named[at] !== undefined);
     const isEdge = ends !== undefined || table.element?.kind === 'edge';
-    return { table, ends, key: named ?? (isEdge ? undefined : keyByValues(table, tables)), foreignKeys: [] };
+    return {
+      table,
+      ends,
+      key: named[at] ?? (isEdge ? undefined : keyByValues(table, tables, keyNames)),
+      foreignKeys: [],
+    };
   });
   const targets = targetsAmong(findings);
   const impliedNames = new Map<string, string>();
@@ -58,12 +64,18 @@ function addReferences(finding: Finding, targets: readonly Target[], impliedName
   const found = foreignKeysOf(table, ends ? undefined : key, targets);
   const foundFor = (name: string): ForeignKey | undefined => found.find(({ columns }) => columns[0] === name);
   if (ends) {
-    const isNamed = (each: ForeignKey | undefined): boolean => each?.evidence.isGuess === false;
-    const named = ends.columns.map(({ name }) => foundFor(name));
-    finding.foreignKeys = named.map((each, side) =>
-      each && isNamed(each) ? each : endKey(table, ends, side, targets),
+    const pair = ends.columns.map(({ name }, side) => {
+      const [named, placed] = [foundFor(name), endKey(table, ends, side, targets)];
+      return named && (named.table !== placed.table || !named.evidence.isGuess) ? named : placed;
+    });
+    const others = found.filter(({ columns }) => !pair.some((end) => end.columns[0] === columns[0]));
+    // An edge cannot refer to a third thing, so such rows are vertices if they may be.
+    const areVertices =
+      others.length > 0 && ends.doubt && !table.element && pair.every((end) => end.table !== PLAIN_TAG);
+    Object.assign(
+      finding,
+      areVertices ? { ends: undefined, foreignKeys: [...pair, ...others] } : { isEdgeList: true, foreignKeys: pair },
     );
-    finding.isEdgeList = true;
     return;
   }
   finding.foreignKeys = found;
@@ -126,7 +138,7 @@ function toDescription({ table, key, foreignKeys, isEdgeList }: Finding): TableD
 function rankedKey(table: SampledTable, ends: readonly string[]): Key | undefined {
   const rank = table.columns.find((column) => {
     const mayRank = column.type.startsWith('int') && isSequence(table, column) && !ends.includes(column.name);
-    return mayRank && !hasRepeats(table.rows) && flawsOf(table, codesOf(table, [...ends, column.name])) === 0;
+    return mayRank && isUnique(codesOf(table, [...ends, column.name]));
   });
   return rank && { columns: [...ends, rank.name], evidence: { reason: '' } };
 }

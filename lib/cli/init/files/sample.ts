@@ -1,25 +1,31 @@
-import type { Source } from '../../../config/model.ts';
+import { quote } from '../../../base/quote.ts';
+import { readsStandardInput, type Source } from '../../../config/model.ts';
 import { sampleRecords, usualWidth } from '../../../formats/csv/sample.ts';
 import { type DataBounds, rowsFrom, type Table } from '../../../formats/table.ts';
 import { derive, formOf } from '../../../mapping/auto/describe.ts';
 import type { Description } from '../../../mapping/auto/description.ts';
+import { positionsOf } from '../../../mapping/columns.ts';
 import { type FolderColumns, folderColumnsOf } from '../../../mapping/folder-columns.ts';
 import { columnType, widerType } from '../../../mapping/infer/column-type.ts';
 import { addValue, emptyValues } from '../../../mapping/infer/value-profile.ts';
 import type { InputFile } from '../../../steps/plan.ts';
 import { NEEDS_STAGING, readingOf } from '../../../steps/prepare/reading.ts';
 import type { InputPlace } from '../../../steps/shared/input-bytes.ts';
-import { tableOfRecords } from '../../../steps/stage/staging.ts';
+import { tableOfRecords, type Within } from '../../../steps/stage/staging.ts';
 import { parseColumnName } from '../names.ts';
 import type { ConfigBlock } from '../tables.ts';
 import { type Cells, type ColumnCells, readCells } from './cells.ts';
-import { type Codes, codeOf, distinctIn } from './codes.ts';
-import { layoutOf } from './dialect.ts';
+import { type Codes, codeOf, includes } from './codes.ts';
+import { layoutOf, unquotedCommaIn } from './dialect.ts';
 import { csvSettings, sharedMark } from './settings.ts';
 
 export interface FileSample {
-  /** From the current folder. */
+  /** What a report would call it. */
   readonly path: string;
+  /** Where it is, if in an archive or a workbook. */
+  readonly within?: Within;
+  readonly isPiped: boolean;
+  readonly size: number;
   /** The keys of its source for whatever is not plain in how it is read. */
   readonly keys: ConfigBlock;
   readonly notes: readonly string[];
@@ -36,11 +42,14 @@ export interface FileSample {
   readonly described?: Description;
 }
 
-/** The start of a file, as UTF-8 CSV. It ends with a whole line. */
-interface Head {
+export interface FileAt {
   readonly place: InputPlace;
   readonly file: InputFile;
   readonly source: Source;
+}
+
+/** The start of a file, as UTF-8 CSV. It ends with a whole line. */
+interface Head extends FileAt {
   readonly bytes: Buffer;
   readonly isWhole: boolean;
 }
@@ -57,28 +66,53 @@ interface TableAt {
 }
 
 const WIDTH_RECORDS = 100;
+const TEXT_BYTES = 64;
 
 /** Throws why the file is no table. */
 export async function sampleOf(given: Head, budget: Budget): Promise<FileSample> {
   const records = given.file.staged?.records;
-  if (records) return sampleWith(given, { table: tableOfRecords(records), bounds: rowsFrom(0) }, budget).sample;
-  const layout = layoutOf(given.bytes, given.file.name);
+  if (records) return recordSample(given, tableOfRecords(records), budget);
+  if (/^[^\n\r]*\0/.test(given.bytes.toString('latin1', 0, TEXT_BYTES)))
+    throw new Error('it is neither text nor of a known format');
+  const layout = isSheet(given.file) ? {} : layoutOf(given.bytes, given.file.name);
   const head = { ...given, source: { ...given.source, csv: { ...given.source.csv, ...layout } } };
   // A header that names no ids is still a header to draft from.
   const listed = { ...head.source, auto: undefined };
-  const reading = await tableOf(head, head.source).catch(() => tableOf(head, listed));
+  const found = await tableOf(head, head.source).catch(() => tableOf(head, listed));
+  const { reading, doubts } = withUnquotedCommas(found, head.bytes);
   const headed = sampleWith(head, reading, budget);
   const isNamed = formOf(reading.table.header ?? [], head.source) !== undefined;
   const hasHeader = isNamed || isHeader(headed.cells, layout.delimiter !== undefined);
-  if (hasHeader) return headed.sample;
+  if (hasHeader !== false && headed.cells.misfits > headed.cells.rows.length)
+    throw new Error('most of its lines have another number of cells than its first, so it is no table');
+  if (hasHeader) return { ...headed.sample, doubts };
   const doubt = 'the first row is a header. If it is data, write index in place of each column';
-  if (hasHeader === undefined) return { ...headed.sample, doubts: [doubt] };
+  if (hasHeader === undefined) return { ...headed.sample, doubts: [...doubts, doubt] };
   const csv = { ...listed.csv, withHeader: false, headerLine: 0, delimiter: reading.table.dialect.delimiter };
   const { sample } = sampleWith(head, await tableOf(head, { ...listed, csv }), budget);
   return {
     ...sample,
     doubts: ['there is no header, as the first row looks like the others, so columns go by position'],
   };
+}
+
+function recordSample(head: Head, table: Table, budget: Budget): FileSample {
+  const { sample } = sampleWith(head, { table, bounds: rowsFrom(0) }, budget);
+  const hasId = table.header?.some((name) => !name.includes('.') && parseColumnName(name).idWord !== undefined);
+  if (sample.described || sample.rows.length > 1 || hasId || !/\.(json|xml)\b/i.test(head.file.name)) return sample;
+  throw new Error(
+    'it is no list of rows; if they lie deeper, add a source with their path in json.rowsField or xml.rows',
+  );
+}
+
+/** Rows that are too wide by just their commas in text would else be rejected. */
+function withUnquotedCommas(plain: TableAt, bytes: Buffer): { reading: TableAt; doubts: string[] } {
+  const { table, bounds } = plain;
+  const { dialect, width } = table;
+  const example = width && unquotedCommaIn(bytes.subarray(bounds.dataStart, bounds.size), dialect, width);
+  if (!example) return { reading: plain, doubts: [] };
+  const reading = { ...plain, table: { ...table, dialect: { ...dialect, unquotedCommas: true, width } } };
+  return { reading, doubts: [`some rows are too wide unless text such as ${quote(example)} is one cell, so it is`] };
 }
 
 async function tableOf({ place, file }: Head, source: Source): Promise<TableAt> {
@@ -98,11 +132,17 @@ function sampleWith(head: Head, { table, bounds }: TableAt, budget: Budget): { s
   const form = header && formOf(header, source);
   const described = form && form !== 'named' ? derive(source, file.name, header) : undefined;
   if (typeof described === 'string') throw new Error(described);
-  const headerLine = header && bounds.titleLines.length > 0 ? lineAt(bytes, bounds.headerStart) : undefined;
+  // A column with no name of its own is picked by index, and then nothing else may say that there is a header.
+  const needsIndex = header?.some((name) => positionsOf(name, header).length > 1) && !described;
+  const headerLine =
+    header && (bounds.titleLines.length > 0 || needsIndex) ? lineAt(bytes, bounds.headerStart) : undefined;
   const decimal = described ? sharedMark(cells.columns.map(({ spelling }) => spelling)) : undefined;
   const sample = {
     path: file.name,
-    keys: file.staged?.records ? {} : { csv: { ...csvSettings(cells.table, headerLine), decimal } },
+    within: file.staged?.within,
+    isPiped: readsStandardInput(source),
+    size: file.size,
+    keys: file.staged?.records ? {} : { csv: { ...(!isSheet(file) && csvSettings(cells.table)), headerLine, decimal } },
     notes: [...(bounds.notes ?? []), ...cells.notes],
     doubts: [],
     header,
@@ -128,13 +168,19 @@ function isHeader({ table: { header = [] }, columns }: Cells, isUnusual: boolean
   });
   if (fits.includes(false)) return true;
   if (header.some((name) => parseColumnName(name).idWord !== undefined && !/\d/.test(name))) return true;
+  if (fits.length === 0 && header.some((name) => /^(name|title|label|description)$/i.test(name.trim()))) return true;
   if (fits.length > 0 || columns.every((column, at) => typeOf(header[at], column) !== 'string')) return false;
   const recurs = (name: string): boolean =>
-    name !== '' && columns.some(({ codes }) => distinctIn(codes).includes(codeOf(Buffer.from(name))));
+    name !== '' && columns.some(({ codes }) => includes(codes, codeOf(Buffer.from(name))));
   const shapeOf = (text: string = ''): string => text.replace(/\d+/g, '0');
   const isLikeRow = (name: string, at: number): boolean =>
     /\d/.test(name) && shapeOf(name) === shapeOf(columns[at].profile.values?.examples.text);
   return isUnusual || header.some(recurs) || header.some(isLikeRow) ? false : undefined;
+}
+
+/** It is staged in a dialect that no key changes. */
+function isSheet({ staged }: InputFile): boolean {
+  return staged?.within?.sheet !== undefined;
 }
 
 function lineAt(bytes: Buffer, offset: number): number {

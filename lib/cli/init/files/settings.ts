@@ -8,14 +8,15 @@ const YEAR_LAST = /^\d\d?([/.-])\d\d?\1\d{4}/;
 const CLOCKS = ['', ' HH:mm', ' HH:mm:ss', ' HH:mm[:ss]', ' hh:mm[:ss] a', '[ HH:mm[:ss]]', '[ hh:mm[:ss] a]'];
 
 /** The `csv` keys for whatever is not plain in how a file is cut into rows and cells. */
-export function csvSettings({ dialect }: Table, headerLine: number | undefined): ConfigBlock {
+export function csvSettings({ dialect }: Table): ConfigBlock {
   return {
     // No setting says that one space belongs to the delimiter, and a delimiter that is set would end that.
     delimiter: dialect.delimiter === ',' || dialect.isSpaced ? undefined : dialect.delimiter,
-    headerLine,
     comment: dialect.comment,
     quotes: dialect.quotes ? undefined : false,
-    trim: dialect.trim || undefined,
+    unquotedCommas: dialect.unquotedCommas,
+    mergeDelimiters: dialect.mergeDelimiters,
+    trim: (dialect.trim && !dialect.mergeDelimiters) || undefined,
     backslashQuotes: dialect.backslashQuotes || undefined,
   };
 }
