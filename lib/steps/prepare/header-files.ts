@@ -50,7 +50,7 @@ export async function findHeaderFiles(
   return (await pMap(candidates, read, { concurrency: IO_CONCURRENCY })).flat();
 }
 
-function isNamedHeader(name: string): boolean {
+export function isNamedHeader(name: string): boolean {
   return /head|hdr/i.test(name) && wordsOf(name).some((words) => words.some((word) => HEADER_WORD.test(word)));
 }
 

@@ -244,6 +244,17 @@ describe('the draft runs', () => {
     expect(warnings).toEqual([/cut.json/, /noise.bin/].map((each) => expect.stringMatching(each)));
   });
 
+  test("other graph tools' files map themselves, under a header that is a file of its own too", async () => {
+    const { keys, draft } = await load({
+      'actors.csv': 'a1,Mira\n',
+      'actors_header.csv': 'id:ID,name\n',
+      'g.graphml':
+        '<graphml><graph edgedefault="directed"><node id="n"/><edge source="n" target="n"/></graph></graphml>',
+    });
+    expect(keys.map((key) => key.split(' ')[1]).sort()).toEqual(['a1', 'n', 'n>n@0']);
+    expect(parse(draft).sources.flatMap(Object.keys)).toEqual(['path', 'path', 'path']);
+  });
+
   test('commas that were never quoted stay in their text', async () => {
     const { stored } = await load({ 't.csv': 'id,street,n\n1,Rua do Sol, 67,5\n2, High St,6\n3,Low St,7\n' });
     expect([stored['t 1'], stored['t 2']]).toEqual([

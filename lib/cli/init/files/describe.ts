@@ -29,5 +29,6 @@ export async function describePaths(
 function notesOn({ described, notes, doubts }: FileSample): string[] {
   const mappings = described?.mappings ?? [];
   const what = new Set(mappings.map((mapping) => (mapping.nameFrom ? 'the labels of its rows' : describe(mapping))));
-  return [...notes, ...doubts.map((doubt) => `GUESS: ${doubt}`), `Its header maps it, to ${[...what].join(', ')}.`];
+  const mapped = what.size > 0 ? [`It maps itself, to ${[...what].join(', ')}.`] : [];
+  return [...notes, ...doubts.map((doubt) => `GUESS: ${doubt}`), ...mapped];
 }

@@ -16,12 +16,13 @@ import { localLimits } from '../../../hosts/local/run-job.ts';
 import { saveStandardInput } from '../../../hosts/local/standard-input.ts';
 import { skippedNotes } from '../../../sources/no-data.ts';
 import type { InputFile, JobRequest } from '../../../steps/plan.ts';
+import { findHeaderFiles, type HeaderFile, headerFilesOf, isNamedHeader } from '../../../steps/prepare/header-files.ts';
 import { readInput } from '../../../steps/shared/input-bytes.ts';
 import { filesOf } from '../../../steps/stage/inputs.ts';
 import { objectOpener } from '../../../steps/stage/object-bytes.ts';
 import { ObjectStager, type StagingPlace } from '../../../steps/stage/stage-object.ts';
 import { sourceAsStaged } from '../../../steps/stage/staging.ts';
-import { type FileAt, type FileSample, sampleOf } from './sample.ts';
+import { type FileAt, type FileSample, sampleOf, sampleUnder } from './sample.ts';
 
 export interface Samples {
   readonly samples: readonly FileSample[];
@@ -63,12 +64,17 @@ export async function sampleFiles(paths: readonly string[], options: SampleOptio
     const samples: FileSample[] = [];
     const omissions: string[] = [];
     const omit = (name: string) => (error: Error) => void omissions.push(`${name}: ${error.message}`);
-    for (const object of new Map(objects.map((each) => [each.name, each])).values()) {
+    const headers: HeaderFile[] = [];
+    for (const object of headersFirst(objects)) {
       const place = placeIn(folder, join(scratch, 'staged'));
       const files = (await stagedFiles(place, config, object, options).catch(omit(object.name))) ?? [];
+      headers.push(...(await findHeaderFiles(place, files, sources)));
       for (const file of files) {
         const source = sourceAsStaged(sources[file.source], file);
-        const sample = await sampleFile({ place, file, source }, cells / files.length, options).catch(omit(file.name));
+        const [header] = file.staged?.records ? [] : headerFilesOf(file.name, headers);
+        const sample = header
+          ? sampleUnder(header.name, { place, file, source })
+          : await sampleFile({ place, file, source }, cells / files.length, options).catch(omit(file.name));
         if (sample) samples.push(sample);
       }
       rmSync(join(scratch, 'staged'), { recursive: true, force: true });
@@ -84,6 +90,12 @@ export function filesAt(path: string): string[] {
   const { import: listed, folder } = configForPaths({ paths: [path], space: 'any' });
   const sources = listed.sources.map((source) => ({ ...source, skipNoData: undefined }));
   return listSourceFiles({ ...listed, sources }, folder).flatMap(({ name, size }) => (size > 0 ? name : []));
+}
+
+/** Each object once. Those that may be the header of others come before them. */
+function headersFirst(objects: readonly SourceObject[]): SourceObject[] {
+  const distinct = [...new Map(objects.map((each) => [each.name, each])).values()];
+  return distinct.sort((a, b) => Number(isNamedHeader(b.name)) - Number(isNamedHeader(a.name)));
 }
 
 function placeIn(folder: string, scratch: string): StagingPlace {

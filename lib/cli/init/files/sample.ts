@@ -96,6 +96,16 @@ export async function sampleOf(given: Head, budget: Budget): Promise<FileSample>
   };
 }
 
+/** A file whose header is another file maps itself, so none of its rows is read. */
+export function sampleUnder(headerFile: string, head: FileAt): FileSample {
+  const unread = { keys: {}, doubts: [], columns: [], folders: {}, rows: new Float64Array(), isWhole: false };
+  return { ...placeOf(head), ...unread, notes: [`Its header is in ${headerFile}.`], described: { mappings: [] } };
+}
+
+function placeOf({ file, source }: FileAt): Pick<FileSample, 'path' | 'within' | 'isPiped' | 'size'> {
+  return { path: file.name, within: file.staged?.within, isPiped: readsStandardInput(source), size: file.size };
+}
+
 function recordSample(head: Head, table: Table, budget: Budget): FileSample {
   const { sample } = sampleWith(head, { table, bounds: rowsFrom(0) }, budget);
   const hasId = table.header?.some((name) => !name.includes('.') && parseColumnName(name).idWord !== undefined);
@@ -138,10 +148,7 @@ function sampleWith(head: Head, { table, bounds }: TableAt, budget: Budget): { s
     header && (bounds.titleLines.length > 0 || needsIndex) ? lineAt(bytes, bounds.headerStart) : undefined;
   const decimal = described ? sharedMark(cells.columns.map(({ spelling }) => spelling)) : undefined;
   const sample = {
-    path: file.name,
-    within: file.staged?.within,
-    isPiped: readsStandardInput(source),
-    size: file.size,
+    ...placeOf(head),
     keys: file.staged?.records ? {} : { csv: { ...(!isSheet(file) && csvSettings(cells.table)), headerLine, decimal } },
     notes: [...(bounds.notes ?? []), ...cells.notes],
     doubts: [],
