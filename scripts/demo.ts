@@ -63,7 +63,9 @@ async function dropExamples(graphAddress: string): Promise<FinishedJob> {
   const imports = { examples: join(EXAMPLES, 'import.yaml') };
   const stack = await LocalStack.start({ imports, graphAddress, password: PASSWORD });
   try {
-    const names = readdirSync(EXAMPLES, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.csv'));
+    // The library is the example of init, and no part of this import.
+    const isOwn = (name: string): boolean => name.endsWith('.csv') && !name.startsWith('library');
+    const names = readdirSync(EXAMPLES, { recursive: true, encoding: 'utf8' }).filter(isOwn);
     for (const name of names) {
       const key = `examples/${name.replaceAll(sep, '/')}`;
       stack.upload({ [key]: readFileSync(join(EXAMPLES, name)) });

@@ -32,7 +32,9 @@ export async function startAws(imports, stackOptions = {}) {
 export function filesIn(folder, prefix) {
   return Object.fromEntries(
     readdirSync(folder, { recursive: true })
-      .filter((name) => statSync(join(folder, name)).isFile() && !/\.(yaml|ngql|json|md)$|^ORIGIN$/.test(name))
+      .filter(
+        (name) => statSync(join(folder, name)).isFile() && !/\.(yaml|ngql|json|md)$|^ORIGIN$|^library\b/.test(name),
+      )
       .map((name) => [`${prefix}/${name}`, readFileSync(join(folder, name))]),
   );
 }
