@@ -5,7 +5,7 @@ import { cellEquals } from '../formats/csv/scanner.ts';
 import type { Binding, BoundMapping } from '../mapping/bind/binding.ts';
 import { describe, suggest } from '../mapping/bind/match-properties.ts';
 import { columnsOf, firstColumn } from '../mapping/columns.ts';
-import { NamePicker } from '../mapping/name-picker.ts';
+import { NamePicker, type Picked } from '../mapping/name-picker.ts';
 import type { RowFault } from '../mapping/values/cell-writer.ts';
 import { isBareNull } from '../mapping/values/missing-values.ts';
 import type { ElementSchema } from '../nebula/schema.ts';
@@ -17,6 +17,7 @@ export type RowCheck = (row: Scanner) => RowFault | undefined;
 interface Choice {
   readonly picker: NamePicker;
   readonly members: readonly BoundMapping[];
+  readonly places: ReadonlyMap<BoundMapping, number>;
 }
 
 const choices = new WeakMap<Binding, Map<number, Choice>>();
@@ -29,6 +30,7 @@ function choiceOf(nameFrom: NameFrom<number>, origin: number, binding: Binding):
     const members = binding.mappings.filter((mapping) => mapping.origin === origin);
     choice = {
       members,
+      places: new Map(members.map((member, at) => [member, at])),
       picker: new NamePicker(
         nameFrom,
         members.map(({ name }) => name),
@@ -45,8 +47,10 @@ export function elementChoice(
   nameFrom: NameFrom<number>,
   binding: Binding,
 ): { isNamed: RowTest; check: RowCheck } {
-  const { picker, members } = choiceOf(nameFrom, mapping.origin, binding);
-  const own = members.indexOf(mapping);
+  const { picker, members, places } = choiceOf(nameFrom, mapping.origin, binding);
+  const own = places.get(mapping) ?? -1;
+  /** Advice takes a look at every name, so it is worked out once for each cell. */
+  const unknowns = new WeakMap<Picked, RowFault>();
   const kind = describe({ kind: mapping.kind, name: '' });
   const { column } = nameFrom;
   const strays = (mapping.strays ?? []).map((stray) => ({ ...stray, isGiven: givesValue(stray) }));
@@ -59,8 +63,12 @@ export function elementChoice(
       return unknown === undefined ? positions.includes(own) : own === 0;
     },
     check(row) {
-      const { positions, unknown } = picker.pick(row);
-      if (unknown !== undefined) return unknownName('unknown-label', unknown, `${kind} of the space`, members, column);
+      const picked = picker.pick(row);
+      const { positions, unknown } = picked;
+      if (unknown !== undefined) {
+        if (!unknowns.has(picked)) unknowns.set(picked, unknownName('unknown-label', unknown, `${kind} of the space`, members, column));
+        return unknowns.get(picked);
+      }
       if (mapping.unfit !== undefined) return { code: 'unfit-label', message: mapping.unfit, column, subject: '' };
       for (const { name, isGiven, value } of strays) {
         if (!isGiven(row) || !positions.every((position) => lacks(position, name))) continue;

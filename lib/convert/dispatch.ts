@@ -11,7 +11,7 @@ const MIN_INDEXED_FILTERS = 6;
 /** Some mappings, of which one cell says which may apply. Undefined if the cell names something unknown. */
 interface Index {
   readonly column: number;
-  find(row: Scanner): readonly number[] | undefined;
+  find(row: Scanner, takesUnknown: boolean): readonly number[] | undefined;
 }
 
 /** Finds the few mappings that may apply to a row without trying each: by the cell that names them, or that their filters pin. */
@@ -38,9 +38,12 @@ export class Dispatch {
     this.columns = this.#indexes.map(({ column }) => column);
   }
 
-  /** Their write indexes, in order. Their filters are still to be run. Undefined if a cell names something unknown. */
-  candidates(row: Scanner): number[] | undefined {
-    const found = this.#indexes.map((index) => index.find(row));
+  /**
+   * Their write indexes, in order. Their filters are still to be run. If a cell names something unknown, it gives
+   * undefined or, with `takesUnknown`, the mapping that is to reject the row.
+   */
+  candidates(row: Scanner, takesUnknown: boolean = false): number[] | undefined {
+    const found = this.#indexes.map((index) => index.find(row, takesUnknown));
     if (!found.every((each) => each !== undefined)) return undefined;
     return [...new Set(this.#others.concat(...found))].sort((a, b) => a - b);
   }
@@ -57,9 +60,10 @@ function nameIndex(mappings: readonly BoundMapping[], members: readonly number[]
   if (!nameFrom) return [];
   const names = members.map((member) => mappings[member].name);
   const picker = new NamePicker(nameFrom, names);
-  const find = (row: Scanner): number[] | undefined => {
+  const find = (row: Scanner, takesUnknown: boolean): number[] | undefined => {
     const { positions, unknown } = picker.pick(row);
-    return unknown === undefined ? positions.map((position) => members[position]) : undefined;
+    if (unknown !== undefined) return takesUnknown ? [members[0]] : undefined;
+    return positions.map((position) => members[position]);
   };
   return [{ column: nameFrom.column, find }];
 }

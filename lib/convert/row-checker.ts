@@ -8,6 +8,7 @@ import type { RowFault } from '../mapping/values/cell-writer.ts';
 import { isFault } from '../mapping/values/faults.ts';
 import type { SpaceSchema } from '../nebula/schema.ts';
 import { CompiledMapping, type PropertySet } from './compile.ts';
+import { Dispatch } from './dispatch.ts';
 import { writeValues } from './statement.ts';
 
 /** What the last checked row asks of one mapping. The other fields hold only if it applies and the row is good. */
@@ -43,15 +44,21 @@ export class CheckedWrite {
 /** The server refuses a request over 4 MiB, and a row cannot be sent in pieces. The rest is room for names. */
 export const MAX_ROW_NGQL_BYTES = 4_000_000;
 
+/** Fewer mappings than this are quicker to try than to look up. */
+const MIN_DISPATCHED = 8;
+
 /** Judges the rows of one binding. A bad cell is a fault of the row, for every mapping that its filter lets in. */
 export class RowChecker {
   readonly binding: Binding;
   /** One for each mapping. */
   readonly writes: readonly CheckedWrite[];
+  /** Those that were tried on the last row. No other applies to it. */
+  tried: readonly CheckedWrite[];
   /** Those of the last row, in order. A mapping that expands it has one for each item. */
   rowWrites: readonly CheckedWrite[];
   /** For each mapping, the writes of its items so far. Undefined if none expands. */
   readonly #items: CheckedWrite[][] | undefined;
+  readonly #dispatch: Dispatch | undefined;
   readonly #shape: RowShape;
   readonly #selectorWidth: number;
   readonly #scratch = new ByteWriter();
@@ -62,7 +69,9 @@ export class RowChecker {
       (mapping, writeIndex) =>
         new CheckedWrite(new CompiledMapping(mapping, writeIndex, binding, schema), this.#scratch),
     );
-    this.rowWrites = this.writes;
+    this.tried = this.rowWrites = this.writes;
+    const dispatch = this.writes.length >= MIN_DISPATCHED ? new Dispatch(binding) : undefined;
+    this.#dispatch = dispatch?.columns.length ? dispatch : undefined;
     this.#items = this.writes.some(({ mapping }) => mapping.expand) ? this.writes.map((write) => [write]) : undefined;
     this.#selectorWidth = Math.max(0, ...this.writes.map(({ mapping }) => mapping.selectorWidth));
     this.#shape = new RowShape(binding);
@@ -87,7 +96,12 @@ export class RowChecker {
     let fault = this.#shape.faultOf(row);
     if (row.cellCount < this.#selectorWidth) fault ??= tooFewCells(row, this.#selectorWidth);
     const isBroken = fault !== undefined;
-    for (const write of this.writes) {
+    if (this.#dispatch) {
+      for (const write of this.tried) write.applies = false;
+      const candidates = isBroken ? undefined : this.#dispatch.candidates(row, true);
+      this.tried = this.rowWrites = candidates?.map((writeIndex) => this.writes[writeIndex]) ?? this.writes;
+    }
+    for (const write of this.tried) {
       const applies = isBroken || write.mapping.applies(row);
       write.applies = applies !== false;
       if (typeof applies === 'object') fault ??= applies;

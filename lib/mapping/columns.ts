@@ -28,6 +28,25 @@ export function positionsOf(name: string, header: readonly string[]): number[] {
   return [];
 }
 
+/** Does what `findName` does, in a time that does not grow with the number of names. */
+export function nameFinder(names: readonly string[]): (spelling: string) => number {
+  /** For each way of spelling that has been needed. A name that several have is -1. */
+  const indexes: Map<string, number>[] = [];
+  const indexBy = (spell: (name: string) => string): Map<string, number> => {
+    const index = new Map<string, number>();
+    for (const [position, name] of names.map(spell).entries()) index.set(name, index.has(name) ? -1 : position);
+    return index;
+  };
+  return (spelling) => {
+    for (const [at, spell] of SPELLINGS.entries()) {
+      indexes[at] ??= indexBy(spell);
+      const position = indexes[at].get(spell(spelling));
+      if (position !== undefined) return position;
+    }
+    return -1;
+  };
+}
+
 export function missingColumns(columns: readonly Column[], header: readonly string[]): Column[] {
   return columns.filter((column) =>
     typeof column === 'number' ? column >= header.length : positionsOf(column, header).length === 0,

@@ -1,7 +1,7 @@
 import type { NameFrom } from '../config/model.ts';
 import type { Scanner } from '../formats/csv/scanner.ts';
 import { cellEquals } from '../formats/csv/scanner.ts';
-import { findName } from './columns.ts';
+import { nameFinder } from './columns.ts';
 import { itemsOfJson } from './transforms/list.ts';
 import { isFault } from './values/faults.ts';
 
@@ -19,13 +19,16 @@ const MAX_REMEMBERED = 10_000;
 /** Reads the cell that names a tag, an edge type or a property. Each distinct cell is worked out once. */
 export class NamePicker {
   readonly #from: NameFrom<number>;
-  readonly #names: readonly string[];
+  readonly #find: (spelling: string) => number;
+  /** An assumed schema has an empty name, which stands for any. */
+  readonly #anyName: number;
   readonly #seen = new Map<string, { cell: Buffer; picked: Picked }>();
   #last: { cell: Buffer; picked: Picked } | undefined;
 
   constructor(from: NameFrom<number>, names: readonly string[]) {
     this.#from = from;
-    this.#names = names;
+    this.#find = nameFinder(names);
+    this.#anyName = names.indexOf('');
   }
 
   pick(row: Scanner): Picked {
@@ -43,9 +46,8 @@ export class NamePicker {
 
   #read(cell: string): Picked {
     const spellings = namesInCell(cell, this.#from);
-    // An assumed schema has an empty name, which stands for any.
-    const anyName = this.#names.indexOf('');
-    const positions = spellings.map((name) => (name === '' ? -1 : findName(name, this.#names)));
+    const anyName = this.#anyName;
+    const positions = spellings.map((name) => (name === '' ? -1 : this.#find(name)));
     const unknown = spellings.find((name, at) => positions[at] < 0 && (anyName < 0 || name === ''));
     return { positions: positions.map((position) => (position < 0 ? anyName : position)), unknown };
   }

@@ -7,7 +7,7 @@ import type { TaskContext } from '../../engine/context.ts';
 import type { Results } from '../../engine/task.ts';
 import type { Scanner } from '../../formats/csv/scanner.ts';
 import type { Observer } from '../../mapping/reading/observer.ts';
-import { addGoodRows, ErrorKind, emptyRangeTally, Outcome, type RangeTally } from '../../report/tally.ts';
+import { addGoodRows, ErrorKind, emptyRangeTally, Outcome, type RangeTally, rowsRead } from '../../report/tally.ts';
 import { orphanPolicyOf } from '../options.ts';
 import type { JobFile, Plan } from '../plan.ts';
 import { chunkNeedsSettling, observerOf } from '../revise/file-facts.ts';
@@ -96,9 +96,10 @@ class ChunkChecker {
       const isBad = fault !== undefined;
       const applied = isBad ? Outcome.rejected : Outcome.unconfirmed;
       let outcome: Outcome = Outcome.filtered;
-      for (const { applies, writeIndex } of writes) {
-        tally.byMapping[writeIndex][applies ? applied : Outcome.filtered]++;
-        if (applies) outcome = applied;
+      for (const { applies, writeIndex } of checker.tried) {
+        if (!applies) continue;
+        tally.byMapping[writeIndex][applied]++;
+        outcome = applied;
       }
       tally.rows[outcome]++;
       if (isBad) {
@@ -116,6 +117,7 @@ class ChunkChecker {
     for (const { mapping, writeIndex } of writes) this.writes[mapping.definition.kind] += spared.writes[writeIndex];
     this.fastPath.rows += spared.rows;
     this.fastPath.slowCells += spared.slowCells;
+    for (const counts of tally.byMapping) counts[Outcome.filtered] = rowsRead(tally.rows) - rowsRead(counts);
     addGoodRows(tally, spared, Outcome.unconfirmed);
     for (const counts of [tally.rows, ...tally.byMapping]) counts[ErrorKind.badEntry] = counts[Outcome.rejected];
     return tally;
