@@ -21,11 +21,18 @@ export interface BatchLimits {
 export interface Batch {
   readonly first: number;
   readonly size: number;
+  /** That of its first statement. Only INSERTs share a request. */
   readonly form: StatementForm;
   /** Holds the request for all of them at first. It is used again once the graph has answered. */
   readonly out: ByteWriter;
   readonly bytes: number;
 }
+
+/** With more forms than this, as where a cell names the tag, a request for each would cost more than their rows. */
+const FEW_FORMS = 32;
+/** Well within the server's 512 statements, and the 512 nodes of its plan. */
+const MAX_STATEMENTS = 100;
+const SEMICOLON = 0x3b;
 
 /** They outlive a task, as fresh memory makes the engine collect garbage. */
 const spareWriters: ByteWriter[] = [];
@@ -42,11 +49,12 @@ class Batcher {
   readonly #kernel: Kernel;
   readonly #writes: Arranged;
   readonly #scratch: number;
-  #run = 0;
+  readonly #sharesRequests: boolean;
 
   constructor(kernel: Kernel, writes: Arranged) {
     this.#kernel = kernel;
     this.#writes = writes;
+    this.#sharesRequests = new Set(writes.runs.map(({ form }) => form)).size > FEW_FORMS;
     this.#scratch = kernel.allocate(L.KEPT_WORDS * 4 + MAX_ROW_NGQL_BYTES);
   }
 
@@ -60,34 +68,73 @@ class Batcher {
 
   next(limits: BatchLimits): Batch {
     const { runs } = this.#writes;
-    while (runs[this.#run].end <= this.position) this.#run++;
-    const { form, batchRows } = runs[this.#run];
+    const first = this.position;
+    let last = this.#runAt(first);
+    const { form, batchRows } = runs[last];
     const maxRows = Math.min(limits.rows(batchRows), form.maxRows);
     // A run is a good statement, so it is joined to the next only if it is small.
-    let last = this.#run;
-    while (runs[last + 1]?.form === form && (runs[last].end - this.position) * 4 <= maxRows) last++;
-    const first = this.position;
+    while (runs[last + 1]?.form === form && (runs[last].end - first) * 4 <= maxRows) last++;
+    for (let count = 1; this.#sharesRequests && form.isInsert && count < MAX_STATEMENTS; count++, last++) {
+      const next = runs[last + 1];
+      if (!next?.form.isInsert || next.batchRows !== batchRows || next.end - first > maxRows) break;
+    }
     const out = spareWriters.pop() ?? new ByteWriter();
-    const size = this.#fill(form, first, Math.min(runs[last].end - first, maxRows), limits.bytes, out);
+    const size = this.#fill(first, Math.min(runs[last].end - first, maxRows), limits.bytes, out);
     this.position += size;
     return { first, size, form, out, bytes: out.length };
   }
 
   /** The request for some writes of a batch, in `out`. */
-  render(form: StatementForm, first: number, count: number, out: ByteWriter): Buffer {
-    this.#fill(form, first, count, Number.POSITIVE_INFINITY, out);
+  render(first: number, count: number, out: ByteWriter): Buffer {
+    this.#fill(first, count, Number.POSITIVE_INFINITY, out);
     return out.view();
   }
 
+  formAt(position: number): StatementForm {
+    return this.#writes.runs[this.#runAt(position)].form;
+  }
+
+  #runAt(position: number): number {
+    const { runs } = this.#writes;
+    let [low, high] = [0, runs.length - 1];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (runs[middle].end <= position) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+
   /** Makes a request of as many of these writes as fit, and at least one. Returns their number. */
-  #fill(form: StatementForm, first: number, most: number, maxBytes: number, out: ByteWriter): number {
+  #fill(first: number, most: number, maxBytes: number, out: ByteWriter): number {
+    const { runs } = this.#writes;
+    const end = first + most;
+    let position = first;
+    out.length = 0;
+    for (let run = this.#runAt(first); position < end; run++) {
+      const { form } = runs[run];
+      while (runs[run].end < end && runs[run + 1].form === form) run++;
+      const [wanted, before] = [Math.min(runs[run].end, end) - position, out.length];
+      if (before > 0) out.byte(SEMICOLON);
+      const count = this.#append(form, position, wanted, maxBytes - out.length, out);
+      if (before > 0 && out.length > maxBytes) {
+        out.length = before;
+        break;
+      }
+      position += count;
+      if (count < wanted) break;
+    }
+    return position - first;
+  }
+
+  /** The same for the writes of one form, which it adds to `out`. */
+  #append(form: StatementForm, first: number, most: number, maxBytes: number, out: ByteWriter): number {
     const kernel = this.#kernel;
     const order = this.#writes.order + first * 4;
     const room = Math.min(maxBytes - form.prefix.length - form.suffix.length, MAX_ROW_NGQL_BYTES);
     const count = form.copiesRuns
       ? kernel.calls.gatherText(order, most, room, this.#scratch)
       : kernel.calls.countFitting(order, most, form.rowOverhead, room);
-    out.length = 0;
     out.copy(form.prefix);
     for (let at = 0; at < (form.copiesRuns ? 1 : count); at++) {
       const record = form.copiesRuns ? this.#scratch : kernel.word(order, at);
@@ -99,9 +146,10 @@ class Batcher {
     return count;
   }
 
-  /** The positions of the writes that have the batch's form and may be sent now. */
-  peersOf({ form, first, size }: Batch): { from: number; to: number } {
+  /** The positions of the writes that have the form of this one of a batch, and may be sent now. */
+  peersOf({ first, size }: Batch, position: number): { from: number; to: number } {
     const { runs } = this.#writes;
+    const form = this.formAt(position);
     const from = runs[runs.findIndex((run) => run.form === form) - 1]?.end ?? 0;
     // A later vertex must not go before its edges are listed.
     const to = form.detaches ? first + size : (runs.findLast((run) => run.form === form) as Run).end;

@@ -66,7 +66,8 @@ export function elementChoice(
       const picked = picker.pick(row);
       const { positions, unknown } = picked;
       if (unknown !== undefined) {
-        if (!unknowns.has(picked)) unknowns.set(picked, unknownName('unknown-label', unknown, `${kind} of the space`, members, column));
+        if (!unknowns.has(picked))
+          unknowns.set(picked, unknownName('unknown-label', unknown, `${kind} of the space`, members, column));
         return unknowns.get(picked);
       }
       if (mapping.unfit !== undefined) return { code: 'unfit-label', message: mapping.unfit, column, subject: '' };

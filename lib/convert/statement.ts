@@ -31,6 +31,8 @@ export interface StatementForm {
   copyRows(text: Buffer, start: number, end: number, out: ByteWriter): void;
   /** Whether `copyRows` takes several rows at once. */
   readonly copiesRuns: boolean;
+  /** It is one INSERT, so it may share a request with others. */
+  readonly isInsert?: boolean;
   /** Its rows are vertices that go with their edges. */
   readonly detaches?: boolean;
 }
@@ -78,9 +80,9 @@ export function statementForm(kind: StatementKind, sent: Op, schema: SpaceSchema
   if (sent === Op.insert) {
     const option = kind.ignoreExistedIndex ? 'IGNORE_EXISTED_INDEX ' : '';
     const form = plainForm(`INSERT ${keyword} ${option}${name}(${names.join(',')}) VALUES `);
-    if (!isMerge(kind.op)) return form;
+    if (!isMerge(kind.op)) return { ...form, isInsert: true };
     const joints = names.map((_, at) => (at === 0 ? ':(' : ','));
-    return { ...form, ...rejoined(['', ...joints, names.length === 0 ? ':(),' : '),']) };
+    return { ...form, isInsert: true, ...rejoined(['', ...joints, names.length === 0 ? ':(),' : '),']) };
   }
   if (sent === Op.delete) return plainForm(keyword === 'EDGE' ? `DELETE EDGE ${name} ` : `DELETE TAG ${name} FROM `);
   const detaches = sent === Op.deleteVertexWithEdges;

@@ -61,7 +61,9 @@ export function findName(spelling: string, names: readonly string[]): number {
 
 /** A constant has none. */
 export function columnsOf<C>({ parts }: Pick<MappedValue<C>, 'parts'>): C[] {
-  return parts.flatMap((part) => ('column' in part ? [part.column] : []));
+  const columns: C[] = [];
+  for (const part of parts) if ('column' in part) columns.push(part.column);
+  return columns;
 }
 
 /** Where its faults are reported. */

@@ -1,5 +1,6 @@
 import type { Mapping, PropertyMapping } from '../../config/model.ts';
 import type { Dialect } from '../../formats/csv/scanner.ts';
+import type { SpaceSchema } from '../../nebula/schema.ts';
 import type { LineRanks } from '../ranks.ts';
 
 /** A write's record has 12 bits for its write index. */
@@ -43,3 +44,13 @@ export type BoundMapping = Mapping<number> & {
   /** False where the source also maps an edge, and so repeats its vertices by design. */
   readonly countsDuplicates: boolean;
 };
+
+/** Where a cell names the element, those with the same properties read a row alike. This leaves one of each kind. */
+export function distinctFits(mappings: readonly BoundMapping[], { elements }: SpaceSchema): BoundMapping[] {
+  const seen = new Set<string>();
+  return mappings.filter(({ nameFrom, origin, element }) => {
+    if (!nameFrom) return true;
+    const fit = JSON.stringify([origin, elements[element].props, elements[element].ttl]);
+    return !seen.has(fit) && seen.add(fit);
+  });
+}

@@ -5,14 +5,16 @@ import type { ElementDefinition, ElementKind, PropertyDefinition, SpaceDefinitio
 import { harmlessName } from '../../nebula/ngql/harmful-names.ts';
 import type { ElementSchema, SpaceSchema } from '../../nebula/schema.ts';
 import { describe } from '../bind/match-properties.ts';
-import { findName } from '../columns.ts';
+import { findName, nameFinder } from '../columns.ts';
 import { columnType } from './column-type.ts';
 import { idTypeOf, whyTextIds } from './id-profile.ts';
-import type { Profile, PropertyProfile } from './profile.ts';
+import { type Profile, type PropertyProfile, tooMany } from './profile.ts';
 import { withHarmlessNames } from './rename.ts';
 
 type Named = Pick<ElementSchema, 'kind' | 'name'>;
 
+/** Past this, the column that gives the names is surely the wrong one. */
+const MAX_NEW_ELEMENTS = 500;
 const MERGE_ADVICE =
   'which would become one number; in a config, which graphdrop init drafts, set its type to string to keep them apart, or to double';
 
@@ -34,15 +36,19 @@ export function missingSchema(
   );
   const typer = new PropertyTyper([...existing, ...fromConfig, ...profile.elements]);
   const whyIds = live || declared?.idType ? undefined : whyTextIds(profile.ids);
-  const fromRows = profile.elements
-    .filter((element) => !hasElement([...existing, ...fromConfig], element))
-    .map(
-      ({ props, ...element }): ElementDefinition => ({
-        ...element,
-        props: props.filter((prop) => typer.isWanted(element.kind, prop)).map((prop) => typer.define(element, prop)),
-        indexes: [],
-      }),
-    );
+  const finderOf = (kind: ElementKind): ((name: string) => number) =>
+    nameFinder([...existing, ...fromConfig].filter((each) => each.kind === kind).map(({ name }) => name));
+  const finders = { vertex: finderOf('vertex'), edge: finderOf('edge') };
+  const unknown = profile.elements.filter(({ kind, name }) => finders[kind](name) < 0);
+  if (unknown.length > MAX_NEW_ELEMENTS)
+    throw tooMany(`${MAX_NEW_ELEMENTS} tags and edge types`, unknown[MAX_NEW_ELEMENTS].name);
+  const fromRows = unknown.map(
+    ({ props, ...element }): ElementDefinition => ({
+      ...element,
+      props: props.filter((prop) => typer.isWanted(element.kind, prop)).map((prop) => typer.define(element, prop)),
+      indexes: [],
+    }),
+  );
   typer.refuseMerges();
   const { elements, notes } = withHarmlessNames([...fromConfig, ...fromRows]);
   const clashes = elements.filter((element, at) =>

@@ -32,9 +32,11 @@ export interface PropertyProfile extends ColumnProfile {
   isUnfilled?: boolean;
 }
 
-/** Past these, the column that gives the names is surely the wrong one. */
-const MAX_ELEMENTS = 500;
+/** Past these, the column that gives the names is surely the wrong one. The space may have some of the elements. */
+const MAX_ELEMENTS = 4096;
 const MAX_PROPERTIES = 1000;
+
+const indexes = new WeakMap<readonly ElementProfile[], Map<string, ElementProfile>>();
 
 export function emptyProfile(): Profile {
   return { elements: [], ids: emptyIds() };
@@ -42,10 +44,19 @@ export function emptyProfile(): Profile {
 
 /** Names that differ only in case are one name, as they are when rows are loaded. The first spelling stays. */
 export function elementIn({ elements }: Profile, kind: ElementKind, name: string): ElementProfile {
-  const found = elements.find((each) => each.kind === kind && foldName(each.name) === foldName(name));
+  const index = indexes.get(elements) ?? new Map(elements.map((each) => [keyOf(each.kind, each.name), each]));
+  indexes.set(elements, index);
+  const found = index.get(keyOf(kind, name));
   if (found) return found;
   if (elements.length === MAX_ELEMENTS) throw tooMany(`${MAX_ELEMENTS} tags and edge types`, name);
-  return elements[elements.push({ kind, name, props: [] }) - 1];
+  const element = { kind, name, props: [] };
+  elements.push(element);
+  index.set(keyOf(kind, name), element);
+  return element;
+}
+
+function keyOf(kind: ElementKind, name: string): string {
+  return `${kind} ${foldName(name)}`;
 }
 
 export function propertyIn({ props }: ElementProfile, name: string, isUnfilled = false): PropertyProfile {
@@ -82,7 +93,7 @@ export function addProfile(sum: Profile, { elements, ids }: Profile): void {
   }
 }
 
-function tooMany(what: string, name: string): ConfigError {
+export function tooMany(what: string, name: string): ConfigError {
   const example = JSON.stringify(name.slice(0, 60));
   return new ConfigError([`the rows name more than ${what}, such as ${example}; check the column that names them`]);
 }

@@ -1,7 +1,7 @@
 import { type Column, type MappedValue, type Mapping, type PropertyMapping, plainColumn } from '../../config/model.ts';
 import type { Table } from '../../formats/table.ts';
 import type { IdType, SpaceSchema } from '../../nebula/schema.ts';
-import type { Binding } from '../bind/binding.ts';
+import { type Binding, distinctFits } from '../bind/binding.ts';
 import { columnsOf, positionsOf } from '../columns.ts';
 import { idsOf } from '../ids.ts';
 import type { MappedTable } from '../mapped-table.ts';
@@ -20,14 +20,17 @@ export function readsCells({ function: code }: Pick<Mapping, 'function'>): boole
 }
 
 export function boundUses({ mappings }: Binding, schema: SpaceSchema): ColumnUse[] {
-  return mappings.filter(readsCells).flatMap((mapping) => {
-    const { props } = schema.elements[mapping.element];
-    const typeOf = ({ name }: PropertyMapping<number>): string => props.find((each) => each.name === name)?.type ?? '';
-    return [
-      ...idUses<number>(mapping, Number, undefined, schema.idType),
-      ...propertyUses<number>(mapping, Number, typeOf),
-    ];
-  });
+  return distinctFits(mappings, schema)
+    .filter(readsCells)
+    .flatMap((mapping) => {
+      const { props } = schema.elements[mapping.element];
+      const typeOf = ({ name }: PropertyMapping<number>): string =>
+        props.find((each) => each.name === name)?.type ?? '';
+      return [
+        ...idUses<number>(mapping, Number, undefined, schema.idType),
+        ...propertyUses<number>(mapping, Number, typeOf),
+      ];
+    });
 }
 
 /** With no schema, a property has a type only if the config declares one, and the header may map any column. */

@@ -26,9 +26,9 @@ export async function testDrop(
   { batch, position, answered }: Suspect,
   beforeRequest: () => Promise<void>,
 ): Promise<GraphError | undefined> {
-  const render = (at: number): Buffer => batcher.render(batch.form, at, 1, new ByteWriter());
+  const render = (at: number): Buffer => batcher.render(at, 1, new ByteWriter());
   const request = render(position);
-  const { from, to } = batcher.peersOf(batch);
+  const { from, to } = batcher.peersOf(batch, position);
   const { row } = batcher.originOf(position);
   const others = Array.from({ length: to - from }, (_, at) => from + at).filter(
     (at) => batcher.originOf(at).row !== row,

@@ -73,7 +73,7 @@ export class Sender {
     const { batcher, batchSize } = this.#options;
     const position = batch.first + from;
     const isWhole = to - from === batch.size;
-    const request = isWhole ? batch.out.view() : batcher.render(batch.form, position, to - from, batch.out);
+    const request = isWhole ? batch.out.view() : batcher.render(position, to - from, batch.out);
     // One drop is most likely the network's doing, so a whole batch gets another try.
     let triesLeft = isWhole ? 2 : 1;
     const sentAt = performance.now();
@@ -88,7 +88,7 @@ export class Sender {
       ),
     );
     if (error === undefined) {
-      this.#answered.set(batch.form, position);
+      this.#answered.set(batcher.formAt(position), position);
       this.#options.onAnswer(performance.now() - sentAt, request.length, this.#inFlight);
       return true;
     }
@@ -105,7 +105,7 @@ export class Sender {
   /** Why a write that has dropped the connection is rejected, unless it goes in after all. */
   async #blameForDrop(batch: Batch, position: number): Promise<string | undefined> {
     const { batcher, throttle } = this.#options;
-    const suspect = { batch, position, answered: this.#answered.get(batch.form) };
+    const suspect = { batch, position, answered: this.#answered.get(batcher.formAt(position)) };
     try {
       const drop = await testDrop(this.#graph, batcher, suspect, async () => {
         if (throttle.isCapped) await this.#pay(batch, 1);
