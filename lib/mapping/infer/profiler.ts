@@ -167,6 +167,7 @@ function mappingProfiler(mapping: Mapping<number>, filtered: number[], table: Ty
   const ids = idsOf(mapping).map((id) => idProfiler(id, profile, id.nullValue ?? table.format?.nullValue));
   const props = (mapping.props ?? []).map((prop) => propertyProfiler(prop, table));
   const needed = Math.max(-1, ...keyColumns(mapping), ...filtered, label?.column ?? -1, nameFrom?.column ?? -1);
+  const open = props.filter(({ isSettled }) => nameFrom || !isSettled);
   const elements = new Map<string, ElementProfile>();
   const elementNamed = (spelling: string): ElementProfile => {
     let element = elements.get(spelling);
@@ -190,7 +191,7 @@ function mappingProfiler(mapping: Mapping<number>, filtered: number[], table: Ty
     for (const spelling of nameFrom ? namesInCell(row.text(nameFrom.column), nameFrom) : [name]) {
       if (spelling === '') continue;
       const element = elementNamed(spelling);
-      for (const { add } of props) add(row, element);
+      for (const { add } of open) add(row, element);
     }
   };
 }
@@ -214,6 +215,8 @@ function propertyProfiler(
   prop: PropertyMapping<number>,
   { types, hasTypedNumbers, isProjection }: Typing,
 ): {
+  /** No cell can change what it declares. */
+  readonly isSettled: boolean;
   declareIn(element: ElementProfile, isUnfilled: boolean): void;
   add(row: Scanner, element: ElementProfile): void;
 } {
@@ -235,6 +238,7 @@ function propertyProfiler(
     return nulls?.defaultValue === undefined ? undefined : Buffer.from(nulls.defaultValue);
   };
   return {
+    isSettled: declared !== undefined && declared !== 'int64' && !nameFrom,
     declareIn(element, isUnfilled) {
       if (nameFrom) return;
       const property = propertyIn(element, prop.name, isUnfilled);

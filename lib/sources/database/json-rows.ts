@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
-import { LF } from '../../base/bytes.ts';
 import { quote } from '../../base/quote.ts';
-import { type JsonRow, MisfitError, type ReadOptions, WHOLE_ROW } from '../../formats/format.ts';
+import { MisfitError, type ReadOptions, WHOLE_ROW } from '../../formats/format.ts';
 import { quotedBytes, quotedText } from '../../formats/json/byte-text.ts';
 import { foldKey } from '../../formats/json/keys.ts';
+import { LineBlock } from '../../formats/json/lines.ts';
 import type { Field } from './relation.ts';
 import type { Row } from './session.ts';
 
@@ -49,7 +49,7 @@ export class JsonRows {
     return this.#hash.copy().digest('hex').slice(0, 32);
   }
 
-  async *of(batches: AsyncIterable<readonly Row[]>): AsyncGenerator<JsonRow[]> {
+  async *of(batches: AsyncIterable<readonly Row[]>): AsyncGenerator<LineBlock> {
     for await (const batch of batches) {
       let text = '';
       for (const row of batch) {
@@ -61,12 +61,8 @@ export class JsonRows {
       }
       const bytes = Buffer.from(text, this.#encoding);
       this.#hash.update(bytes);
-      let end = 0;
-      yield batch.map(() => {
-        const start = end;
-        end = bytes.indexOf(LF, start) + 1;
-        return { json: bytes.subarray(start, end), line: ++this.#count };
-      });
+      yield new LineBlock(bytes, this.#count + 1);
+      this.#count += batch.length;
     }
   }
 

@@ -1,3 +1,4 @@
+import { type Mapping, plainColumn } from '../../config/model.ts';
 import type { TaskContext } from '../../engine/context.ts';
 import type { Results } from '../../engine/task.ts';
 import { Scanner } from '../../formats/csv/scanner.ts';
@@ -26,12 +27,20 @@ export async function profile(context: TaskContext<'profile'>): Promise<Results[
       found,
     );
     const observer = observerOf(inferenceInputs, file);
+    // Where a database has given every type, no reading can change one, and the checks note the signs in time.
+    const isTyped = inferenceInputs.import.sources[table.source].snapshot && table.mappings.every(takesCellsAsTheyAre);
     for (const row = new Scanner(table.dialect).reset(bytes, line); row.next(); ) {
-      observer.observe(row);
+      if (!isTyped) observer.observe(row);
       profilers[binding](row);
     }
     evidence.push(observer.evidence);
   }
   await writeJson(store, outputKey, { ...found, evidence });
   return { output: outputKey, needsSettling: chunkNeedsSettling(inferenceInputs, spec.chunk.firstFile, evidence) };
+}
+
+function takesCellsAsTheyAre(mapping: Mapping): boolean {
+  return (
+    !mapping.function && !mapping.each && (mapping.props ?? []).every(({ value }) => plainColumn(value) !== undefined)
+  );
 }
