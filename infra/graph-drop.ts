@@ -23,7 +23,7 @@ import { addFunction, type Functions } from './functions.ts';
 import { grantFunctions, grantOperate, grantStart, type Parts } from './grants.ts';
 import { translateImports } from './imports.ts';
 import { Monitoring } from './monitoring.ts';
-import { addEndpoints, checkAddresses } from './network.ts';
+import { addEndpoints, checkAddresses, checkDatabases } from './network.ts';
 import type { GraphDropProps } from './props.ts';
 import { addQueues } from './queues.ts';
 import { addSchedules } from './schedules.ts';
@@ -60,7 +60,11 @@ export class GraphDrop extends Construct {
     super(scope, id);
     const props = checkProps(given);
     const { imports, credentials, warnings } = translateImports(props.imports, props.configEnvironment ?? process.env);
-    for (const warning of [...warnings, ...checkAddresses(imports, props.graphAddress)]) {
+    for (const warning of [
+      ...warnings,
+      ...checkAddresses(imports, props.graphAddress),
+      ...checkDatabases(imports, props.network),
+    ]) {
       Annotations.of(this).addWarningV2('graphdrop:config', warning);
     }
     const queues = addQueues(this);

@@ -12,6 +12,7 @@ jobs:
         with: { node-version: 20, cache: npm }
       - uses: actions/setup-java@v4
         with: { distribution: temurin, java-version: 17 }
+      - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
 
   nebulagraph:

@@ -399,6 +399,35 @@ test('text ids are taken as they are, however much they look like numbers', asyn
   expect(Object.keys(stored).sort()).toEqual(ids.map((id) => `t ${id}`).sort());
 });
 
+test('a property may have another type than its column, and no text beside it changes a number', async () => {
+  const db = await servers.MySQL.database(`CREATE SCHEMA far;
+    CREATE TABLE far.t(id int, price decimal(9,3), count decimal(9,3), typed text, day date, spot point SRID 4326 NOT NULL);
+    INSERT INTO far.t VALUES (1, 1.25, 25, '3,14', '0000-00-00', ST_GeomFromText('POINT(60 10)', 4326))`);
+  const props = [
+    ...['price', 'typed'].map((name) => ({ name, type: 'double' })),
+    { name: 'count', type: 'int' },
+    { name: 'day', nullValue: '0000-00-00' },
+    { name: 'spot', type: 'geography' },
+  ];
+  const { stored, message, reasons } = await loadSources([
+    asTag(db.source({ table: 't' }, `${db.url}?schema=far`), 't', { props }),
+  ]);
+  expect([message, reasons]).toEqual([undefined, []]);
+  expect(stored['t 1']).toEqual({ price: 1.25, typed: 3.14, count: '25', day: null, spot: 'POINT(10 60)' });
+});
+
+test('a client certificate logs in, and its key is a secret', async () => {
+  const { admin, folder } = servers.MySQL;
+  const db = await servers.MySQL.database('CREATE TABLE t(id int); INSERT INTO t VALUES (1)');
+  await admin.query(`CREATE USER certified REQUIRE X509; GRANT SELECT ON ${db.name}.* TO certified`);
+  const url = `${db.url.replace('loader', 'certified')}?ssl-ca=${folder}/cert.pem`;
+  const loaded = (more) => loadSources([asTag(db.source({ table: 't', password: undefined }, url + more))]);
+  expect((await loaded('')).message).toContain('Access denied');
+  const { stored, out } = await loaded(`&ssl-cert=${folder}/cert.pem&ssl-key=${folder}/key.pem`);
+  expect(stored).toEqual({ 't 1': {} });
+  expect(everythingIn(out)).not.toContain('PRIVATE KEY');
+});
+
 describe('init', () => {
   const HARBOUR = `
     CREATE TABLE port(id int PRIMARY KEY, code varchar(9) UNIQUE);

@@ -15,6 +15,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { shareOut } from '../../../infra/event-sources.ts';
 import { GraphDrop } from '../../../infra/graph-drop.ts';
 import { translateImports } from '../../../infra/imports.ts';
+import { checkDatabases } from '../../../infra/network.ts';
 import { byTheClock } from '../../../infra/schedules.ts';
 import { GraphDropStack } from '../../../infra/stack.ts';
 import { LAMBDA_LIMITS } from '../../../lib/hosts/aws/deployment.ts';
@@ -168,6 +169,16 @@ test('the app takes settings from context and environment, and deploys a CA cert
     .filter((path) => statSync(path).isFile() && readFileSync(path).includes('hunter2'));
   expect(leaks).toEqual([]);
   Annotations.fromStack(stack).hasWarning('*', Match.stringLikeRegexp('import a: the password .* is not deployed'));
+});
+
+test("a database's password is one credential for all its tables, and a splitter outside its VPC gets a warning", () => {
+  const sources = ['a', 'b'].map((table) => ({ path: 'postgres://ann:hunter2@db/shop', postgres: { table } }));
+  const files = configFiles({ shop: peopleConfig('s', { sources, trigger: { schedule: { rate: '1 day' } } }) });
+  const { imports, credentials, warnings } = translateImports(files, {});
+  expect(credentials).toEqual([{ secret: 'SourceSecret', field: 'shop/password-ann@db:5432/shop' }]);
+  expect(JSON.stringify([imports, warnings])).not.toContain('hunter2');
+  expect(checkDatabases(imports, {})).toEqual([expect.stringContaining('in-vpc=loader,splitter')]);
+  expect(checkDatabases(imports, { splitterJoins: true })).toEqual([]);
 });
 
 describe('the app in a VPC that it looks up', () => {

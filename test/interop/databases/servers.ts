@@ -124,7 +124,7 @@ async function startMysqld(program, ownFlags, { initializes, env }) {
   if (NOBODY) common.push('--user=root');
   if (initializes) await run(program, [...common, '--initialize-insecure']);
   const settings = `port=${port} bind-address=127.0.0.1 socket=${socket} ssl-cert=${folder}/cert.pem ssl-key=${folder}/key.pem
-    skip-log-bin performance-schema=off default-time-zone=+05:30 transaction-isolation=READ-COMMITTED character-set-server=utf8mb4`;
+    ssl-ca=${folder}/cert.pem skip-log-bin performance-schema=off default-time-zone=+05:30 transaction-isolation=READ-COMMITTED character-set-server=utf8mb4`;
   const flags = settings.split(/\s+/).map((setting) => `--${setting}`);
   const child = spawn(program, [...common, ...flags], {
     env: { ...process.env, ...env },
