@@ -170,6 +170,7 @@ export class CompiledMapping {
   }
 
   #givenProperties(row: Scanner): PropertySet {
+    if (this.givenTests.every((isGiven) => isGiven === undefined || isGiven(row))) return this.allProperties;
     let given = '';
     for (const isGiven of this.givenTests) given += isGiven === undefined || isGiven(row) ? '1' : '0';
     let set = this.#sets.get(given);

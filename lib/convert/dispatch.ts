@@ -42,8 +42,9 @@ export class Dispatch {
    * Their write indexes, in order. Their filters are still to be run. If a cell names something unknown, it gives
    * undefined or, with `takesUnknown`, the mapping that is to reject the row.
    */
-  candidates(row: Scanner, takesUnknown: boolean = false): number[] | undefined {
+  candidates(row: Scanner, takesUnknown: boolean = false): readonly number[] | undefined {
     const found = this.#indexes.map((index) => index.find(row, takesUnknown));
+    if (found.length === 1 && found[0]?.length === 1 && this.#others.length === 0) return found[0];
     if (!found.every((each) => each !== undefined)) return undefined;
     return [...new Set(this.#others.concat(...found))].sort((a, b) => a - b);
   }

@@ -10,37 +10,57 @@ export interface AbsentKeys {
   readonly created: readonly number[];
 }
 
+interface KeyedKind {
+  readonly kind: StatementKind;
+  readonly key: string;
+}
+
+// These outlast a chunk, as each chunk may need thousands of the same kinds.
+
+/** Those of a mapping's deletes or of one of its property sets, by op. */
+const known = new WeakMap<PropertySet | CompiledMapping, KeyedKind[]>();
+const formsBySchema = new WeakMap<SpaceSchema, Map<string, StatementForm>>();
+/** Sparse rows can give a form for every mix of properties. */
+const MAX_KEPT_FORMS = 10_000;
+
 /** Numbers the kinds of statement that a chunk needs. Each has an even number, and its widened form the next. */
 export class StatementKinds {
   readonly #kinds: StatementKind[] = [];
   readonly #numbers = new Map<string, number>();
-  /** The numbers of a mapping's deletes or of one of its property sets, by op. */
-  readonly #known = new Map<PropertySet | CompiledMapping, number[]>();
 
   get list(): readonly StatementKind[] {
     return this.#kinds;
   }
 
   numberOf(mapping: CompiledMapping, op: Op, properties: PropertySet | undefined, batchRows: number): number {
-    let byOp = this.#known.get(properties ?? mapping);
-    if (byOp === undefined) {
-      byOp = [];
-      this.#known.set(properties ?? mapping, byOp);
+    const byOp = known.get(properties ?? mapping) ?? [];
+    if (byOp.length === 0) known.set(properties ?? mapping, byOp);
+    byOp[op] ??= kindOf(mapping, op, properties, batchRows);
+    const { kind, key } = byOp[op];
+    let number = this.#numbers.get(key);
+    if (number === undefined) {
+      number = 2 * (this.#kinds.push(kind) - 1);
+      this.#numbers.set(key, number);
     }
-    byOp[op] ??= this.#find(mapping, op, properties, batchRows);
-    return byOp[op];
-  }
-
-  #find({ definition }: CompiledMapping, op: Op, properties: PropertySet | undefined, batchRows: number): number {
-    const { element, ignoreExistedIndex } = definition;
-    const props = properties?.properties.map(({ position }) => position) ?? [];
-    const sharedOp = isDelete(op) || op === Op.createOnly ? op : isMerge(op) ? Op.update : Op.insert;
-    const kind: StatementKind = { element, op: sharedOp, props, ignoreExistedIndex, batchRows };
-    const key = JSON.stringify(kind);
-    const number = this.#numbers.get(key) ?? 2 * (this.#kinds.push(kind) - 1);
-    this.#numbers.set(key, number);
     return number;
   }
+}
+
+function kindOf(
+  { definition }: CompiledMapping,
+  op: Op,
+  properties: PropertySet | undefined,
+  batchRows: number,
+): KeyedKind {
+  const { element, ignoreExistedIndex } = definition;
+  const props = properties?.properties.map(({ position }) => position) ?? [];
+  const sharedOp = isDelete(op) || op === Op.createOnly ? op : isMerge(op) ? Op.update : Op.insert;
+  const kind: StatementKind = { element, op: sharedOp, props, ignoreExistedIndex, batchRows };
+  return { kind, key: keyOf(kind) };
+}
+
+function keyOf({ element, op, props, ignoreExistedIndex, batchRows }: StatementKind): string {
+  return [element, op, ignoreExistedIndex, batchRows, ...props].join();
 }
 
 /** `kinds` is the list of the `StatementKinds` that gave the number. */
@@ -54,7 +74,11 @@ export function describeKind(
   const isWidened = number % 2 === 1;
   const ignoreExistedIndex =
     kind.ignoreExistedIndex || (absent !== undefined && isNew(kind, isWidened, absent, schema));
-  const form = statementForm({ ...kind, ignoreExistedIndex }, sentOp(kind.op, isWidened), schema);
+  const forms = formsBySchema.get(schema) ?? new Map<string, StatementForm>();
+  if (forms.size === 0) formsBySchema.set(schema, forms);
+  const key = `${keyOf(kind)} ${isWidened} ${ignoreExistedIndex}`;
+  const form = forms.get(key) ?? statementForm({ ...kind, ignoreExistedIndex }, sentOp(kind.op, isWidened), schema);
+  if (forms.size < MAX_KEPT_FORMS) forms.set(key, form);
   return { form, batchRows: kind.batchRows };
 }
 

@@ -54,6 +54,7 @@ export function matchProperties(mapping: Mapping, element: ElementSchema, settin
   // A file's own header may spell a name as loosely as it may spell a column.
   const respelt = (prop: PropertyMapping): PropertyMapping => {
     if (!setting.source.auto) return asCreated(prop);
+    if (names.includes(prop.name)) return prop;
     const name = names[findName(prop.name, names)] ?? prop.name;
     // Where cells name the elements, one may have `name` and another `Name`.
     const isTaken = mapping.nameFrom && name !== prop.name && listed.some((other) => other.name === name);
