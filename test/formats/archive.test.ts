@@ -64,6 +64,12 @@ describe('an archive', () => {
     },
   );
 
+  it("gives the macros of its own name to its members' rows", async () => {
+    const tags = [{ name: 'person', id: { column: 'id' }, props: [{ name: 'name', template: '{$shop}' }] }];
+    const source = { path: 'of-{shop}.tar.gz', macros: { shop: ['lyon'] }, member: 'x/more.jsonl', tags };
+    expect((await loadFile('of-lyon.tar.gz', gzipSync(TAR), { source })).people[6].name).toBe('lyon');
+  });
+
   it('is backed up whole or, from a URL, as its tables', async () => {
     const content = zipOf({
       'a.csv': row(1, 'a'),

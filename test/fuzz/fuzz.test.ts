@@ -5,17 +5,21 @@ import { ByteWriter } from '../../lib/base/byte-writer.ts';
 import { ConfigError } from '../../lib/base/errors.ts';
 import { parseFilter } from '../../lib/config/filter.ts';
 import { parseConfig } from '../../lib/config-file/load.ts';
+import { readTar } from '../../lib/formats/archive/tar.ts';
+import { openZip } from '../../lib/formats/archive/zip.ts';
 import { Scanner } from '../../lib/formats/csv/scanner.ts';
 import { FormatError, MisfitError } from '../../lib/formats/format.ts';
 import { selfMapping } from '../../lib/formats/graph/recognize.ts';
 import { CellPicker } from '../../lib/formats/json/cell-picker.ts';
 import { loadFormat } from '../../lib/formats/registry.ts';
+import { openWorkbook } from '../../lib/formats/workbook/workbook.ts';
 import { compileValue } from '../../lib/mapping/values/index.ts';
 import { wantedColumns } from '../../lib/mapping/wanted-columns.ts';
 import { decodeDataSet } from '../../lib/nebula/wire/graph-value.ts';
 import { GraphCodec } from '../../lib/nebula/wire/stubs.ts';
 import { decodeReply } from '../../lib/nebula/wire/thrift-link.ts';
 import { readCsv } from '../../lib/steps/prepare/csv-reading.ts';
+import { tarOf, workbookOf, zipOf } from '../formats/containers.ts';
 import { thriftStruct } from '../formats/support.ts';
 import { effort } from '../support/effort.ts';
 import { seededRandom } from '../support/random.ts';
@@ -258,6 +262,33 @@ for (const [name, keys, samples, deep] of [
     { deep },
   );
 }
+
+const drain = async (stream) => {
+  for await (const _ of stream);
+};
+const unzip = (bytes) => openZip({ size: bytes.length, read: async (start, end) => bytes.subarray(start, end) });
+const MEMBERS = { 'a/b.csv': 'id\n1\n', [`${'long'.repeat(30)}.csv`]: 'id\n2\n' };
+
+fuzz('zip files', [zipOf(MEMBERS), zipOf(MEMBERS, { method: 0 })], async (bytes) => {
+  for (const member of await unzip(bytes)) await drain(member.read());
+});
+
+fuzz('tar files', [await tarOf(MEMBERS)], async (bytes) => {
+  for await (const member of readTar(Readable.from([bytes]))) await drain(member.read());
+});
+
+const SHEET =
+  '<worksheet><dimension ref="A1:C3"/><sheetData><row r="2"><c r="A2" t="s"><v>0</v></c><c s="1"><f>1</f><v>45351.5</v></c></row>' +
+  '<row><c r="C3" t="inlineStr"><is><t>_x000D_</t></is></c></row></sheetData><mergeCell ref="A2:A3"/></worksheet>';
+fuzz(
+  'sheets',
+  [SHEET],
+  async (bytes) => {
+    const book = workbookOf({ a: [[[1, 'yyyy']]] }, { strings: '<si><t>a</t></si>', parts: { 'xl/0.xml': bytes } });
+    for (const sheet of await openWorkbook(await unzip(book))) await drain(sheet.read({ delimiter: ',', note() {} }));
+  },
+  { deep: [nest('<worksheet>', '<a>', '', '</a>', '</worksheet>')] },
+);
 
 /** A reply with one column and one row, up to the values of that row. */
 const REPLY_START =

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Member } from '../archive/member.ts';
-import { MisfitError } from '../format.ts';
+import { FormatError, MisfitError } from '../format.ts';
 import { readSpellers } from './number-formats.ts';
 import type { WorkbookParts } from './sheet-rows.ts';
 import { type SheetOptions, sheetText } from './sheet-text.ts';
@@ -20,6 +20,7 @@ interface Relationship {
   readonly part?: Member;
 }
 
+const MAX_SHEETS = 10_000;
 const SAVE_AS = 'save it as an Excel workbook (.xlsx), or as CSV';
 
 /** The sheets of an Excel workbook in the order of their tabs, or undefined if the zip file is no document at all. */
@@ -45,6 +46,7 @@ export async function openWorkbook(members: readonly Member[]): Promise<Sheet[] 
       else if (name === 'calcPr') isUncalculated = isOn(attributes.fullCalcOnLoad);
     },
   });
+  if (tabs.length > MAX_SHEETS) throw new FormatError(`it has more than ${MAX_SHEETS} sheets; split it`);
   const related = await relationshipsOf(main.path, parts);
   const partOf = (wanted: string): Member | undefined => related.find(({ type }) => type === wanted)?.part;
   const workbook: WorkbookParts = {

@@ -6,12 +6,13 @@ import { type PathFacts, pathParts, readPath, TIME_FOLDER } from '../../sources/
 import type { MappedTable } from '../mapped-table.ts';
 import { rewriteValues, variablesOf } from '../visitor.ts';
 
-/** What an object's name tells. It may have any folders in front, and the ending of fail data. */
+/** What an object's name tells. It may have any folders in front, and after it a member, a sheet or the ending of fail data. */
 export function factsOf({ path, macros }: Source, name: string): PathFacts {
   const segments = path.split('/');
   const first = segments.findIndex((segment) => macrosIn({ path: segment, macros }).length > 0);
   const tail = withoutCompression(segments.slice(first).join('/'));
-  const facts = first < 0 ? undefined : readPath({ path: `**/${tail}*`, macros }, name);
+  const read = (inner: string): PathFacts | undefined => readPath({ path: `**/${tail}*${inner}`, macros }, name);
+  const facts = first < 0 ? undefined : (read('') ?? read('/**'));
   return facts ?? { macros: {}, parts: pathParts(name) };
 }
 

@@ -146,7 +146,8 @@ export class ObjectStager {
       this.#refuseTooLarge();
       const { file } = await this.#randomAccess(content, ranges);
       members = await (await import('../../formats/archive/zip.ts')).openZip(file);
-      const sheets = await (await import('../../formats/workbook/workbook.ts')).openWorkbook(members);
+      const parts = members.map((part) => ({ ...part, read: () => this.#inflation.giving(part.read()) }));
+      const sheets = await (await import('../../formats/workbook/workbook.ts')).openWorkbook(parts);
       if (sheets) return stageWorkbook(sheets, container);
     }
     if (this.#isMember)
