@@ -11,9 +11,9 @@ declare const WebAssembly: {
 
 const modules = new Map<string, object>();
 
-/** A new instance of a module that imports nothing. It is compiled once for each thread. */
-export function instantiate<Calls>(base64: string): Calls & { readonly memory: WasmMemory } {
+/** A new instance of a module, which is compiled once for each thread. */
+export function instantiate<Calls>(base64: string, imports: object = {}): Calls & { readonly memory: WasmMemory } {
   const module = modules.get(base64) ?? new WebAssembly.Module(Buffer.from(base64, 'base64'));
   modules.set(base64, module);
-  return new WebAssembly.Instance(module, {}).exports as Calls & { readonly memory: WasmMemory };
+  return new WebAssembly.Instance(module, imports).exports as Calls & { readonly memory: WasmMemory };
 }

@@ -68,6 +68,17 @@ test('a config runs backwards, through each inverse or its declared way back', a
   });
 });
 
+test("a workbook's sheets are written as CSV in a folder", async () => {
+  const sheet = (name) => ({
+    path: 'book.xlsx',
+    sheet: name,
+    tags: [{ name: 't', id: { column: 'id' }, props: [{ name }] }],
+  });
+  const cwd = scratchFolder({ 'c.yaml': { manager: { spaceName: 's' }, sources: [sheet('name'), sheet('n')] } });
+  const { read } = await run(await small(), ['-c', 'c.yaml'], { cwd });
+  expect([read('book/name.csv'), read('book/n.csv')]).toEqual(['id,name\na,=1+1\n', 'id,n\na,-2\n']);
+});
+
 test('a stopped export goes on where it was, and keeps to its cap', async () => {
   const rows = Array.from({ length: 300 }, (_, at) => `"v${at}":("x", ${at})`);
   const sandbox = await sandboxWith(`${SCHEMA}; INSERT VERTEX t(name, n) VALUES ${rows}`);

@@ -1,3 +1,4 @@
+import { instantiate, type WasmMemory } from '../../base/web-assembly.ts';
 import { KERNEL_BASE64 } from './binary.ts';
 import { SLACK_BYTES } from './layout.ts';
 
@@ -51,14 +52,8 @@ export interface KernelCalls {
   countFitting(order: Address, count: number, overhead: number, maxBytes: number): number;
   gatherText(order: Address, count: number, maxBytes: number, out: Address): number;
   heapStart(): Address;
-  readonly memory: { readonly buffer: ArrayBuffer; grow(pages: number): void };
+  readonly memory: WasmMemory;
 }
-
-/** Node's types leave it to the DOM's. */
-declare const WebAssembly: {
-  Module: new (bytes: Buffer) => object;
-  Instance: new (module: object, imports: object) => { exports: KernelCalls };
-};
 
 const PAGE_BYTES = 65_536;
 /** Pages cost nothing until they are touched, and each growth makes the engine collect garbage. */
@@ -68,7 +63,6 @@ const GROWTH_FACTOR = 8;
 /** Addresses are signed. */
 const MAX_BYTES = 2 ** 31 - GROWTH_BYTES;
 
-let compiled: object | undefined;
 const idle: Kernel[] = [];
 
 /**
@@ -85,9 +79,8 @@ export class Kernel {
   answer: (question: number, out: Address) => Address = () => 0;
 
   constructor() {
-    compiled ??= new WebAssembly.Module(Buffer.from(KERNEL_BASE64, 'base64'));
     const answer = (question: number, out: Address): Address => this.answer(question, out);
-    this.calls = new WebAssembly.Instance(compiled, { questions: { answer } }).exports;
+    this.calls = instantiate<KernelCalls>(KERNEL_BASE64, { questions: { answer } });
   }
 
   /** It is aligned, has slack after it, and holds whatever was there before. */
