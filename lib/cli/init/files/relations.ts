@@ -1,8 +1,9 @@
+import { counted } from '../../../base/counts.ts';
 import type { ElementSchema } from '../../../nebula/schema.ts';
 import { guess } from '../draft.ts';
-import { isPreposition, stemOf } from '../names.ts';
+import { isPersonRole, isPreposition, stemOf } from '../names.ts';
 import type { DataSet, ForeignKey, Key, TableDescription } from '../tables.ts';
-import { type Codes, distinctIn, foundIn, hasRepeats, isUnique } from './codes.ts';
+import { type Codes, countMissing, distinctIn, foundIn, hasRepeats, isUnique } from './codes.ts';
 import { type Ends, endKey, endsOf, PLAIN_TAG } from './ends.ts';
 import { codesOf, dependentKey, isSequence, keyByValues, namedKey, nameIn, namesAnId } from './keys.ts';
 import { type SampledTable, tablesOf } from './parts.ts';
@@ -39,12 +40,8 @@ export function findRelations(files: readonly FileSample[], elements: readonly E
   for (const finding of findings) addReferences(finding, targets, impliedNames);
   for (const finding of findings) {
     const { table, key, isEdgeList, foreignKeys } = finding;
-    if (!key && !isEdgeList)
-      finding.key =
-        dependentKey(
-          table,
-          foreignKeys.flatMap(({ columns }) => columns),
-        ) ?? firstAsKey(table);
+    const references = foreignKeys.flatMap(({ columns }) => columns);
+    if (!key && !isEdgeList) finding.key = dependentKey(table, references) ?? firstAsKey(table);
   }
   const composite = targetsAmong(findings);
   for (const finding of findings.filter(({ ends }) => !ends)) addCompositeReferences(finding, composite);
@@ -96,16 +93,17 @@ function addReferences(finding: Finding, targets: readonly Target[], impliedName
   mergeImpliedEnds(finding, targets);
 }
 
-/** `follower_id` and `followee_id` are ids of one thing if they share most of their values. */
+/** Two ends are ids of one thing if they share some text, or name its roles, as `follower_id` and `followee_id` do. */
 function mergeImpliedEnds(finding: Finding, targets: readonly Target[]): void {
   const { table, foreignKeys } = finding;
   const [src, dst] = foreignKeys;
   if (foreignKeys.some((key) => targets.some((target) => target.table.name === key.table))) return;
   const [from, to] = [src, dst].map(({ columns }) => codesOf(table, columns));
-  const sharesStart = src.table.slice(0, 5) === dst.table.slice(0, 5) || dst.table.endsWith(src.table);
+  const areRoles =
+    [src, dst].every((key) => isPersonRole(key.table, table.name)) || dst.table.endsWith(`_${src.table}`);
   const sharesText = foundIn(from, to).some((code) => !Number.isInteger(code));
   const isRole = /^(friend|parent|child|follow|peer|other|related)/.test(dst.table);
-  if (src.table !== dst.table && (sharesStart || sharesText || isRole))
+  if (src.table !== dst.table && (areRoles || sharesText || isRole))
     finding.foreignKeys = [src, { ...dst, table: src.table }, ...foreignKeys.slice(2)];
 }
 
@@ -131,7 +129,12 @@ function toDescription({ table, key, foreignKeys, isEdgeList }: Finding): TableD
   // Pairs that repeat only beyond the sample stop the job, as parallel edges do. An id as the rank spares it that.
   const pairsRepeat = hasRepeats(codesOf(table, ends)) || (key && !isWhole ? undefined : false);
   const edgeKey = isEdgeList && pairsRepeat && !key ? rankedKey(table, ends) : key;
-  return { ...table, key: edgeKey, foreignKeys, isEdgeList, pairsRepeat, rowsRepeat };
+  const lacking = isEdgeList ? countMissing(codesOf(table, ends)) : 0;
+  const notes = [
+    ...table.notes,
+    ...(lacking > 0 ? [`An end is missing in ${counted(lacking, 'row')}, of which nothing is loaded.`] : []),
+  ];
+  return { ...table, notes, key: edgeKey, foreignKeys, isEdgeList, pairsRepeat, rowsRepeat };
 }
 
 /** The ends, and a number that tells the rows of one pair apart. */
