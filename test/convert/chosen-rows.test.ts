@@ -18,10 +18,11 @@ test('the chosen rows of a chunk are those that a scan of every row finds', () =
     backslashQuotes: seldom,
     escaped: seldom,
     trim: seldom,
+    isSpaced: seldom,
     keepsCr: seldom,
     maxRecordBytes: fc.constantFrom(8, 1024, 1024),
   });
-  const odd = ['a', 'é', ' ', '\t', '"', '""', ',', ',"', '||', '#', '\\', '\0', '\uFEFF', '\r', '\r\n'];
+  const odd = ['a', 'é', ' ', '\t', '"', '""', ',', ',"', ', "', '\\,', '||', '#', '\\', '\0', '\uFEFF', '\r', '\r\n'];
   const text = textOf([...odd, '\n', '\n', '\n', 'a,b\n', 'a,b\n', '"a","b\nc"\n', '"",""\n'], 40);
   const files = fc.array(fc.record({ text, dialect }), { minLength: 1, maxLength: 3 });
   const agrees = async (parts, step, offset) => {

@@ -41,6 +41,7 @@ const ODD = [
   ...['id', 'ID', '1.2E+15', '2.0', '1.000', '1,230', '3,14', '3.14', '20240331', '31/12/2024', '12/31/2024', 'a:b'],
 ];
 const LETTERS = [
+  ...['\\n', '\\t', '\\r', '\\0', '\\x41', '\\\\', '\\,'],
   'a',
   'B',
   'p',
@@ -169,9 +170,9 @@ export function randomCase(seed) {
     ...maybe(0.2, () => ({ optional: true })),
   });
   const keys = {
-    ...maybe(isTemporal ? 0.5 : type === 'int64' ? 0.1 : 0, () => ({ pattern: pick(PATTERNS) })),
+    ...maybe(isTemporal ? 0.5 : type === 'int64' ? 0.4 : 0, () => ({ pattern: pick(PATTERNS) })),
     ...maybe(isTemporal ? 0.5 : 0, () => ({ timeZone: pick(ZONES), repeatedHour: pick([undefined, 'later']) })),
-    ...maybe(/.time/.test(type) || type === 'timestamp' ? 0.3 : 0, () => ({ unit: pick(['s', 'ms', 'us', 'ns']) })),
+    ...maybe(/datetime|timestamp|int64/.test(type) ? 0.3 : 0, () => ({ unit: pick(['s', 'ms', 'us', 'ns']) })),
     ...maybe(0.2, () => ({ decimal: pick([',', ',', '.']) })),
     ...maybe(0.2, () => ({ omitEmpty: true })),
     ...maybe(0.3, () =>

@@ -148,6 +148,7 @@ const SHAPES = {
     { timeZone: 'Europe/Oslo' },
   ],
   milliseconds: ['datetime', (row) => NOW + row, { unit: 'ms' }],
+  'a date as a count': ['int64', (row) => `03/11/2024 ${clock(row)}`, { pattern: 'dd/MM/yyyy HH:mm:ss', unit: 'ms' }],
   'times of day': ['time', clock],
   'decimal commas': ['double', (row) => `"${row},5"`, { decimal: ',' }],
   'missing values': ['int64', (row) => [row, 'NULL', '', '\\N'][row % 4]],
@@ -164,7 +165,7 @@ const SHAPES = {
   ],
   'a generated rank': ['int64', (row) => row, {}, {}, edge({ index: 1 }, { rank: { generate: 'row' } })],
   'trimmed cells': ['string', (row) => (row % 2 ? ` "a, ${row}"` : ` ${row} `), {}, {}, {}, { trim: true }],
-  'escaped CSV': ['string', (row) => [row, '\\N', '\\A'][row % 3], {}, {}, {}, { escaped: true }],
+  'escaped CSV': ['string', (row) => [row, '\\N', '\\A', `a\\,\\n${row}`][row % 4], {}, {}, {}, { escaped: true }],
   "a database's dump": ['int64', (row) => (row % 2 ? row : '\\N'), {}, {}, {}, { delimiter: '\t' }],
 };
 

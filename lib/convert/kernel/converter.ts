@@ -28,14 +28,19 @@ type Range = ChunkInput['ranges'][number] & { readonly address: number };
 
 type PlacedProgram = Program & { readonly address: number };
 
+/** A program at work on one range. */
+interface Run {
+  /** The address of its head. */
+  readonly head: number;
+  readonly answers: Answers;
+  /** Backslashes are evidence, and the observer has yet to see a cell `\N`. */
+  awaitsNull: boolean;
+}
+
 /** What a converter hands its work to. */
 export interface WriteSink {
-  /** The nGQL of every write is kept, and this is how much there is. Absent: it lasts only until `take` returns. */
-  readonly textBytes?: number;
-  /** The first row from this one on that must go to the judge, however plain it is. */
-  nextException?(row: number): number;
   statementKindOf?(mapping: CompiledMapping, op: Op, properties: PropertySet | undefined, batchRows: number): number;
-  /** Takes a run of the kernel's write records, whose nGQL has this many bytes. */
+  /** Takes a run of the kernel's write records, whose nGQL has this many bytes and lasts until it returns. */
   take?(writes: number, writesEnd: number, textBytes: number): void;
 }
 
@@ -66,7 +71,8 @@ export interface SparedRows {
 /** Small enough to stay in a core's cache. */
 const WINDOW_TEXT_BYTES = 128 * 1024;
 const WINDOW_WRITES = 2048;
-const NO_ROW_LIMIT = 2 ** 31 - 1;
+/** After so many bad rows on end, the kernel is not tried until a good one comes. */
+const MAX_BAD_RUN = 4;
 const ALL_SHAPES = -1;
 const WRITE_BYTES = L.WRITE_WORDS * 4;
 /** With a merge's column mask. */
@@ -84,10 +90,8 @@ export class Converter {
   readonly #counts: number;
   readonly #writesStart: number;
   readonly #textStart: number;
-  readonly #textEnd: number;
   #writes: number;
   #text: number;
-  #takenText: number;
 
   /** Reads a chunk into the kernel. The converter allocates here, and never again. */
   static async read(kernel: Kernel, { schema, ranges, read }: ChunkInput, sink: WriteSink): Promise<Converter> {
@@ -106,9 +110,7 @@ export class Converter {
     this.#cursor = kernel.allocate(P.CURSOR_WORDS * 4);
     this.#counts = kernel.allocate(P.MAX_MAPPINGS * 4);
     this.#writes = this.#writesStart = kernel.allocate(WINDOW_WRITES * WRITE_BYTES);
-    const textBytes = (sink.textBytes ?? 0) + WINDOW_TEXT_BYTES;
-    this.#text = this.#takenText = this.#textStart = kernel.allocate(textBytes + MAX_WRITE_BYTES);
-    this.#textEnd = this.#textStart + textBytes;
+    this.#text = this.#textStart = kernel.allocate(WINDOW_TEXT_BYTES + MAX_WRITE_BYTES);
   }
 
   convert(at: number, judge: RowJudge, watch?: Watch): SparedRows {
@@ -119,31 +121,31 @@ export class Converter {
     const scanner = new Scanner(checker.binding.dialect).reset(kernel.view(address, address + size), range.line);
     kernel.bytes.fill(0, this.#cursor, this.#cursor + P.CURSOR_WORDS * 4);
     kernel.bytes.fill(0, this.#counts, this.#counts + checker.writes.length * 4);
-    const answers = program && this.#start(program, range, scanner.isUtf8, watch);
-    const head = program ? program.address + program.head.at * 4 : 0;
-    let awaitsNull = program !== undefined && watch !== undefined && doubtsBackslashes(checker.binding.dialect);
-    const backslashes = kernel.word(head, P.PROGRAM_BACKSLASHES);
-    if (awaitsNull) kernel.setWord(head, P.PROGRAM_BACKSLASHES, P.BACKSLASHES_DECLINED);
+    const run = program && this.#start(program, range, scanner.isUtf8, watch);
     let rows = 0;
-    for (;;) {
-      if (program) rows += this.#convertPlainRows(head, range, scanner);
+    for (let badRun = 0; ; this.row++) {
+      if (run && badRun < MAX_BAD_RUN) {
+        const taken = this.#convertPlainRows(run.head, range, scanner);
+        rows += taken;
+        if (taken > 0) badRun = 0;
+      }
       if (scanner.bytes.length === 0) scanner.bytes = kernel.view(address, address + size);
       if (!scanner.next()) break;
-      if (awaitsNull && backslashes === P.BACKSLASHES_TEXT && scanner.texts().includes(NULL_CELL)) {
-        kernel.setWord(head, P.PROGRAM_BACKSLASHES, P.BACKSLASHES_OF_NULL);
-        awaitsNull = false;
+      if (run?.awaitsNull && scanner.texts().includes(NULL_CELL)) {
+        kernel.setWord(run.head, P.PROGRAM_BACKSLASHES, P.BACKSLASHES_OF_NULL);
+        run.awaitsNull = false;
       }
-      if (judge(scanner, this.row)) for (const write of checker.rowWrites) if (write.applies) this.#add(write, checker);
-      this.row++;
+      const isGood = judge(scanner, this.row);
+      if (isGood) for (const write of checker.rowWrites) if (write.applies) this.#add(write, checker);
+      badRun = isGood ? 0 : badRun + 1;
     }
-    if (program) kernel.setWord(head, P.PROGRAM_BACKSLASHES, backslashes);
     this.#flush();
     watch?.observer.observePlain(rows);
     return {
       rows,
       filtered: kernel.word(this.#cursor, P.CURSOR_FILTERED),
       writes: checker.writes.map((_, writeIndex) => kernel.word(this.#counts, writeIndex)),
-      slowCells: answers?.slowCells ?? 0,
+      slowCells: run?.answers.slowCells ?? 0,
     };
   }
 
@@ -156,7 +158,7 @@ export class Converter {
   }
 
   /** Readies the kernel for a range, whose evidence starts afresh. */
-  #start(program: PlacedProgram, range: Range, isUtf8: boolean, watch: Watch | undefined): Answers {
+  #start(program: PlacedProgram, range: Range, isUtf8: boolean, watch: Watch | undefined): Run {
     const kernel = this.#kernel;
     const cursor = this.#cursor;
     const { image, head, watched } = program;
@@ -164,8 +166,10 @@ export class Converter {
     const addressOf = ({ at }: Program['head']): number => program.address + at * 4;
     for (const noter of image.shapeNoters) kernel.setWord(addressOf(noter), P.SEEN_SHAPES, watch ? 0 : ALL_SHAPES);
     kernel.setWord(addressOf(head), P.PROGRAM_WATCHED, watch && watched ? addressOf(watched) : 0);
+    const awaitsNull = watch !== undefined && doubtsBackslashes(dialect) && program.backslashes === P.BACKSLASHES_TEXT;
+    kernel.setWord(addressOf(head), P.PROGRAM_BACKSLASHES, awaitsNull ? P.BACKSLASHES_DECLINED : program.backslashes);
     kernel.setWord(cursor, P.CURSOR_INPUT_END, range.address + range.size);
-    kernel.setWord(cursor, P.CURSOR_TEXT_END, this.#textEnd);
+    kernel.setWord(cursor, P.CURSOR_TEXT_END, this.#textStart + WINDOW_TEXT_BYTES);
     kernel.setWord(cursor, P.CURSOR_WRITES_END, this.#writesStart + WINDOW_WRITES * WRITE_BYTES);
     kernel.setWord(cursor, P.CURSOR_IS_UTF8, Number(isUtf8));
     kernel.setWord(cursor, P.CURSOR_NOW, watch ? Math.max(1, Math.floor(watch.now / 1000)) : 0);
@@ -181,21 +185,19 @@ export class Converter {
         this.#sink.statementKindOf?.(mapping, op, properties, batchRows) ?? 0,
     });
     kernel.answer = (question, out) => answers.answer(question, out);
-    return answers;
+    return { head: addressOf(head), answers, awaitsNull };
   }
 
   /** Moves the scanner past the rows that the kernel takes, and returns their number. */
   #convertPlainRows(program: number, { address, line }: Range, scanner: Scanner): number {
     const first = this.row;
     const cursor = this.#cursor >> 2;
-    const until = Math.min(this.#sink.nextException?.(first) ?? NO_ROW_LIMIT, NO_ROW_LIMIT);
     for (let hasGained = true; hasGained; ) {
       const { words, calls } = this.#kernel;
       words[cursor + P.CURSOR_INPUT] = address + scanner.position;
       words[cursor + P.CURSOR_TEXT] = this.#text;
       words[cursor + P.CURSOR_WRITES] = this.#writes;
       words[cursor + P.CURSOR_ROW] = this.row;
-      words[cursor + P.CURSOR_ROW_LIMIT] = until;
       words[cursor + P.CURSOR_LINE] = scanner.nextLine - line;
       calls.convertRows(program, this.#cursor);
       scanner.position = words[cursor + P.CURSOR_INPUT] - address;
@@ -212,12 +214,11 @@ export class Converter {
 
   #isFilled(share: number): boolean {
     const writes = (this.#writes - this.#writesStart) / WRITE_BYTES;
-    return writes >= WINDOW_WRITES * share || this.#text - this.#takenText >= WINDOW_TEXT_BYTES * share;
+    return writes >= WINDOW_WRITES * share || this.#text - this.#textStart >= WINDOW_TEXT_BYTES * share;
   }
 
   #add(write: CheckedWrite, { binding }: RowChecker): void {
     if (this.#isFilled(1)) this.#flush();
-    if (this.#text > this.#textEnd) throw new Error('a chunk converts to more than it did when it was checked');
     const { mapping, op, properties } = write;
     const { bytes, words } = this.#kernel;
     const shift = this.#text - write.start;
@@ -241,9 +242,8 @@ export class Converter {
   }
 
   #flush(): void {
-    this.#sink.take?.(this.#writesStart, this.#writes, this.#text - this.#takenText);
+    this.#sink.take?.(this.#writesStart, this.#writes, this.#text - this.#textStart);
     this.#writes = this.#writesStart;
-    if (this.#sink.textBytes === undefined) this.#text = this.#textStart;
-    this.#takenText = this.#text;
+    this.#text = this.#textStart;
   }
 }

@@ -138,14 +138,14 @@ export class ProgramFields {
   #readingOf({ mapped: { format }, schema: { type } }: CompiledProperty): Reading | undefined {
     const size = Number(/\d+/.exec(type)?.[0] ?? ANY_LENGTH);
     if (isTextType(type)) return [P.KIND_STRING, size];
-    if (type.startsWith('int')) return format.pattern === undefined ? integerReading(size) : undefined;
+    if (type.startsWith('int') && (type !== 'int64' || format.pattern === undefined)) return integerReading(size);
     if (type === 'float' || type === 'double') {
       const { maxDigits, mark } = plainForm(type, { ...format, commaDelimited: true });
       return [P.KIND_FLOAT, maxDigits, mark];
     }
     if (type === 'bool') return [P.KIND_BOOL];
     const time = addTime(this.#image, type, format, this.#schema.utcOffsetSeconds);
-    return time && [P.KIND_MOMENT, 0, time];
+    return time && [P.KIND_MOMENT, time.plainLength, time.record];
   }
 
   #add(plan: FieldPlan): Pointer {

@@ -12,23 +12,21 @@ export const CURSOR_ROW = 6;
 export const CURSOR_LINE = 7;
 /** 1 if the input is known to be UTF-8. */
 export const CURSOR_IS_UTF8 = 8;
-/** The row to stop at. */
-export const CURSOR_ROW_LIMIT = 9;
 /** Counts the rows that no mapping applies to. */
-export const CURSOR_FILTERED = 10;
+export const CURSOR_FILTERED = 9;
 /** In seconds since 1970, or 0 to take a row whatever its TTL. */
-export const CURSOR_NOW = 11;
+export const CURSOR_NOW = 10;
 /** While a question is asked: where the row ends, and its cells. */
-export const CURSOR_ROW_END = 12;
-export const CURSOR_CELLS = 13;
-export const CURSOR_CELL_COUNT = 14;
+export const CURSOR_ROW_END = 11;
+export const CURSOR_CELLS = 12;
+export const CURSOR_CELL_COUNT = 13;
 /** A word for each mapping, which counts its writes. */
-export const CURSOR_COUNTS = 15;
+export const CURSOR_COUNTS = 14;
 /** 1 at the start of a range, where the answers so far cease to hold. */
-export const CURSOR_IS_NEW = 16;
+export const CURSOR_IS_NEW = 15;
 /** A double, in two words: the line that `CURSOR_LINE` counts from. */
-export const CURSOR_FIRST_LINE = 17;
-export const CURSOR_WORDS = 19;
+export const CURSOR_FIRST_LINE = 16;
+export const CURSOR_WORDS = 18;
 
 export const CELL_START = 0;
 export const CELL_END = 1;
@@ -113,9 +111,12 @@ export const MAPPING_FIELDS = 11;
 export const FORM_STYLE = 0;
 export const FORM_TRAITS = 1;
 export const FORM_STATEMENT_KIND = 2;
+/** Four words: what follows each of the first three fields, and any later one. Each is up to two bytes, then their count. */
+export const FORM_JOINTS = 3;
+export const JOINT_COUNT_SHIFT = 16;
 /** A merge's column mask follows. */
-export const FORM_MASK_BYTES = 3;
-export const FORM_WORDS = 4;
+export const FORM_MASK_BYTES = 7;
+export const FORM_WORDS = 8;
 
 export const STYLE_UNKNOWN = 0;
 export const STYLE_WHOLE = 1;
@@ -128,7 +129,10 @@ export const SEEN_QUESTION = 1;
 
 export const FIELD_KIND = 2;
 export const FIELD_COLUMN = 3;
-/** A string's most bytes, a float's most digits, or the digits that an integer can always have. */
+/**
+ * A string's most bytes, a float's most digits, the digits that an integer can always have, or the length of an ISO
+ * time that needs no change.
+ */
 export const FIELD_LIMIT = 4;
 /** A float's decimal mark, an integer's bits, or the address of a time's record. */
 export const FIELD_DETAIL = 5;
@@ -204,13 +208,15 @@ export const TIME_PATTERNS = 4;
 export const TIME_PATTERNS_AGREE = 5;
 /** 1 if a pattern lets go what the type cannot hold. */
 export const TIME_MAY_DROP = 6;
-/** How many of a number's units make a second, or 0 if a number is no time. */
+/** How many of a number's units make a second, in a cell or in a count. 0 if a number is no time. */
 export const TIME_UNITS = 7;
 
 export const TYPE_DATE = 0;
 export const TYPE_DATETIME = 1;
 export const TYPE_TIMESTAMP = 2;
 export const TYPE_TIME = 3;
+/** An integer that counts from 1970. */
+export const TYPE_COUNT = 4;
 export const NO_OFFSET = 1000000;
 
 /** A token is one of these, then a byte with the least digits or the byte to match, then one with the most digits. */

@@ -11,6 +11,7 @@ const TYPES: Readonly<Record<string, number | undefined>> = {
   datetime: P.TYPE_DATETIME,
   timestamp: P.TYPE_TIMESTAMP,
   time: P.TYPE_TIME,
+  int64: P.TYPE_COUNT,
 };
 
 const NUMBERS: Readonly<Record<string, number | undefined>> = {
@@ -34,7 +35,7 @@ export function addTime(
   typeName: string,
   format: ValueFormat,
   utcOffsetSeconds: number,
-): Pointer | undefined {
+): { record: Pointer; plainLength: number } | undefined {
   const type = TYPES[typeName];
   if (type === undefined) return undefined;
   const { pattern, timeZone, unit } = format;
@@ -48,16 +49,19 @@ export function addTime(
   });
   const counts =
     pattern === undefined && (type === P.TYPE_TIMESTAMP || (type === P.TYPE_DATETIME && unit !== undefined));
-  return image.record({
+  const record = image.record({
     [P.TIME_TYPE]: type,
     [P.TIME_OFFSET]: fixed ?? (type === P.TYPE_TIME ? zone?.steadyOffset : undefined) ?? P.NO_OFFSET,
     [P.TIME_ZONE_QUESTION]: zone && addZone(image, zone),
-    [P.TIME_TAKES_ISO]: !contradictsIso,
+    [P.TIME_TAKES_ISO]: !contradictsIso && type !== P.TYPE_COUNT,
     [P.TIME_PATTERNS]: image.list(patterns),
     [P.TIME_PATTERNS_AGREE]: pattern === undefined || ISO_ORDER.test(pattern.trim()),
     [P.TIME_MAY_DROP]: pattern !== undefined,
-    [P.TIME_UNITS]: counts ? 10 ** UNIT_DIGITS[unit ?? 's'] : 0,
+    [P.TIME_UNITS]: counts || type === P.TYPE_COUNT ? 10 ** UNIT_DIGITS[unit ?? 's'] : 0,
   });
+  const plain =
+    type === P.TYPE_DATE ? 'yyyy-MM-dd' : type === P.TYPE_DATETIME && fixed === 0 ? 'yyyy-MM-dd HH:mm:ss' : '';
+  return { record, plainLength: contradictsIso ? 0 : plain.length };
 }
 
 /** The commonest of the spellings that need no pattern. */

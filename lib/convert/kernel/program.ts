@@ -3,7 +3,7 @@ import type { Dialect, Scanner } from '../../formats/csv/scanner.ts';
 import type { Binding, BoundMapping } from '../../mapping/bind/binding.ts';
 import { columnsOf, propertyColumns } from '../../mapping/columns.ts';
 import { idsOf } from '../../mapping/ids.ts';
-import { isDelete, isMerge, OP_OF_ACTION } from '../../mapping/op.ts';
+import { isDelete, isMerge, OP_OF_ACTION, type Op } from '../../mapping/op.ts';
 import { doubtsQuotes } from '../../mapping/reading/quotes.ts';
 import { headerCells } from '../../mapping/row-shape.ts';
 import type { SpaceSchema } from '../../nebula/schema.ts';
@@ -11,6 +11,7 @@ import type { CompiledMapping } from '../compile.ts';
 import { Dispatch } from '../dispatch.ts';
 import { traitsOf } from '../keys/write-record.ts';
 import { MAX_ROW_NGQL_BYTES, type RowChecker } from '../row-checker.ts';
+import { GAP } from '../statement.ts';
 import { MAX_ANSWERED_BYTES, type Reply } from './answers.ts';
 import { ProgramFields } from './program-fields.ts';
 import { addFilter } from './program-filter.ts';
@@ -24,6 +25,8 @@ import * as P from './program-layout.ts';
 export interface Program {
   readonly image: ProgramImage;
   readonly head: Pointer;
+  /** What `PROGRAM_BACKSLASHES` holds, unless a check doubts them. */
+  readonly backslashes: number;
   /** What `PROGRAM_WATCHED` is to hold in a check. Absent if every row uses every field. */
   readonly watched?: Pointer;
 }
@@ -80,7 +83,12 @@ function compileProgram({ binding, writes }: RowChecker, schema: SpaceSchema): P
     givenTests.some(Boolean);
   const watched = mappings.some(mayLeaveOut) ? image.list(fields.watched) : undefined;
   const words = { ...dialect, ...shape, [P.PROGRAM_MAPPINGS]: image.list(records), [P.PROGRAM_CHOICE]: choice };
-  return { image, head: image.record(words as Record<number, Word>, P.PROGRAM_WORDS), watched };
+  return {
+    image,
+    head: image.record(words as Record<number, Word>, P.PROGRAM_WORDS),
+    backslashes: dialect[P.PROGRAM_BACKSLASHES],
+    watched,
+  };
 }
 
 /** The words that tell a row of the table from any other record. */
@@ -192,7 +200,18 @@ function writeForm(mapping: CompiledMapping, row: Scanner, reply: Reply): boolea
   reply.word(isDelete(op) ? P.STYLE_KEY_ONLY : isMerge(op) ? P.STYLE_MERGE : P.STYLE_WHOLE);
   reply.word(traitsOf(mapping, mapping.writeIndex, op, properties));
   reply.word(reply.statementKindOf(mapping, op, properties));
+  for (const joint of jointsOf(mapping, op))
+    reply.word(
+      joint.length === 0 ? 0 : Buffer.from(joint).readUIntLE(0, joint.length) | (joint.length << P.JOINT_COUNT_SHIFT),
+    );
   reply.word(mask.length * 4);
   for (const word of mask) reply.word(word);
   return true;
+}
+
+/** What `writeKey` and `writeValues` put after each of the first three fields, and after any later one. */
+function jointsOf({ keyFields }: CompiledMapping, op: Op): string[] {
+  const separator = isMerge(op) ? String.fromCharCode(GAP) : ',';
+  const inKey = ['->', ''].slice(0, keyFields.length - 1);
+  return [...inKey, isMerge(op) || isDelete(op) ? separator : ':(', separator, separator, separator].slice(0, 4);
 }

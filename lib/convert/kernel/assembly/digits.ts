@@ -2,6 +2,11 @@ import { byte, MINUS, putByte, ZERO } from './memory';
 
 const EIGHT_DIGITS: u64 = 100000000;
 
+/** Digits plus the first become the ten lowest signed bytes, which end at the second. */
+const DIGIT_BOUNDS = i32(
+  memory.data<u64>([0x5050505050505050, 0x5050505050505050, 0x8989898989898989, 0x8989898989898989], 16),
+);
+
 /** A bit for each of the first `length` bytes, at most 31, that is no digit. */
 export function nonDigits(start: i32, length: i32): i32 {
   let found = inline.always(nonDigitsOfVector(start));
@@ -10,8 +15,7 @@ export function nonDigits(start: i32, length: i32): i32 {
 }
 
 function nonDigitsOfVector(at: i32): i32 {
-  // Digits become the ten lowest signed bytes.
-  return i8x16.bitmask(i8x16.gt_s(i8x16.add(v128.load(at), i8x16.splat(0x50)), i8x16.splat(-119)));
+  return i8x16.bitmask(i8x16.gt_s(i8x16.add(v128.load(at), v128.load(DIGIT_BOUNDS)), v128.load(DIGIT_BOUNDS, 16)));
 }
 
 /** The value of 1 to 19 digits, taken eight at a time. */

@@ -18,8 +18,8 @@ export function isGiven(field: i32): bool {
 
 export function formOf(mapping: i32): i32 {
   const usual = word(mapping, P.MAPPING_FORM);
-  if (!word(mapping, P.MAPPING_VARIES) && word(usual, P.FORM_STYLE) !== P.STYLE_UNKNOWN) return usual;
-  return findForm(mapping, usual);
+  const isOpen = word(mapping, P.MAPPING_VARIES) | i32(word(usual, P.FORM_STYLE) === P.STYLE_UNKNOWN);
+  return isOpen ? findForm(mapping, usual) : usual;
 }
 
 function findForm(mapping: i32, usual: i32): i32 {

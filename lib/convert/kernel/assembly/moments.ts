@@ -28,12 +28,12 @@ export const moment = i32(memory.data(32, 16));
 export const MOMENT_OFFSET = 7;
 
 /** Each byte becomes the number that it and the next spell. */
-function pairsAt(at: i32): u64 {
+export function pairsAt(at: i32): u64 {
   const digits = load<u64>(at) & 0x0f0f0f0f0f0f0f0f;
   return digits * 10 + (digits >> 8);
 }
 
-function pair(pairs: u64, at: i32): i32 {
+export function pair(pairs: u64, at: i32): i32 {
   return i32(pairs >> u64(at << 3)) & 0xff;
 }
 

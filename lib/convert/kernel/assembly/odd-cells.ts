@@ -31,9 +31,9 @@ export function mayBeNull(start: i32, end: i32): bool {
 /** Outside text, more words stand for no value. The text is not empty. */
 export function mayBeMissing(start: i32, end: i32): bool {
   if (end - start > 4) return false;
-  const word = u32(leadingBytes(start, end - start)) | LOWER_CASE;
+  const word = u32(inline.always(leadingBytes(start, end - start))) | LOWER_CASE;
   if (word === NONE || word === SHEET_NA || word === PANDAS_NA) return true;
-  return word === SLASHED_NA || word === NAT || word === NA || mayBeNull(start, end);
+  return word === SLASHED_NA || word === NAT || word === NA || inline.always(mayBeNull(start, end));
 }
 
 /** An id is odd if it has padding, a missing value, an exponent, or only zeros after a point. */
@@ -42,7 +42,7 @@ export function shapeOfId(start: i32, end: i32): i32 {
   if (first < end && inline.always(nonDigits(first, min(end - first, MAX_COUNTED_DIGITS))) === 0)
     return end - first > MAX_COUNTED_DIGITS ? ODD_ID : INTEGER_ID;
   if (byte(start) <= SPACE || byte(end - 1) <= SPACE) return ODD_ID;
-  if (end - start > 4 ? byte(end - 3) === PLUS : mayBeMissing(start, end)) return ODD_ID;
+  if (end - start > 4 ? byte(end - 3) === PLUS : inline.always(mayBeMissing(start, end))) return ODD_ID;
   if (byte(end - 1) !== ZERO || byte(start) > ZERO + 9) return TEXT_ID;
   let at = end - 1;
   while (at > start && byte(at) === ZERO) at--;

@@ -15,6 +15,8 @@ const MAX_CELL_BYTES = 255;
 /** Enough for a byte for each field of a mapping. */
 const MAX_KEY_BYTES = P.MAX_CELLS + 16;
 const MAX_ANSWER_BYTES = 512;
+/** In place of an answer's length. */
+const WAS_DECLINED = -1;
 
 /** An entry is these words, its key and its answer. */
 const ENTRY_HASH = 0;
@@ -58,9 +60,11 @@ export function ask(question: i32, out: i32): i32 {
   return abs(call(word(question, P.QUESTION_NUMBER), out));
 }
 
-/** Shows the observer the cells of a field or a part, if they are the first of this shape. */
-export function noteShape(seen: i32, shape: i32): void {
-  if ((word(seen, P.SEEN_SHAPES) & shape) === 0) showShape(seen, shape);
+/** Shows the observer the cells of a field or a part, if they are the first of this shape. `isQuick` gives false instead. */
+export function noteShape(seen: i32, shape: i32, isQuick: bool = false): bool {
+  if (word(seen, P.SEEN_SHAPES) & shape) return true;
+  if (!isQuick) showShape(seen, shape);
+  return !isQuick;
 }
 
 function showShape(seen: i32, shape: i32): void {
@@ -101,17 +105,19 @@ function recall(number: i32, keyEnd: i32, out: i32): i32 {
   for (; word(slots, slot) !== 0; slot = (slot + 1) & (SLOTS - 1)) {
     const entry = word(slots, slot);
     if (word(entry, ENTRY_HASH) !== hash || word(entry, ENTRY_KEY_BYTES) !== length) continue;
-    if (inline.always(isSame(key, entry + ENTRY_HEAD_BYTES, length)))
-      return inline.always(copy(entry + ENTRY_HEAD_BYTES + length, word(entry, ENTRY_ANSWER_BYTES), out));
+    if (!inline.always(isSame(key, entry + ENTRY_HEAD_BYTES, length))) continue;
+    const bytes = word(entry, ENTRY_ANSWER_BYTES);
+    return bytes === WAS_DECLINED ? DECLINED : inline.always(copy(entry + ENTRY_HEAD_BYTES + length, bytes, out));
   }
   const end = call(number, out);
+  const bytes = end === DECLINED ? WAS_DECLINED : end - out;
   const isFull = entryCount === SLOTS / 2 || entriesEnd > entries + MEMORY_BYTES;
-  if (end <= DECLINED || end - out > MAX_ANSWER_BYTES || isFull) return abs(end);
+  if (end < 0 || bytes > MAX_ANSWER_BYTES || isFull) return abs(end);
   setWord(slots, slot, entriesEnd);
   setWord(entriesEnd, ENTRY_HASH, hash);
   setWord(entriesEnd, ENTRY_KEY_BYTES, length);
-  setWord(entriesEnd, ENTRY_ANSWER_BYTES, end - out);
-  entriesEnd = (copy(out, end - out, copy(key, length, entriesEnd + ENTRY_HEAD_BYTES)) + 3) & ~3;
+  setWord(entriesEnd, ENTRY_ANSWER_BYTES, bytes);
+  entriesEnd = (copy(out, max(bytes, 0), copy(key, length, entriesEnd + ENTRY_HEAD_BYTES)) + 3) & ~3;
   entryCount++;
   return end;
 }

@@ -16,10 +16,43 @@ export function cellAt(column: i32): i32 {
   return cells + column * CELL_BYTES;
 }
 
-/** A bit for each quote, backslash or control byte of a vector. `bias` is 0 for bytes past ASCII too. */
-function oddBytes(bytes: v128, bias: v128): i32 {
-  const escaped = v128.or(i8x16.eq(bytes, i8x16.splat(i8(QUOTE))), i8x16.eq(bytes, i8x16.splat(i8(BACKSLASH))));
-  return i8x16.bitmask(v128.or(escaped, i8x16.lt_s(v128.xor(bytes, bias), v128.xor(i8x16.splat(i8(SPACE)), bias))));
+/** The engine would build a vector anew at each use, so these are loaded. */
+const vectors = i32(memory.data(5 * 16, 16));
+const DELIMITERS = 0;
+const QUOTES = 16;
+const BACKSLASHES = 32;
+/** A byte with the first taken from it is below the second if it is a control, or may be no UTF-8. */
+const BIAS = 48;
+const BIASED_SPACES = 64;
+
+export function startScanning(program: i32, isUtf8: bool): void {
+  const bias = isUtf8 ? 0x80 : 0;
+  v128.store(vectors, i8x16.splat(i8(word(program, P.PROGRAM_DELIMITER))), DELIMITERS);
+  v128.store(vectors, i8x16.splat(i8(QUOTE)), QUOTES);
+  v128.store(vectors, i8x16.splat(i8(BACKSLASH)), BACKSLASHES);
+  v128.store(vectors, i8x16.splat(i8(bias)), BIAS);
+  v128.store(vectors, i8x16.splat(i8(SPACE ^ bias)), BIASED_SPACES);
+}
+
+function delimitersIn(at: i32): i32 {
+  const delimiters = v128.load(vectors, DELIMITERS);
+  return (
+    i8x16.bitmask(i8x16.eq(v128.load(at), delimiters)) | (i8x16.bitmask(i8x16.eq(v128.load(at, 16), delimiters)) << 16)
+  );
+}
+
+/** A bit for each quote, backslash or control byte of a block. */
+function oddBytesIn(at: i32): i32 {
+  return inline.always(oddBytes(v128.load(at))) | (inline.always(oddBytes(v128.load(at, 16))) << 16);
+}
+
+function oddBytes(bytes: v128): i32 {
+  const escaped = v128.or(
+    i8x16.eq(bytes, v128.load(vectors, QUOTES)),
+    i8x16.eq(bytes, v128.load(vectors, BACKSLASHES)),
+  );
+  const low = i8x16.lt_s(v128.xor(bytes, v128.load(vectors, BIAS)), v128.load(vectors, BIASED_SPACES));
+  return i8x16.bitmask(v128.or(escaped, low));
 }
 
 function noteCell(cell: i32, start: i32, end: i32, flags: i32): i32 {
@@ -33,66 +66,72 @@ function noteCell(cell: i32, start: i32, end: i32, flags: i32): i32 {
  * Finds the cells of a well-formed row, and returns where the next row starts. It declines all else, so the scanner
  * alone says what is a fault. A NUL follows the input.
  */
-export function scanRow(program: i32, row: i32, isUtf8: bool): i32 {
-  const delimiter = word(program, P.PROGRAM_DELIMITER);
-  const delimiters = i8x16.splat(i8(delimiter));
-  const bias = i8x16.splat(i8(isUtf8 ? -128 : 0));
+export function scanRow(program: i32, row: i32): i32 {
   let cell = cells;
   let start = row;
   let flags = 0;
   let at = row;
   lineCount = 1;
   while (cell < cells + P.MAX_CELLS * CELL_BYTES) {
-    const low = v128.load(at);
-    const high = v128.load(at, 16);
-    let ends = i8x16.bitmask(i8x16.eq(low, delimiters)) | (i8x16.bitmask(i8x16.eq(high, delimiters)) << 16);
-    const odd = (inline.always(oddBytes(low, bias)) | (inline.always(oddBytes(high, bias)) << 16)) & ~ends;
+    let ends = inline.always(delimitersIn(at));
+    const odd = inline.always(oddBytesIn(at)) & ~ends;
     for (ends &= (odd & -odd) - 1; ends !== 0; ends &= ends - 1) {
-      cell = inline.always(noteCell(cell, start, at + ctz(ends), flags));
-      start = at + ctz(ends) + 1;
+      const end = at + ctz(ends);
+      cell = inline.always(noteCell(cell, start, end, flags));
+      start = end + 1;
       flags = 0;
     }
+    if (odd === 0) {
+      at += BLOCK_BYTES;
+      continue;
+    }
     at += ctz(odd);
-    if (odd === 0) continue;
     const end = at;
-    if (byte(at) === LF || byte(at) === CR) cell = inline.always(noteCell(cell, start, end, flags));
-    else if (byte(at) === word(program, P.PROGRAM_QUOTE) && (at === start || isAfterSpaces(program, row, start, at))) {
-      at = inline.always(scanQuoted(program, at + 1, bias));
+    const stop = byte(at);
+    if (i32(stop === LF) | i32(stop === CR)) cell = inline.always(noteCell(cell, start, end, flags));
+    else if (
+      stop === word(program, P.PROGRAM_QUOTE) &&
+      (at === start || inline.always(isAfterSpaces(program, row, start, at)))
+    ) {
+      at = inline.always(scanQuoted(program, at + 1));
       if (at === DECLINED) return DECLINED;
       cell = inline.always(noteCell(cell, end + 1, at++, quotedFlags));
-      if (byte(at) === delimiter) {
+      if (byte(at) === word(program, P.PROGRAM_DELIMITER)) {
         start = ++at;
         flags = 0;
         continue;
       }
     } else {
-      const found = flagsOf(program, at, at === start);
+      const found = inline.always(flagsOf(program, at, at === start));
       if (found === DECLINED) return DECLINED;
       flags |= found;
       at += found & P.CELL_BACKSLASHED ? 2 : 1;
       continue;
     }
     // Only the scanner knows whether a lone CR ends a line.
-    at += i32(byte(at) === CR);
+    if (byte(at) === CR) at++;
     if (byte(at) !== LF) return DECLINED;
     cellCount = u32(cell - cells) / CELL_BYTES;
-    if (word(program, P.PROGRAM_SPACES) !== P.SPACES_KEPT) dropSpaces(word(program, P.PROGRAM_SPACES));
+    if (word(program, P.PROGRAM_SPACES) !== P.SPACES_KEPT) inline.always(dropSpaces(word(program, P.PROGRAM_SPACES)));
     return at + 1;
   }
   return DECLINED;
 }
 
 /** Returns where the closing quote is. */
-function scanQuoted(program: i32, start: i32, bias: v128): i32 {
+function scanQuoted(program: i32, start: i32): i32 {
   let flags = P.CELL_QUOTED;
   let at = start;
   while (at < i32.MAX_VALUE) {
-    const odd = inline.always(oddBytes(v128.load(at), bias)) | (inline.always(oddBytes(v128.load(at, 16), bias)) << 16);
+    const odd = inline.always(oddBytesIn(at));
+    if (odd === 0) {
+      at += BLOCK_BYTES;
+      continue;
+    }
     at += ctz(odd);
-    if (odd === 0) continue;
     const stop = byte(at);
     if (stop === QUOTE && byte(at + 1) !== QUOTE) break;
-    const found = stop === QUOTE ? P.CELL_ESCAPES | P.CELL_DOUBLED : flagsOf(program, at, false);
+    const found = stop === QUOTE ? P.CELL_ESCAPES | P.CELL_DOUBLED : inline.always(flagsOf(program, at, false));
     if (found === DECLINED) return DECLINED;
     if (stop === LF || (stop === CR && byte(at + 1) !== LF)) lineCount++;
     flags |= found;
@@ -111,7 +150,7 @@ function flagsOf(program: i32, at: i32, startsBareCell: bool): i32 {
   const next = byte(at + 1);
   if (backslashes === P.BACKSLASHES_ESCAPE)
     return next === 0 || next === LF || next === CR || next > 0x7f ? DECLINED : P.CELL_BACKSLASHED;
-  const isNull = startsBareCell && next === CAPITAL_N && endsCell(program, byte(at + 2));
+  const isNull = startsBareCell && next === CAPITAL_N && inline.always(endsCell(program, byte(at + 2)));
   return isNull && backslashes === P.BACKSLASHES_OF_NULL ? P.CELL_ESCAPES : DECLINED;
 }
 
@@ -123,7 +162,7 @@ function endsCell(program: i32, value: i32): bool {
 function isAfterSpaces(program: i32, row: i32, start: i32, at: i32): bool {
   const spaces = word(program, P.PROGRAM_SPACES);
   if (spaces === P.SPACES_AFTER_DELIMITER) return start !== row && at === start + 1 && byte(start) === SPACE;
-  return spaces === P.SPACES_TRIMMED && pastBlanks(start, at) === at;
+  return spaces === P.SPACES_TRIMMED && inline.always(pastBlanks(start, at)) === at;
 }
 
 function pastBlanks(start: i32, end: i32): i32 {

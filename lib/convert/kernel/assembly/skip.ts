@@ -47,8 +47,13 @@ export function skipRows(program: i32, cursor: i32, until: i32): void {
         } else if (after === QUOTE) next = at + 2;
         else if (after === delimiter || after === LF || (after === CR && byte(at + 2) === LF)) isQuoted = false;
         else return;
-      } else if (stop === 0 || (stop === BACKSLASH && word(program, P.PROGRAM_BACKSLASHES) !== P.BACKSLASHES_TEXT))
-        return;
+      } else if (stop === 0) return;
+      else if (stop === BACKSLASH && at >= next && word(program, P.PROGRAM_BACKSLASHES) !== P.BACKSLASHES_TEXT) {
+        if (word(program, P.PROGRAM_BACKSLASHES) !== P.BACKSLASHES_ESCAPE || after === LF || after === CR) return;
+        // After an escaped delimiter, a quote opens no cell.
+        if (after === delimiter && byte(at + 2) === word(program, P.PROGRAM_QUOTE)) return;
+        next = at + 2;
+      }
     }
   }
 }

@@ -1,10 +1,12 @@
 import * as P from '../program-layout';
 import { nonDigits, parseDigits, putDigits, putInteger, putPair } from './digits';
-import { byte, COLON, countOf, DECLINED, DOT, itemOf, MINUS, putByte, setWord, word, ZERO } from './memory';
+import { byte, COLON, countOf, DECLINED, DOT, itemOf, MINUS, putByte, SPACE, setWord, word, ZERO } from './memory';
 import {
   LETTER_T,
   MOMENT_OFFSET,
   moment,
+  pair,
+  pairsAt,
   readIso,
   readIsoTime,
   readPattern,
@@ -36,24 +38,57 @@ const OPENING: u16 = 0x2228;
 const CLOSING: u16 = 0x2922;
 const UTC_CLOSING: u64 = 0x292230303a30302b;
 
+/** The least bytes of `YYYY-MM-DDTHH:MM`, and how far above those each may be. The tenth may also be a space. */
+const ISO_BOUNDS = i32(
+  memory.data<u64>([0x2d30302d30303030, 0x30303a3030003030, 0x0009010009090909, 0x0905000902ff0903], 16),
+);
+/** Two bits for each month: its days past 28. */
+const LONG_MONTHS = 0x3bbeecc;
+
+/** Copies a date, or a time in UTC to the second, that is spelt as its literal is. It leaves out leap days. */
+export function copyPlainIso(start: i32, length: i32, out: i32): i32 {
+  const bytes = v128.load(start);
+  const fitting = i8x16.bitmask(i8x16.le_u(i8x16.sub(bytes, v128.load(ISO_BOUNDS)), v128.load(ISO_BOUNDS, 16)));
+  const month = pair(inline.always(pairsAt(start)), 5);
+  const rest = inline.always(pairsAt(start + 8));
+  if (u32(month - 1) > 11) return DECLINED;
+  if (u32(pair(rest, 0) - 1) >= u32(28 + ((LONG_MONTHS >> (month << 1)) & 3))) return DECLINED;
+  if (length === 10) {
+    store<u64>(out, DATE_OPENING);
+    v128.store(out, bytes, 6);
+    store<u16>(out, CLOSING, 16);
+    return (fitting & 0x3ff) === 0x3ff ? out + 18 : DECLINED;
+  }
+  const isSplit = i32(byte(start + 10) === LETTER_T) | i32(byte(start + 10) === SPACE);
+  const hasSeconds =
+    i32(byte(start + 16) === COLON) & i32(u32(byte(start + 17) - ZERO) <= 5) & i32(u32(byte(start + 18) - ZERO) <= 9);
+  if (!(i32(fitting === 0xffff) & isSplit & hasSeconds & i32(pair(rest, 3) <= 23))) return DECLINED;
+  store<u64>(out, DATETIME_NAME);
+  store<u16>(out, OPENING, 8);
+  v128.store(out, bytes, 10);
+  store<u32>(out, load<u32>(start, 16), 26);
+  putByte(out + 20, LETTER_T);
+  store<u64>(out, UTC_CLOSING, 29);
+  return out + 37;
+}
+
 export function copyMoment(start: i32, end: i32, out: i32, field: i32): i32 {
   const time = word(field, P.FIELD_DETAIL);
   if (word(time, P.TIME_TYPE) === P.TYPE_TIME) return copyTimeOfDay(start, end, out, word(time, P.TIME_OFFSET));
   if (word(time, P.TIME_TAKES_ISO) && inline.always(startsAsIso(start, end))) {
-    const after = inline.always(readIso(start, end))
-      ? inline.always(putMoment(time, start, end, false, out))
-      : DECLINED;
+    const after = inline.always(readIso(start, end)) ? putMoment(time, false, out) : DECLINED;
     if (after !== DECLINED || !word(time, P.TIME_PATTERNS_AGREE)) return after;
   }
-  if (word(time, P.TIME_UNITS) !== 0 && end - start <= MAX_COUNT_DIGITS && nonDigits(start, end - start) === 0)
+  const takesCounts = word(time, P.TIME_UNITS) !== 0 && word(time, P.TIME_TYPE) !== P.TYPE_COUNT;
+  if (takesCounts && end - start <= MAX_COUNT_DIGITS && nonDigits(start, end - start) === 0)
     return copyCount(start, end, out, time);
   const patterns = word(time, P.TIME_PATTERNS);
   for (let at = 0; at < countOf(patterns); at++) {
-    if (!readPattern(itemOf(patterns, at), start, end)) continue;
+    if (!inline.always(readPattern(itemOf(patterns, at), start, end))) continue;
     const day = word(moment, P.TOKEN_DAY);
     const shape = day > 12 ? SHAPE_ORDERED : day === word(moment, P.TOKEN_MONTH) ? SHAPE_EQUAL : SHAPE_SWAPPABLE;
     inline.always(noteShape(field, shape << (at * SHAPE_BITS)));
-    return putMoment(time, 0, 0, word(time, P.TIME_MAY_DROP) !== 0, out);
+    return putMoment(time, word(time, P.TIME_MAY_DROP) !== 0, out);
   }
   return DECLINED;
 }
@@ -62,15 +97,13 @@ function secondOfDay(): i32 {
   return word(moment, P.TOKEN_HOUR) * 3600 + word(moment, P.TOKEN_MINUTE) * 60 + word(moment, P.TOKEN_SECOND);
 }
 
-/** `iso` is the moment's text if that is ISO, and else 0. */
-function putMoment(time: i32, iso: i32, isoEnd: i32, mayDrop: bool, out: i32): i32 {
+function putMoment(time: i32, mayDrop: bool, out: i32): i32 {
   const type = word(time, P.TIME_TYPE);
   const microsecond = word(moment, P.TOKEN_FRACTION);
   if (type === P.TYPE_DATE) {
     if (!mayDrop && (inline.always(secondOfDay()) | microsecond) !== 0) return DECLINED;
     store<u64>(out, DATE_OPENING);
-    if (iso !== 0) v128.store(out, v128.load(iso), 6);
-    else putDate(out + 6);
+    inline.always(putDate(out + 6));
     store<u16>(out, CLOSING, 16);
     return out + 18;
   }
@@ -78,19 +111,12 @@ function putMoment(time: i32, iso: i32, isoEnd: i32, mayDrop: bool, out: i32): i
   if (offset === P.NO_OFFSET) offset = word(time, P.TIME_OFFSET);
   if (offset === P.NO_OFFSET) offset = offsetOfDay(word(time, P.TIME_ZONE_QUESTION), out);
   if (offset === P.NO_OFFSET) return DECLINED;
-  if (type === P.TYPE_TIMESTAMP) {
-    const seconds = i64(epochDay()) * DAY_SECONDS + secondOfDay() - offset;
-    return seconds < 0 || seconds > MAX_TIMESTAMP || (microsecond !== 0 && !mayDrop)
-      ? DECLINED
-      : putInteger(out, seconds);
-  }
-  if (offset !== 0 || isoEnd - iso < 19) return putDatetime(secondOfDay() - offset, out);
-  store<u64>(out, DATETIME_NAME);
-  store<u16>(out, OPENING, 8);
-  v128.store(out, v128.load(iso), 10);
-  store<u32>(out, load<u32>(iso, 16), 26);
-  putByte(out + 20, LETTER_T);
-  return inline.always(closeTime(out + 29));
+  if (type === P.TYPE_DATETIME) return putDatetime(secondOfDay() - offset, out);
+  const seconds = i64(epochDay()) * DAY_SECONDS + secondOfDay() - offset;
+  if (abs(seconds) >= MAX_TIMESTAMP || (microsecond !== 0 && !mayDrop)) return DECLINED;
+  if (type === P.TYPE_TIMESTAMP) return seconds < 0 ? DECLINED : putInteger(out, seconds);
+  const units = i64(word(time, P.TIME_UNITS));
+  return putInteger(out, seconds * units + (units * microsecond) / 1000000);
 }
 
 /** `NO_OFFSET` for a day on which the clocks change. */
