@@ -2,7 +2,7 @@ import type { Column, Mapping, Source, ValueFormat } from '../config/model.ts';
 import { formatOf } from '../formats/registry.ts';
 import type { Table } from '../formats/table.ts';
 import { type Derived, derive, FORM_ADVICE, formOf, hasOwnIds } from './auto/describe.ts';
-import { mappedColumns, missingColumns, positionsOf } from './columns.ts';
+import { mappedColumns, missingColumns, positionsOf, propertyColumns } from './columns.ts';
 import { type FolderColumns, folderColumnsOf, takesEveryColumn, withFolderValues } from './folder-columns.ts';
 import type { LineRanks } from './ranks.ts';
 import { withRowDigest } from './wanted-columns.ts';
@@ -52,11 +52,16 @@ function spelledAs(table: Table, source: Source): Pick<Source, 'mappings' | 'for
   // With a decimal comma, the number 1.234 would be read as 1234.
   const plain = (format: ValueFormat): ValueFormat =>
     format.decimal === ',' ? { ...format, decimal: undefined } : format;
+  const { header = [], textColumns = [] } = table;
+  const isText = (column: Column): boolean =>
+    textColumns.includes(header[typeof column === 'number' ? column : positionsOf(column, header)[0]]);
   return {
     format: plain(source.format),
     mappings: mappings.map((mapping) => ({
       ...mapping,
-      props: mapping.props?.map((property) => ({ ...property, format: plain(property.format) })),
+      props: mapping.props?.map((property) =>
+        propertyColumns(property).every(isText) ? property : { ...property, format: plain(property.format) },
+      ),
     })),
   };
 }

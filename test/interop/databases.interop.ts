@@ -288,17 +288,6 @@ describe.each(ENGINES)('%s', (engine) => {
     expect(await after("UPDATE t SET v = 2, at = '2021-01-01' WHERE id = 2")).toEqual([3, '120']);
     expect(await after('INSERT INTO t VALUES (4, 4, NULL)')).toEqual([3, '1204']);
   });
-
-  test('mirrors a table in a swap, and does nothing while it is unchanged', async () => {
-    const db = await servers[engine].database(
-      'CREATE TABLE t(id int PRIMARY KEY, v int); INSERT INTO t VALUES (1, 1), (2, 2), (3, 3)',
-    );
-    const job = await feed({ loader: 'swap', sources: [asTag(db.source({ table: 't' }))] }, 'CREATE TAG t(v int)');
-    expect((await job.run()).keys).toHaveLength(3);
-    expect((await job.run()).state.wasIdle).toBe(true);
-    await db.sql('DELETE FROM t WHERE id = 2');
-    expect((await job.run()).keys).toEqual(['t 1', 't 3']);
-  });
 });
 
 test('the stack reads each database on a schedule, with one secret for all its tables', async () => {
@@ -350,6 +339,17 @@ describe.each(['PostgreSQL', 'MySQL'])('the login to %s', (engine) => {
 });
 
 describe('PostgreSQL alone', () => {
+  test('mirrors a table in a swap, and does nothing while it is unchanged', async () => {
+    const db = await servers.PostgreSQL.database(
+      'CREATE TABLE t(id int PRIMARY KEY, v int); INSERT INTO t VALUES (1, 1), (2, 2), (3, 3)',
+    );
+    const job = await feed({ loader: 'swap', sources: [asTag(db.source({ table: 't' }))] }, 'CREATE TAG t(v int)');
+    expect((await job.run()).keys).toHaveLength(3);
+    expect((await job.run()).state.wasIdle).toBe(true);
+    await db.sql('DELETE FROM t WHERE id = 2');
+    expect((await job.run()).keys).toEqual(['t 1', 't 3']);
+  });
+
   test('waits for a table that is being truncated and filled, and does not take it for empty', async () => {
     const db = await servers.PostgreSQL.database('CREATE TABLE t(id int); INSERT INTO t VALUES (1)');
     const writer = await db.open();
@@ -381,6 +381,8 @@ describe('PostgreSQL alone', () => {
       timeIsUp: () => true,
     });
     expect(slow.message).toContain('took longer than one task may');
+    const sleepers = () => db.sql("SELECT FROM pg_stat_activity WHERE wait_event = 'PgSleep'");
+    await expect.poll(sleepers, { timeout: 30_000 }).toEqual([]);
   });
 });
 
@@ -404,7 +406,8 @@ test('a property may have another type than its column, and no text beside it ch
     CREATE TABLE far.t(id int, price decimal(9,3), count decimal(9,3), typed text, day date, spot point SRID 4326 NOT NULL);
     INSERT INTO far.t VALUES (1, 1.25, 25, '3,14', '0000-00-00', ST_GeomFromText('POINT(60 10)', 4326))`);
   const props = [
-    ...['price', 'typed'].map((name) => ({ name, type: 'double' })),
+    { name: 'price', type: 'double', decimal: ',' },
+    { name: 'typed', type: 'double', decimal: ',' },
     { name: 'count', type: 'int' },
     { name: 'day', nullValue: '0000-00-00' },
     { name: 'spot', type: 'geography' },

@@ -3,11 +3,17 @@ import { CONNECT_TIMEOUT_MS, type Driver, type Link, RefusedStatement } from './
 import { postgresCatalog } from './postgres-catalog.ts';
 import { allRows, type Column, type Row, type Session } from './session.ts';
 
-/** None of it takes the snapshot yet, and none outlasts the transaction, which a pooled connection would keep. */
+/**
+ * No setting outlasts the transaction, as a pooled connection would keep it. The last two are of newer servers, and
+ * one of them ends a slow query whose client has left.
+ */
 const BEGIN = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
   SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = iso_8601; SET LOCAL extra_float_digits = 3;
   SET LOCAL standard_conforming_strings = on; SET LOCAL synchronize_seqscans = off;
-  SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0`;
+  SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0;
+  SELECT set_config(name, '0', true) FROM pg_settings WHERE name = 'transaction_timeout';
+  SELECT set_config(name, '1s', true) FROM pg_settings
+    WHERE name = 'client_connection_check_interval' AND version() ~ 'linux'`;
 
 /**
  * To an older snapshot, a table that was truncated or rewritten looks empty. The snapshot's own catalog then still

@@ -89,7 +89,8 @@ async function readOne(
   const { hasFractions } = await stageRows(rows.of(batches), wanted, writer);
 
   const { segments } = writer;
-  const records = { ...describeColumns({ indexed: rows, wanted }), hasFractions, hasBom: false };
+  const textColumns = relation.fields.filter(({ kind }) => kind === 'text').map(({ key }) => key);
+  const records = { ...describeColumns({ indexed: rows, wanted }), hasFractions, textColumns, hasBom: false };
   const { path: name } = source;
   const version = watermark ? JSON.stringify(watermark) : rows.digest();
   const size = sumOf(segments, ({ bytes }) => bytes);

@@ -86,6 +86,7 @@ export interface StagedRecords {
   readonly unseen: readonly string[];
   /** Some cell is a number with a decimal point. */
   readonly hasFractions: boolean;
+  readonly textColumns?: Table['textColumns'];
   /** Only its content showed it to be JSON. */
   readonly isUnnamedJson?: boolean;
   /** `types` has each column where a string spells a number. */
@@ -105,8 +106,8 @@ const RECORD_DIALECT: Table['dialect'] = {
   maxRecordBytes: MAX_ROW_BYTES,
 };
 
-export function tableOfRecords({ header, types, hasFractions, hasTypedNumbers }: StagedRecords): Table {
-  const columns = header.length > 0 ? { header, types, width: header.length } : { isEmpty: true };
+export function tableOfRecords({ header, types, hasFractions, hasTypedNumbers, textColumns }: StagedRecords): Table {
+  const columns = header.length > 0 ? { header, types, textColumns, width: header.length } : { isEmpty: true };
   return { dialect: RECORD_DIALECT, ...columns, hasDecimalPoints: hasFractions, hasTypedNumbers, isProjection: true };
 }
 
