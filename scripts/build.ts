@@ -7,6 +7,7 @@ import { type BuildOptions, build, type Metafile, type Plugin } from 'esbuild';
 import { REQUIRE_BANNER } from '../infra/banner.ts';
 import { CHUNK_GRAPH_FILE, type ChunkGraph } from '../infra/function-files.ts';
 import { noticesFor } from './notices.ts';
+import { fewFiles, slimLibraries } from './quick-start.ts';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
@@ -63,7 +64,7 @@ const common = {
   alias: { '@platformatic/wasm-utils': '@platformatic/wasm-utils/bundled' },
   // ssh2's optional addons, without which it uses Node's own ciphers.
   external: ['cpu-features', '*.node'],
-  plugins: [shakeKafka],
+  plugins: [shakeKafka, slimLibraries],
   // Names stay, for stack traces and for the errors that are known by theirs.
   minifyWhitespace: true,
   minifySyntax: true,
@@ -79,6 +80,7 @@ const results = await Promise.all([
     ...common,
     entryPoints: { graphdrop: 'lib/cli/main.ts', worker: 'lib/hosts/local/worker.ts', api: 'lib/api.ts' },
     outdir: join(dist, 'cli'),
+    plugins: [...common.plugins, fewFiles(root)],
   }),
   build({
     ...common,

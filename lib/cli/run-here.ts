@@ -7,6 +7,7 @@ import type { JobState } from '../engine/state.ts';
 import type { LocalJob } from '../hosts/local/local-job.ts';
 import { runLocalJob } from '../hosts/local/run-job.ts';
 import { OUTPUT, type Report } from '../report/report.ts';
+import { delayOptimizing } from './engine-tuning.ts';
 import { cancelSignal, exitCodeOf } from './exit.ts';
 import { JobLog } from './job-log.ts';
 import { ProgressDisplay } from './progress-display.ts';
@@ -42,7 +43,10 @@ export async function runHere(job: LocalJob, loaded: HereConfig, manner: Manner 
     secrets: loaded.secrets,
     signal: cancelSignal(),
     onState: (current) => display.setState(current),
-    onProgress: (progress) => display.add(progress),
+    onProgress: (progress) => {
+      delayOptimizing();
+      display.add(progress);
+    },
     onWarning: (warning) => warn([warning]),
   }).finally(() => display.stop());
   if (!(state.wasIdle && manner.follow)) finish(state, job, warn, log, manner);

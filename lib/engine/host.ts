@@ -1,6 +1,7 @@
 import type { ObjectStore } from '../base/object-store.ts';
 import type { Scratch } from '../base/scratch.ts';
 import type { ClientSettings } from '../config/model.ts';
+import type { SessionShelf } from '../nebula/session/session-shelf.ts';
 import type { Pipeline } from './pipeline.ts';
 import type { HostLimits } from './state.ts';
 import type { Role } from './task.ts';
@@ -22,6 +23,8 @@ export interface Host {
   readonly queue: Queue;
   readonly ledger: Ledger;
   readonly limits: HostLimits;
+  /** Carries logins from one load to the next, on a worker that has one job and can sign out when that ends. */
+  readonly sessions?: SessionShelf;
   password(): Promise<string>;
   /** Any other credential, by the name under which the import asks for it. */
   secret(name: string): Promise<string>;

@@ -5,6 +5,7 @@ import { Password } from './session/password.ts';
 import { Retries, type RetryLimits } from './session/retries.ts';
 import { AddressBook, Session, type SessionSettings } from './session/session.ts';
 import { SessionPool } from './session/session-pool.ts';
+import type { SessionShelf } from './session/session-shelf.ts';
 import { parseAddress } from './wire/connection.ts';
 import { decodeDataSet, type ResultSet } from './wire/graph-value.ts';
 import { type ExecutionReply, wireText } from './wire/stubs.ts';
@@ -30,6 +31,8 @@ export interface GraphOptions {
   readonly rotatedPassword?: () => Promise<string>;
   readonly clientKey?: ClientKey;
   readonly addressBook?: AddressBook;
+  /** Where it finds sessions that are logged in, and leaves its own when it closes. */
+  readonly shelf?: SessionShelf;
   /** Where the first connection goes. The others follow round the addresses. @default any */
   readonly firstAddress?: number;
   readonly space?: string;
@@ -145,7 +148,7 @@ export class Graph {
     return this.#utcOffsetSeconds ?? 0;
   }
 
-  /** Signs out every session. Never throws. Statements that are still waiting fail as `unavailable`. */
+  /** Signs out or shelves every session. Never throws. Statements that are still waiting fail as `unavailable`. */
   close(): Promise<void> {
     this.#pool?.rejectWaiters(closedError());
     this.#closing ??= this.#pool?.close() ?? Promise.resolve();
@@ -176,7 +179,12 @@ export class Graph {
     givesUpAt?: (failure: Failure) => boolean,
   ): Promise<ResultSet> {
     if (this.#closing) throw closedError();
-    this.#pool ??= new SessionPool(this.#sessionSettings(), this.#connections, this.#options.firstAddress);
+    this.#pool ??= new SessionPool(
+      this.#sessionSettings(),
+      this.#connections,
+      this.#options.firstAddress,
+      this.#options.shelf,
+    );
     const pool = this.#pool;
     // The session is kept through the waits, so that a struggling server gets no new statements in their place.
     let session: Session | undefined = pool.take() ?? (await pool.wait());

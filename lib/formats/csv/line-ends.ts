@@ -2,9 +2,13 @@ import { CR, LF, wholeLines } from '../../base/bytes.ts';
 import { type Dialect, Scanner } from './scanner.ts';
 
 const SAMPLE_RECORDS = 100;
+const GLANCE_BYTES = 1024;
 
 /** Whether the start of a file shows that its lines end in LF or CRLF, and not in a lone CR. */
 export function endsLinesWithLf(sample: Buffer, isWholeFile: boolean, dialect: Dialect): boolean {
+  // With no CR the first record decides, so the rest need not be copied.
+  const isPlain = sample.length > GLANCE_BYTES && !sample.includes(CR);
+  if (isPlain && endsLinesWithLf(sample.subarray(0, GLANCE_BYTES), false, dialect)) return true;
   const bytes = Buffer.from(isWholeFile ? sample : wholeLines(sample));
   const scanner = new Scanner({ ...dialect, keepsCr: false }).reset(bytes, 1, isWholeFile);
   const widths: number[] = [];

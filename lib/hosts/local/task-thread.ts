@@ -6,7 +6,7 @@ import type { FromWorker, Services, ToWorker, WorkerSetup } from './worker-proto
 
 export type Listener = Pick<Host, 'onProgress' | 'onWarning'>;
 
-/** How long a task that is cut short has to sign out of the graph. */
+/** How long a thread has to sign out of the graph. */
 const HALT_MS = 3000;
 
 /** A worker thread that runs one task at a time, and is started again if it dies. */
@@ -16,7 +16,7 @@ export class TaskThread {
   readonly #listener: Listener;
   #worker: Worker | undefined;
   #current: { resolve(): void; reject(error: Error): void } | undefined;
-  #running: Promise<void> | undefined;
+  #onHalted: (() => void) | undefined;
 
   constructor(setup: WorkerSetup, services: Services, listener: Listener) {
     this.#setup = setup;
@@ -33,15 +33,18 @@ export class TaskThread {
   run(job: string, task: string): Promise<void> {
     this.warmUp();
     this.#post({ type: 'run', job, task });
-    this.#running = new Promise((resolve, reject) => {
+    return new Promise((resolve, reject) => {
       this.#current = { resolve, reject };
     });
-    return this.#running;
   }
 
   async stop(): Promise<void> {
+    if (this.#worker === undefined) return;
+    const halted = new Promise<void>((resolve) => {
+      this.#onHalted = resolve;
+    });
     this.#post({ type: 'halt' });
-    await Promise.race([this.#running?.catch(() => undefined), sleep(HALT_MS, undefined, { ref: false })]);
+    await Promise.race([halted, sleep(HALT_MS, undefined, { ref: false })]);
     await this.#worker?.terminate();
   }
 
@@ -53,6 +56,7 @@ export class TaskThread {
       if (this.#worker !== worker) return;
       this.#worker = undefined;
       this.#current?.reject(error);
+      this.#onHalted?.();
     };
     worker.on('error', onDeath);
     worker.on('exit', (code: number) =>
@@ -63,6 +67,7 @@ export class TaskThread {
 
   async #receive(message: FromWorker): Promise<void> {
     if (message.type === 'finished') return this.#current?.resolve();
+    if (message.type === 'halted') return this.#onHalted?.();
     if (message.type === 'progress') return this.#listener.onProgress?.(message.progress);
     if (message.type === 'warning') return this.#listener.onWarning?.(message.message);
     const { call, method, args } = message;

@@ -27,6 +27,8 @@ export type ToWorker =
 
 export type FromWorker =
   | { readonly type: 'finished' }
+  /** It has no task, and no login. */
+  | { readonly type: 'halted' }
   | { readonly type: 'warning'; readonly message: string }
   | { readonly type: 'progress'; readonly progress: Progress }
   | {

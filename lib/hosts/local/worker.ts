@@ -1,6 +1,7 @@
 import { parentPort } from 'node:worker_threads';
 import type { Host, Progress } from '../../engine/host.ts';
 import { runTask } from '../../engine/run-task.ts';
+import { SessionShelf } from '../../nebula/session/session-shelf.ts';
 import { PIPELINE } from '../../steps/pipeline.ts';
 import { Fence } from './fence.ts';
 import { localHost } from './host.ts';
@@ -11,6 +12,8 @@ const PROGRESS_MS = 100;
 let fence: Fence;
 let host: Host;
 let isHalted = false;
+let running: Promise<void> | undefined;
+const sessions = new SessionShelf();
 const calls = new Map<number, { resolve(value: unknown): void; reject(error: Error): void }>();
 let lastCall = 0;
 let unsent: Progress | undefined;
@@ -50,6 +53,7 @@ function setUp(setup: WorkerSetup): void {
   fence = new Fence(setup.tickets);
   host = {
     ...localHost(setup, fence),
+    sessions,
     queue: { send: remote('send') },
     ledger: { get: remote('get'), list: remote('list'), put: remote('put'), remove: remote('remove') },
     onWarning: (message) => post({ type: 'warning', message }),
@@ -65,10 +69,14 @@ parentPort?.on('message', async (message: ToWorker): Promise<void> => {
   if (message.type === 'setup') return setUp(message.setup);
   if (message.type === 'halt') {
     isHalted = true;
-    return fence.shut(new Error('the job was halted'));
+    fence.shut(new Error('the job was halted'));
+    await running?.catch(() => undefined);
+    await sessions.clear();
+    return post({ type: 'halted' });
   }
   if (message.type === 'run') {
-    await runTask(host, message, () => isHalted);
+    running = runTask(host, message, () => isHalted);
+    await running;
     sendProgress();
     return post({ type: 'finished' });
   }

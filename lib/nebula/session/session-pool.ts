@@ -1,4 +1,5 @@
 import { Session, type SessionSettings } from './session.ts';
+import type { SessionShelf } from './session-shelf.ts';
 
 /** After the server pushes back, one more session may work each time this passes. */
 const WIDEN_AFTER_MS = 1000;
@@ -16,6 +17,7 @@ interface Waiter {
 export class SessionPool {
   readonly #settings: SessionSettings;
   readonly #firstAddress: number;
+  readonly #shelf: SessionShelf | undefined;
   readonly #all: Session[] = [];
   /** A stack with the logged-in sessions on top, so that no more log in than are needed. */
   readonly #free: Session[] = [];
@@ -24,7 +26,8 @@ export class SessionPool {
   #resizedAt = Number.NEGATIVE_INFINITY;
   #onDrained: (() => void) | undefined;
 
-  constructor(settings: SessionSettings, size: number, firstAddress: number | undefined) {
+  constructor(settings: SessionSettings, size: number, firstAddress: number | undefined, shelf?: SessionShelf) {
+    this.#shelf = shelf;
     this.#settings = settings;
     // A random start spreads many small pools over the addresses too.
     this.#firstAddress = firstAddress ?? Math.floor(Math.random() * settings.addresses.length);
@@ -33,9 +36,13 @@ export class SessionPool {
 
   growTo(size: number): void {
     while (this.#all.length < size) {
-      const session = new Session(this.#settings, this.#firstAddress + this.#all.length);
+      const { addresses } = this.#settings;
+      const index = this.#firstAddress + this.#all.length;
+      const shelved = this.#shelf?.take(addresses[index % addresses.length])?.passTo(this.#settings);
+      const session = shelved ?? new Session(this.#settings, index);
       this.#all.push(session);
-      this.#free.unshift(session);
+      if (shelved) this.#free.push(session);
+      else this.#free.unshift(session);
       this.#width++;
     }
   }
@@ -88,7 +95,9 @@ export class SessionPool {
       });
       clearTimeout(timer);
     }
-    await Promise.all(this.#all.map((session) => session.close()));
+    const kept = this.#shelf ? this.#free.filter(({ isIdle }) => isIdle) : [];
+    this.#shelf?.put(kept);
+    await Promise.all(this.#all.filter((session) => !kept.includes(session)).map((session) => session.close()));
   }
 
   #resize(width: number): void {

@@ -22,7 +22,7 @@ export class Session {
   space: string | undefined;
   /** Known after a login. */
   utcOffsetSeconds: number | undefined;
-  readonly #settings: SessionSettings;
+  #settings: SessionSettings;
   #addressIndex: number;
   #connection: Connection | undefined;
   #id: bigint | undefined;
@@ -37,8 +37,19 @@ export class Session {
     return this.#id !== undefined;
   }
 
-  get #address(): string {
+  get address(): string {
     return this.#settings.addresses[this.#addressIndex % this.#settings.addresses.length];
+  }
+
+  /** Makes it another graph's, of the same client. */
+  passTo(settings: SessionSettings): this {
+    this.#settings = settings;
+    return this;
+  }
+
+  /** It has a login, and a socket on which no answer is awaited. */
+  get isIdle(): boolean {
+    return this.#id !== undefined && this.#connection?.isIdle === true;
   }
 
   isReady(space: string | undefined): boolean {
@@ -49,7 +60,7 @@ export class Session {
   async prepare(space: string | undefined): Promise<Failure | undefined> {
     const { addresses, addressBook } = this.#settings;
     if (!this.#connection?.isOpen) this.#addressIndex = addressBook.pick(addresses, this.#addressIndex);
-    const address = this.#address;
+    const address = this.address;
     try {
       if (this.#closed) throw new Error('the client was closed');
       const connection = this.#connection?.isOpen ? this.#connection : await this.#connect(CONNECT_TIMEOUT_MS);
@@ -72,7 +83,7 @@ export class Session {
   }
 
   lost(error: Error): Failure {
-    const message = `NebulaGraph at ${this.#address} did not answer: ${error.message}`;
+    const message = `NebulaGraph at ${this.address} did not answer: ${error.message}`;
     this.#moveOn();
     return { cause: 'no-answer', message, wasDropped: !this.#connection?.hasTimedOut };
   }
@@ -104,7 +115,7 @@ export class Session {
 
   async #connect(timeoutMs: number): Promise<Connection> {
     this.#connection?.close();
-    const connection = new Connection(this.#address, this.#settings.tls);
+    const connection = new Connection(this.address, this.#settings.tls);
     this.#connection = connection;
     // Another graphd may hold an older record of the session's space.
     this.space = undefined;
@@ -123,7 +134,7 @@ export class Session {
     }
     const reason = wireText(reply.error_msg);
     const cause = classifyLoginRefusal(reply.error_code, reason);
-    const refusal = `NebulaGraph at ${this.#address} refused the login of user ${JSON.stringify(user)}`;
+    const refusal = `NebulaGraph at ${this.address} refused the login of user ${JSON.stringify(user)}`;
     const safeReason = password !== '' && reason.includes(password) ? `error ${reply.error_code}` : reason;
     const advice = cause === 'login' ? '; check the user and the password' : '';
     this.#moveOn();
@@ -133,7 +144,7 @@ export class Session {
   #moveOn(): void {
     // Once closing has begun, the socket belongs to the sign-out.
     if (this.#closed) return;
-    this.#settings.addressBook.noteFailure(this.#address);
+    this.#settings.addressBook.noteFailure(this.address);
     this.#connection?.close();
     this.#addressIndex++;
   }

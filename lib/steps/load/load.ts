@@ -48,7 +48,7 @@ export async function load(context: Context): Promise<Results['load'] | typeof H
   const result = await withBatches(chunkInput(context, plan, spec.chunk, checksums), chosen, async (batcher) => {
     const previous = await previousOf(context, batcher);
     batcher.position = previous.position;
-    return withGraph(context, plan.import, { connections: count, firstAddress: first }, (graph) =>
+    return withGraph(context, plan.import, { connections: count, firstAddress: first, shelf: host.sessions }, (graph) =>
       new ChunkLoad(context, plan, graph, batcher, verdicts, previous).run(),
     );
   }).catch((error: unknown) => {

@@ -1,3 +1,4 @@
+import { LF } from '../../base/bytes.ts';
 import { quote } from '../../base/quote.ts';
 import type { Column, Source } from '../../config/model.ts';
 import { type SampleRecord, sampleRecords, scannedRecords, usualWidth } from '../../formats/csv/sample.ts';
@@ -23,6 +24,7 @@ export const COMMON_DELIMITERS = [',', ';', '\t', '|'];
 const SAMPLE_RECORDS = 100;
 /** Enough for a file that starts plainly. A job may have thousands. */
 const GLANCE_RECORDS = 8;
+const GLANCE_BYTES = 2048;
 /** One that is part of a number or of prose. */
 const COMMA_IN_VALUE = /(?<=\d),(?=\d)|, /g;
 
@@ -32,7 +34,7 @@ export function chooseDelimiter(text: Buffer, isWholeFile: boolean, source: Sour
   const columns = mappedColumns(source.mappings);
   const read = (delimiter: string, count: number = SAMPLE_RECORDS, padding?: Padding): DialectTrial => {
     const dialect = paddedDialect(csv, delimiter, padding);
-    const sample = count === GLANCE_RECORDS ? scannedRecords : sampleRecords;
+    const sample = count === GLANCE_RECORDS ? firstRecords : sampleRecords;
     const records = sample(text, isWholeFile, dialect, count + (csv.headerLine ?? 0));
     return csv.withHeader ? withHeader(delimiter, records, source, columns) : headerless(delimiter, records, columns);
   };
@@ -50,6 +52,15 @@ export function chooseDelimiter(text: Buffer, isWholeFile: boolean, source: Sour
   }
   if (!csv.trim && !csv.escaped && isLinedUp(best)) return padded(best.delimiter, 'lined-up');
   return hasSpacedHeader(best) ? padded(best.delimiter, 'spaced') : best;
+}
+
+/** Scanning copies its text, so it tries a little of that first. */
+function firstRecords(text: Buffer, isFinal: boolean, dialect: Dialect, count: number): SampleRecord[] {
+  const start = text.subarray(0, text.lastIndexOf(LF, GLANCE_BYTES) + 1);
+  const records = scannedRecords(start, false, dialect, count);
+  return records.length === count && records.every(({ isWhole }) => isWhole)
+    ? records
+    : scannedRecords(text, isFinal, dialect, count);
 }
 
 export function paddedDialect(csv: Source['csv'], delimiter: string, padding?: Padding): Dialect {

@@ -66,6 +66,8 @@ export async function prepare(context: TaskContext<'prepare'>): Promise<Results[
     else problems.push(`${input.name}: ${reason}`);
   };
   const bindings = new Map<string, number>();
+  // Neighbours mostly share their table.
+  let last: { table: object; source: number; binding: number } | undefined;
   const tracer = request.repair ? new (await import('../repair/trace.ts')).Tracer(context, request) : undefined;
   for (const [at, input] of inputs.entries()) {
     const found = readings[at];
@@ -83,10 +85,13 @@ export async function prepare(context: TaskContext<'prepare'>): Promise<Results[
       continue;
     }
     warnings.push(...reading.warnings.map((warning) => `${input.name}: ${warning}`));
-    const key = JSON.stringify({ ...table, source: input.source } satisfies JobTable);
-    if (!bindings.has(key)) bindings.set(key, bindings.size);
+    if (last?.table !== table || last.source !== input.source) {
+      const key = JSON.stringify({ ...table, source: input.source } satisfies JobTable);
+      if (!bindings.has(key)) bindings.set(key, bindings.size);
+      last = { table, source: input.source, binding: bindings.get(key) ?? 0 };
+    }
     const keepsTime = (table !== read && fileVariablesIn(read.mappings).includes('fileTime')) || undefined;
-    whole.push({ ...file, ...traced, keepsTime, binding: bindings.get(key) ?? 0 });
+    whole.push({ ...file, ...traced, keepsTime, binding: last.binding });
   }
   const tables: JobTable[] = [...bindings.keys()].map((key) => JSON.parse(key));
   const readable = whole.filter(({ refusal }) => refusal === undefined);

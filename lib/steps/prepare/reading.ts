@@ -26,6 +26,8 @@ interface FirstReading extends Reading {
 }
 
 const SAMPLE_BYTES = 32 * 1024;
+/** Fresh memory for each of thousands of files costs more than reading them. */
+const spareSamples: Buffer[] = [];
 
 /** A file's reading, as the config and the file's start give it. Text is why it has none. */
 export async function readingOf(
@@ -36,6 +38,7 @@ export async function readingOf(
   headers: readonly HeaderFile[] = [],
 ): Promise<FirstReading | string | typeof NEEDS_STAGING> {
   const records = file.staged?.records;
+  const room = spareSamples.pop() ?? Buffer.allocUnsafeSlow(SAMPLE_BYTES);
   const reading = records
     ? readRecords(records, source, file.name, isRepair)
     : await readText(
@@ -44,7 +47,9 @@ export async function readingOf(
         sourceAsStaged(source, file, isRepair),
         isRepair,
         source.auto ? headerFilesOf(file.name, headers) : [],
+        room,
       );
+  spareSamples.push(room);
   if (typeof reading === 'string' && file.staged?.within?.sheet !== undefined && source.sheet === undefined) {
     return `${reading}. To leave this sheet out, hide it, or name the others with the key sheet`;
   }
@@ -65,9 +70,10 @@ async function readText(
   source: Source,
   isRepair: boolean,
   headers: readonly HeaderFile[],
+  room: Buffer,
 ): Promise<FirstReading | string | typeof NEEDS_STAGING> {
-  const read = (bytes: number): Promise<Buffer> =>
-    readInput(place, file, { start: 0, end: Math.min(bytes, file.size) });
+  const read = (bytes: number, into?: Buffer): Promise<Buffer> =>
+    readInput(place, file, { start: 0, end: Math.min(bytes, file.size) }, into?.subarray(0, file.size));
   const readingIn = (sample: Buffer): FirstReading | string => {
     const isWholeFile = sample.length === file.size;
     const reading =
@@ -91,7 +97,7 @@ async function readText(
     const own = { ...reading, table: { ...table, dialect: { ...dialect, trustsQuotes }, hasDecimalPoints } };
     return { ...own, bounds: { ...own.bounds, evidence: headEvidence(sample, file.size, own, source.limit) } };
   };
-  const sample = await read(SAMPLE_BYTES);
+  const sample = await read(SAMPLE_BYTES, room);
   const isOtherFormat = formatByContent(sample, source, formatOf(source, file, isRepair)) !== undefined;
   if (file.staged === undefined && (isOtherFormat || startNeedsStaging(sample))) return NEEDS_STAGING;
   let reading = readingIn(sample);

@@ -40,6 +40,7 @@ export async function withGraph<T>(
   options: Partial<GraphOptions>,
   use: (graph: Graph) => Promise<T>,
 ): Promise<T> {
+  if (options.shelf === undefined) await host.sessions?.clear();
   const addressBook = addressBooks.get(host) ?? new AddressBook();
   addressBooks.set(host, addressBook);
   const graph = new Graph({
