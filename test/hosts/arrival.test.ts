@@ -76,12 +76,12 @@ test("in a bucket that is older than the stack, an upload does not bring the key
   expect(jobs()).toEqual([['people/a.csv=unheard', 'people/a.csv=today']]);
 });
 
-test('a job of more than 1 TB fails before it reads anything', async () => {
+test('a job of more than 10 TB fails before it reads anything', async () => {
   const { host, settle, events } = await newWorld();
-  const huge = { key: 'people/a.csv', version: 'v', size: 1.5e12, modifiedAt: 0, turn: 0, notedAt: 0 };
+  const huge = { key: 'people/a.csv', version: 'v', size: 10.5e12, modifiedAt: 0, turn: 0, notedAt: 0 };
   await addToInbox(host.ledger, huge);
   await settle();
-  expect(events).toMatchObject([{ status: 'failed', reason: expect.stringContaining('hold 1.50 TB') }]);
+  expect(events).toMatchObject([{ status: 'failed', reason: expect.stringContaining('hold 10.50 TB, and a job takes at most 10 TB') }]);
 });
 
 describe('a job starts', () => {

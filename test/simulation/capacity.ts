@@ -9,6 +9,12 @@ export class CapacityMeter {
   readonly peak = { read: 0, write: 0 };
   #seconds = new Map();
 
+  /** Starts the peaks afresh. */
+  forget() {
+    this.#seconds.clear();
+    Object.assign(this.peak, { read: 0, write: 0 });
+  }
+
   /** A write that fails its condition is charged too, and so is a read that finds nothing. */
   charge(call, [group, id, value], result) {
     const kind = call === 'put' || call === 'remove' ? 'write' : 'read';

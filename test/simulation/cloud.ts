@@ -33,6 +33,7 @@ export class Cloud {
   #clock;
   #options;
   #pools = {};
+  #ledgerClient;
 
   constructor(clock, options) {
     this.#clock = clock;
@@ -75,16 +76,19 @@ export class Cloud {
       { ...contracts[kind], runner: async () => ({ [kind]: run }) },
     ]);
     const output = store(this.output);
+    // Caches of filed tasks go by the ledger's client.
+    if (!this.#options.sharesFiles) this.#ledgerClient = undefined;
+    this.#ledgerClient ??= {
+      ...Object.fromEntries(['get', 'list', 'page', 'put', 'remove'].map(ledgerCall)),
+      capacity: { ...DYNAMO_CAPACITY, ...capacity },
+    };
     return {
       pipeline: { ...PIPELINE, contracts: { ...contracts, ...Object.fromEntries(replaced) } },
       sources: store(this.sources),
       output: () => output,
       scratch: this.#options.keepsWrites ? new MemoryScratch() : undefined,
       memory: store(this.memory),
-      ledger: {
-        ...Object.fromEntries(['get', 'list', 'page', 'put', 'remove'].map(ledgerCall)),
-        capacity: { ...DYNAMO_CAPACITY, ...capacity },
-      },
+      ledger: this.#ledgerClient,
       queue: { send: (role, messages) => this.#call('queue.send', () => this.#enqueue(role, messages)) },
       limits: this.#options.limits,
       password: async () => 'nebula',

@@ -1,39 +1,63 @@
 import { sumOf } from '../../lib/base/counts.ts';
 import { formatTable } from '../../lib/cli/table.ts';
-import { MAX_JOB_BYTES } from '../../lib/hosts/aws/deployment.ts';
+import { FUNCTION_TIMEOUT_MS, MAX_JOB_BYTES } from '../../lib/hosts/aws/deployment.ts';
 import { largeJob } from './large-job.ts';
+import { sampleStep, walkJob } from './walked-job.ts';
 
 const BILLION_ROWS = 31e9;
+/** An argument gives another, in bytes. */
+const LARGEST = Number(process.argv[2] ?? MAX_JOB_BYTES);
 const JOBS = [
-  ...[1, 4, 16, 64].map((loaders) => ({ bytes: BILLION_ROWS, loaders })),
-  { bytes: MAX_JOB_BYTES, loaders: 64 },
+  ...[4, 16, 64].map((loaders) => ({ bytes: BILLION_ROWS, loaders })),
+  ...[undefined, 'all'].flatMap((flaws) => [LARGEST / 10, LARGEST].map((bytes) => ({ bytes, loaders: 64, flaws }))),
 ];
 
-/** What one of DynamoDB's partitions serves a second. A job must stay under half. */
+/** What S3 serves under one prefix, and one of DynamoDB's partitions, a second. A job must stay under half of the latter. */
+const PREFIX_REQUESTS = { reads: 5500, writes: 3500 };
 const PARTITION_UNITS = { read: 3000, write: 1000 };
-/** Dollars, at list prices in us-east-1: a second of 3,008 MB on arm64, each call, and each of DynamoDB's units. */
+/** Dollars, at list prices in us-east-1: a second of 3,008 MB on arm64, and each request to S3. */
 const SECOND_PRICE = 0.0000133334 * (3008 / 1024);
-const CALL_PRICES = { 'store.read': 4e-7, 'store.write': 5e-6, 'queue.send': 1.2e-6 };
-const UNIT_PRICES = { read: 1.25e-7, write: 6.25e-7 };
+const CALL_PRICES = { 'store.read': 4e-7, 'store.write': 5e-6 };
 
-const charge = (prices, amounts) => sumOf(Object.keys(prices), (name) => prices[name] * amounts[name]);
+/** DynamoDB's busiest second: of the whole job if it is small, and else of the middle of each of its busiest steps. */
+async function peakUnits(job, walk) {
+  if (job.bytes <= BILLION_ROWS) {
+    const { state, units, elapsedMs } = await largeJob(job);
+    if (state.ending?.status !== 'succeeded') throw new Error(`the job ended as ${JSON.stringify(state.ending)}`);
+    console.log(`Run in full on ${job.loaders} loaders, ${job.bytes / 1e9} GB takes ${minutes(elapsedMs)} minutes.`);
+    return units.peak;
+  }
+  const peak = { read: 0, write: 0 };
+  for (const step of ['plan/merge-edges-1-1', 'plan/resolve-edge-1', 'load/edge-0']) {
+    const { units, calls, errors } = await sampleStep(job, walk, step);
+    if (errors.length > 0 || !(calls['invoke.loader'] > job.loaders)) throw errors[0] ?? new Error(`${step} stood still`);
+    for (const kind of Object.keys(peak)) peak[kind] = Math.max(peak[kind], units.peak[kind]);
+  }
+  return peak;
+}
+
+const minutes = (ms) => (ms / 60_000).toFixed(1);
+const whole = (value) => (value === undefined ? 'not run' : Math.round(value).toLocaleString('en'));
 
 const table = [];
 for (const job of JOBS) {
-  const { state, tasks, elapsedMs, calls, busyMs, units } = await largeJob(job);
-  if (state.ending?.status !== 'succeeded') throw new Error(`the job ended as ${JSON.stringify(state.ending)}`);
-  const seconds = sumOf(Object.values(busyMs), Number) / 1000;
-  const dollars = charge(CALL_PRICES, calls) + charge(UNIT_PRICES, units.total) + seconds * SECOND_PRICE;
-  const count = (wanted) => tasks.filter(({ kind }) => kind === wanted).length;
-  const sizes = [job.bytes / 1e9, job.loaders, (elapsedMs / 60_000).toFixed(1), count('check'), count('resolve')];
-  table.push([...sizes, calls['store.read'], units.peak.read, units.peak.write, dollars.toFixed(2)].map(String));
-  if (Object.entries(PARTITION_UNITS).some(([kind, most]) => units.peak[kind] >= most / 2)) process.exitCode = 1;
+  const walk = await walkJob(job);
+  // The largest dirty ledger is too much for one process that plays every function.
+  const units = job.flaws && job.bytes === LARGEST ? {} : await peakUnits(job, walk);
+  const { calls, busyMs, longestMs } = walk;
+  const dollars = sumOf(Object.keys(calls), (name) => CALL_PRICES[name] * calls[name]) + (busyMs / 1000) * SECOND_PRICE;
+  const rates = Object.keys(PREFIX_REQUESTS).map((kind) => walk.peak(kind));
+  const counts = [walk.taskCount, calls['store.read'], ...rates, units.read, units.write].map(whole);
+  const name = `${whole(job.bytes / 1e9)} GB${job.flaws ? ', dirty' : ''}`;
+  table.push([name, String(job.loaders), minutes(walk.elapsedMs), minutes(longestMs), ...counts, dollars.toFixed(2)]);
+  const isOver =
+    Object.entries(PREFIX_REQUESTS).some(([kind, most]) => walk.peak(kind) > most) ||
+    Object.entries(PARTITION_UNITS).some(([kind, most]) => units[kind] >= most / 2);
+  if (isOver || longestMs > FUNCTION_TIMEOUT_MS / 2) process.exitCode = 1;
 }
 console.log("A model, not a measurement. Units are those of DynamoDB's busiest partition key, in its busiest second.");
+const times = ['minutes', 'longest task'];
 console.log(
-  formatTable(
-    ['GB', 'loaders', 'minutes', 'chunks', 'partitions', 'S3 GET', 'read units', 'write units', 'dollars'],
-    table,
-  ),
+  formatTable(['job', 'loaders', ...times, 'tasks', 'GETs', 'GETs/s', 'PUTs/s', 'read units', 'write units', 'dollars'], table),
 );
-if (process.exitCode) console.error("A job took half of a partition's capacity, or more.");
+if (process.exitCode) console.error("A job passed S3's rates, half of a partition's capacity, or half a function's time.");

@@ -22,6 +22,8 @@ const LONGEST_JOB_MS = 48 * 3600_000;
  *   of that many bytes.
  * - `capacity`: what differs from DynamoDB's. `standIns`: functions that run in place of the real tasks, by kind.
  * - `keepsWrites`: each worker keeps what its checks convert, so a load finds that only if it runs on the same one.
+ * - `takeUp(cloud, host, job)`: starts the job in place of its first look. `forMs`: it is given up this long afterwards.
+ * - `sharesFiles`: the workers share what they have read of filed tasks, which spares this process's memory.
  * - `faultsFor({ clock, sandbox })`: what goes wrong; see `randomFaults`.
  */
 export async function simulate({
@@ -33,6 +35,9 @@ export async function simulate({
   capacity,
   standIns,
   keepsWrites,
+  sharesFiles,
+  takeUp = (_cloud, host, job) => host.queue.send('aggregator', [{ type: 'look', job }]),
+  forMs = LONGEST_JOB_MS,
   taskMs = () => 0,
   latencyMs = () => 10,
   faultsFor = () => ({}),
@@ -52,6 +57,7 @@ export async function simulate({
       capacity,
       standIns,
       keepsWrites,
+      sharesFiles,
       taskMs,
       latencyMs,
       faults,
@@ -59,11 +65,15 @@ export async function simulate({
     const host = cloud.start(JOB);
     const config = { ...parsed, client: { ...parsed.client, addresses: [sandbox.address] } };
     const request = { id: JOB, import: config, objects: objectsOf(config, cloud.sources), repair: false, warnings };
-    const created = createJob(host, request).then(() => host.queue.send('aggregator', [{ type: 'look', job: JOB }]));
+    let givesUpAt = LONGEST_JOB_MS;
+    const created = createJob(host, request).then(async () => {
+      await takeUp(cloud, host, JOB);
+      givesUpAt = clock.elapsedMs + forMs;
+    });
 
     const stateKey = [`job/${JOB}`, 'state'];
     const state = () => cloud.ledger.get(...stateKey)?.value;
-    await clock.runUntil(() => state()?.endedAt !== undefined || clock.elapsedMs > LONGEST_JOB_MS);
+    await clock.runUntil(() => state()?.endedAt !== undefined || clock.elapsedMs >= givesUpAt);
     await created;
     const { elapsedMs } = clock;
     // Zombies and late requests get their chance to spoil the finished job.

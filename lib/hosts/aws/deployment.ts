@@ -76,8 +76,8 @@ const MINUTE_MS = 60_000;
 /** How long work files are kept, and so how long after its start a job can be resumed. */
 export const WORK_RETENTION_DAYS = 14;
 
-/** Resolve reads each chunk's keys once for each partition, so its requests grow with the square of the size. */
-export const MAX_JOB_BYTES = 1e12;
+/** At this size a bucket of keys fills a resolve task, and the aggregator holds over a million tasks of a dirty job. */
+export const MAX_JOB_BYTES = 10e12;
 
 export const FUNCTION_TIMEOUT_MS = 15 * MINUTE_MS;
 
@@ -87,6 +87,9 @@ export const HAND_OVER_MS = 3 * MINUTE_MS;
 export const LAMBDA_LIMITS: HostLimits = {
   chunkBytes: 64 * MIB,
   partitionBytes: 128 * MIB,
+  // A full window of tasks that each read this many files stays within the rate that S3 gives one prefix.
+  fanIn: 64,
+  chunkSetBits: 1024,
   loadWindow: 8,
   maxLoadWindow: 64,
   taskWindow: 64,

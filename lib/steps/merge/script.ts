@@ -16,12 +16,15 @@ export function* mergeFiles(
   sections: number,
   { fanIn = Infinity, partitionBytes }: HostLimits,
 ): Script<Merged | undefined> {
-  if (results.length <= fanIn) return undefined;
+  // Keys are dear to move, and a task reads nothing else. It may read several other exchanges, and little of each.
+  const isKeys = exchange.of === 'vertexKeys' || exchange.of === 'edgeKeys';
+  const mostInputs = isKeys ? fanIn : Math.ceil(fanIn / 8);
+  if (results.length <= mostInputs) return undefined;
   const files = filesOf(exchange, results);
   const bytes = sumOf(files, (file) => file.bytes);
   let merged: Merged | undefined;
-  for (let [inputs, level] = [files.length, 1]; inputs > fanIn; level++) {
-    const size = groupSize(inputs, fanIn);
+  for (let [inputs, level] = [files.length, 1]; inputs > mostInputs; level++) {
+    const size = isKeys ? groupSize(inputs, fanIn) : fanIn;
     const groups = Math.ceil(inputs / size);
     // Each band lies within one of the level before, so it takes one file of each input.
     const before = merged?.bands ?? 1;

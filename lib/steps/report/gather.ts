@@ -10,7 +10,7 @@ import { readCheckSummary } from '../check/checked-file.ts';
 import { CLOSING } from '../closing-script.ts';
 import type { Plan } from '../plan.ts';
 import type { FilePart, SettleSummary } from '../settle/settle.ts';
-import { IO_CONCURRENCY, readJson } from '../shared/work-files.ts';
+import { WHOLE_JOB_CONCURRENCY, readJson } from '../shared/work-files.ts';
 
 /** The sums of every chunk's winning results. */
 export interface Gathered {
@@ -86,7 +86,7 @@ async function chunkSummaries(
       // Where settling failed, nobody can say which of the good rows went in.
       return { ranges: spec.allWritten && settle === undefined ? ranges.map(written) : ranges };
     },
-    { concurrency: IO_CONCURRENCY },
+    { concurrency: WHOLE_JOB_CONCURRENCY },
   );
 }
 

@@ -28,7 +28,7 @@ import { readRejectedShare, sumOfMissing } from '../resolve/rejected-share.ts';
 import { mostFrequent, type RankedList, readRankedList, TOP_COUNT } from '../resolve/resolved-file.ts';
 import { VERIFY } from '../script.ts';
 import type { FilePart } from '../settle/settle.ts';
-import { IO_CONCURRENCY, REQUEST_KEY, readJson } from '../shared/work-files.ts';
+import { IO_CONCURRENCY, REQUEST_KEY, readJson, WHOLE_JOB_CONCURRENCY } from '../shared/work-files.ts';
 import { withInheritance } from '../upgrade/report.ts';
 import { MAX_MISMATCH_EXAMPLES } from '../verify/verify.ts';
 import { gather } from './gather.ts';
@@ -170,7 +170,7 @@ function exampleOf({ file, fileIndex, line, column, reason, cells, marked }: Fau
 
 async function rankedLists<T>({ ledger, store }: Context, steps: readonly string[]): Promise<RankedList<T>[]> {
   const results = (await Promise.all(steps.map((step) => ledger.resultsOf<'resolve' | 'tally'>(step)))).flat();
-  return pMap(results, ({ output }) => readRankedList<T>(store, output), { concurrency: IO_CONCURRENCY });
+  return pMap(results, ({ output }) => readRankedList<T>(store, output), { concurrency: WHOLE_JOB_CONCURRENCY });
 }
 
 function topOf<T extends { readonly count: number }>(lists: readonly RankedList<T>[]): T[] {
@@ -180,7 +180,7 @@ function topOf<T extends { readonly count: number }>(lists: readonly RankedList<
 async function gatherMissingInRejectedRows({ ledger, store }: Context): Promise<Report['missingInRejectedRows']> {
   const tallies = await ledger.resultsOf<'tally'>(CLOSING.tally);
   return sumOfMissing(
-    await pMap(tallies, ({ output }) => readRejectedShare(store, output), { concurrency: IO_CONCURRENCY }),
+    await pMap(tallies, ({ output }) => readRejectedShare(store, output), { concurrency: WHOLE_JOB_CONCURRENCY }),
   );
 }
 
@@ -189,7 +189,7 @@ async function gatherVerification({ ledger, store }: Context): Promise<Verificat
     await ledger.resultsOf<'verify'>(VERIFY),
     ({ output }) => readJson<Verification>(store, output),
     {
-      concurrency: IO_CONCURRENCY,
+      concurrency: WHOLE_JOB_CONCURRENCY,
     },
   );
   return {

@@ -3,7 +3,7 @@ import type { TaskEnvironment } from '../../engine/context.ts';
 import { type FileEvidence, sumEvidence } from '../../mapping/reading/evidence.ts';
 import { type CheckSummary, readCheckSummary } from '../check/checked-file.ts';
 import type { CheckedChunk } from '../check/contract.ts';
-import { IO_CONCURRENCY, readJson } from '../shared/work-files.ts';
+import { WHOLE_JOB_CONCURRENCY, readJson } from '../shared/work-files.ts';
 
 type Output = Pick<CheckedChunk, 'chunk' | 'checked'>;
 
@@ -18,7 +18,7 @@ export async function gatherEvidence(
     await (kind === 'check' ? readCheckSummary(store, checked) : readJson<CheckSummary>(store, checked)),
   ];
   const byFile: FileEvidence[] = [];
-  for await (const [first, { evidence }] of pMapIterable(outputs, read, { concurrency: IO_CONCURRENCY }))
+  for await (const [first, { evidence }] of pMapIterable(outputs, read, { concurrency: WHOLE_JOB_CONCURRENCY }))
     for (const [at, part] of evidence.entries()) byFile[first + at] = sumEvidence([byFile[first + at], part]);
   return byFile;
 }

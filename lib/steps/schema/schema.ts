@@ -4,7 +4,6 @@ import { onlyKindOf } from '../../config/model.ts';
 import { CompiledMapping } from '../../convert/compile.ts';
 import { MAX_ELEMENTS } from '../../convert/keys/write-record.ts';
 import type { TaskContext } from '../../engine/context.ts';
-import type { HostLimits } from '../../engine/state.ts';
 import type { Results } from '../../engine/task.ts';
 import { bindMappings } from '../../mapping/bind/bind.ts';
 import type { Binding, BoundMapping } from '../../mapping/bind/binding.ts';
@@ -18,15 +17,12 @@ import type { JobInputs, Plan } from '../plan.ts';
 import { settleFiles } from '../revise/settle-files.ts';
 import { makeFirstContact, withGraph } from '../shared/connect.ts';
 import { readJson, writeJson } from '../shared/work-files.ts';
+import { bucketCount } from './buckets.ts';
 import { checkLookUps } from './look-ups.ts';
 import { withoutMisfits } from './misfits.ts';
 import { owedIndexes } from './owed-indexes.ts';
 import { findTarget } from './target.ts';
 import { findAbsentKeys, findVacancy } from './vacancy.ts';
-
-/** The keys of this much input make a hash table that stays in a core's cache. */
-const BUCKET_SOURCE_BYTES = 1024 * 1024;
-const MAX_BUCKETS = 4096;
 
 /** Freezes the graph's schema and fits every mapping to it, or refuses the job with all that does not fit. */
 export async function schema(context: TaskContext<'schema'>): Promise<Results['schema']> {
@@ -115,7 +111,7 @@ export async function schema(context: TaskContext<'schema'>): Promise<Results['s
     indexes: mayIndex ? await owedIndexes(graph, config, target.schema, vacancy) : undefined,
   }));
   const graph = config.settings.clearSpace ? 'empty' : target.graph;
-  const buckets = bucketCount(jobInputs, host.limits);
+  const buckets = bucketCount(sumOf(jobInputs.files, ({ size }) => size), host.limits);
   const plan: Plan = {
     ...jobInputs,
     ...target,
@@ -128,13 +124,6 @@ export async function schema(context: TaskContext<'schema'>): Promise<Results['s
   };
   await writeJson(store, outputKey, settleFiles(plan).plan);
   return { output: outputKey, buckets, spaceId, creates: target.creates && true, indexes: plan.indexes && true };
-}
-
-/** A partition is a run of buckets, so there must be several buckets to a partition's worth of input. */
-function bucketCount({ files }: JobInputs, limits: HostLimits): number {
-  const perBucket = Math.min(BUCKET_SOURCE_BYTES, limits.partitionBytes / 8);
-  const wanted = Math.max(1, sumOf(files, ({ size }) => size) / perBucket);
-  return Math.min(MAX_BUCKETS, 2 ** Math.ceil(Math.log2(wanted)));
 }
 
 /** Compiling is what finds a bad date pattern, time zone or constant. */

@@ -7,6 +7,9 @@ export const REQUEST_KEY = 'work/request.json';
 /** The requests to a store or a ledger that one task has out at once. */
 export const IO_CONCURRENCY = 16;
 
+/** The same for a task that runs alone, and reads something of every chunk. The AWS SDK keeps 50 sockets. */
+export const WHOLE_JOB_CONCURRENCY = 48;
+
 const OFFSET_BYTES = 8;
 
 export function jsonBytes(value: unknown): Buffer {

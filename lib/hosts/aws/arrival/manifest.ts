@@ -154,7 +154,7 @@ function refusalOf(
 ): string | undefined {
   const bytes = sumOf(objects, ({ size }) => size);
   if (bytes > MAX_JOB_BYTES && config.policy?.loader !== 'roll') {
-    return `the files hold ${(bytes / 1e12).toFixed(2)} TB, and a job takes at most 1 TB; load them as several jobs`;
+    return `the files hold ${(bytes / 1e12).toFixed(2)} TB, and a job takes at most ${MAX_JOB_BYTES / 1e12} TB; load them as several jobs`;
   }
   // Uploads load what has arrived. A firing must not run its hooks, or clear the space, for a part of its data.
   if (!firing || isOfUploads || config.policy?.loader === 'roll') return undefined;
