@@ -8,7 +8,7 @@ import { columnsOf } from '../mapping/columns.ts';
 import { idText } from '../mapping/ids.ts';
 import { NO_VALUE } from '../mapping/transforms/compiled-transform.ts';
 import { givesBytes } from '../mapping/transforms/index.ts';
-import type { CellFault, CellWriter } from '../mapping/values/cell-writer.ts';
+import type { CellFault, CellWriter, RowFault } from '../mapping/values/cell-writer.ts';
 import { isFault } from '../mapping/values/faults.ts';
 import { isPadded } from '../mapping/values/id-cells.ts';
 import { compileId, compileValue, type ValueOptions } from '../mapping/values/index.ts';
@@ -37,7 +37,7 @@ export function valueField(
     const fault = row.hasMarks
       ? writeMarkedCell(row, column, out, write, marked)
       : write(row, row.starts[column], row.ends[column], out);
-    return fault && { ...fault, column, subject };
+    return fault && placed(fault, column, subject);
   };
 }
 
@@ -76,7 +76,7 @@ function computedField(
     if (isFault(value)) return { ...value, column, subject };
     if (value === onNull) return void out.copy(value);
     const fault = write({ bytes: value, isUtf8 }, 0, value.length, out);
-    if (fault?.code !== 'empty-id' || columns.length < 2) return fault && { ...fault, column, subject };
+    if (fault?.code !== 'empty-id' || columns.length < 2) return fault && placed(fault, column, subject);
     const empty = columns.find((each) => row.starts[each] === row.ends[each]) ?? column;
     return {
       ...fault,
@@ -134,7 +134,7 @@ function wholeIdField(id: IdMapping<number>, idType: IdType, subject: string): F
     cells.isUtf8 = row.isUtf8;
     // Constants alone would give every row that lacks its key the same id.
     const fault = write(cells, 0, filled ? joined.length : 0, out);
-    return fault && { ...fault, column: columns[0] ?? 0, subject };
+    return fault && placed(fault, columns[0] ?? 0, subject);
   };
 }
 
@@ -221,4 +221,9 @@ export interface CompiledProperty {
   /** Its position in the schema, which is its bit in a column mask. */
   readonly position: number;
   readonly write: FieldWriter;
+}
+
+/** Spreading the fault would take longer than finding it. */
+function placed({ code, message }: CellFault, column: number, subject: string): RowFault {
+  return { code, message, column, subject };
 }

@@ -81,7 +81,9 @@ test('a job of more than 10 TB fails before it reads anything', async () => {
   const huge = { key: 'people/a.csv', version: 'v', size: 10.5e12, modifiedAt: 0, turn: 0, notedAt: 0 };
   await addToInbox(host.ledger, huge);
   await settle();
-  expect(events).toMatchObject([{ status: 'failed', reason: expect.stringContaining('hold 10.50 TB, and a job takes at most 10 TB') }]);
+  expect(events).toMatchObject([
+    { status: 'failed', reason: expect.stringContaining('hold 10.50 TB, and a job takes at most 10 TB') },
+  ]);
 });
 
 describe('a job starts', () => {

@@ -30,7 +30,8 @@ async function peakUnits(job, walk) {
   const peak = { read: 0, write: 0 };
   for (const step of ['plan/merge-edges-1-1', 'plan/resolve-edge-1', 'load/edge-0']) {
     const { units, calls, errors } = await sampleStep(job, walk, step);
-    if (errors.length > 0 || !(calls['invoke.loader'] > job.loaders)) throw errors[0] ?? new Error(`${step} stood still`);
+    if (errors.length > 0 || !(calls['invoke.loader'] > job.loaders))
+      throw errors[0] ?? new Error(`${step} stood still`);
     for (const kind of Object.keys(peak)) peak[kind] = Math.max(peak[kind], units.peak[kind]);
   }
   return peak;
@@ -58,6 +59,10 @@ for (const job of JOBS) {
 console.log("A model, not a measurement. Units are those of DynamoDB's busiest partition key, in its busiest second.");
 const times = ['minutes', 'longest task'];
 console.log(
-  formatTable(['job', 'loaders', ...times, 'tasks', 'GETs', 'GETs/s', 'PUTs/s', 'read units', 'write units', 'dollars'], table),
+  formatTable(
+    ['job', 'loaders', ...times, 'tasks', 'GETs', 'GETs/s', 'PUTs/s', 'read units', 'write units', 'dollars'],
+    table,
+  ),
 );
-if (process.exitCode) console.error("A job passed S3's rates, half of a partition's capacity, or half a function's time.");
+if (process.exitCode)
+  console.error("A job passed S3's rates, half of a partition's capacity, or half a function's time.");

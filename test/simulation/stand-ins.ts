@@ -81,7 +81,10 @@ export function standInsFor({ bytes, flaws }) {
       const bad = share('bad', ROWS);
       const counts = { bytes: CHUNK_BYTES, rows: ROWS, bad, expired: 0, fastPath: { rows: ROWS, slowCells: 0 } };
       const work = { cpuNs: ROWS * MEASURED.check, read: CHUNK_BYTES, written: CHUNK_KEY_BYTES };
-      return [cost({ ...work, gets: bad ? 2 : 1, objects: bad ? 2 : 1 }), { output, ...counts, writes: { vertex, edge }, keyBytes }];
+      return [
+        cost({ ...work, gets: bad ? 2 : 1, objects: bad ? 2 : 1 }),
+        { output, ...counts, writes: { vertex, edge }, keyBytes },
+      ];
     },
     merge: async ({ exchange, inputs, sections }, output, ledger) => {
       const runs = await ledger.runsOf(exchange, sections, inputs);
@@ -93,7 +96,9 @@ export function standInsFor({ bytes, flaws }) {
     },
     resolve: async ({ element, partition, checks, marks, merged }, output, ledger) => {
       const isEdge = element === 'edge';
-      const keys = isEdge ? exchanges.edgeKeysOf(checks, marks, buckets, merged) : exchanges.vertexKeysOf(checks, merged);
+      const keys = isEdge
+        ? exchanges.edgeKeysOf(checks, marks, buckets, merged)
+        : exchanges.vertexKeysOf(checks, merged);
       const runs = await ledger.runsOf(keys, isEdge ? partition : { from: 2 * partition.from, to: 2 * partition.to });
       await ledger.resultsOf(checks);
       const files = isEdge ? FILES.knows : FILES.person;
@@ -125,7 +130,10 @@ export function standInsFor({ bytes, flaws }) {
     match: async ({ digests, partition, keys }, output, ledger) => {
       const runs = await ledger.runsOf(digests, { from: partition, to: partition + 1 });
       const findings = { lostEdges: none, lostUnique: none, sharedIds: 0, sharedIntegerIds: none };
-      return [cost({ read: 72 * keys, runs, objects: 1 }), { output, bytes: 8 * keys, touched: everyChunk, ...findings }];
+      return [
+        cost({ read: 72 * keys, runs, objects: 1 }),
+        { output, bytes: 8 * keys, touched: everyChunk, ...findings },
+      ];
     },
     history: async () => [cost({}), { number: 1, awaitsRepair: false }],
     load: async (spec, _, ledger) => [
@@ -152,7 +160,9 @@ export function standInsFor({ bytes, flaws }) {
     },
     report: async ({ ending, evidence }, _, ledger) => {
       await ledger.allTasks();
-      const lists = await Promise.all([...evidence.resolves, 'closing/tally', 'closing/tally'].map((step) => ledger.resultsOf(step)));
+      const lists = await Promise.all(
+        [...evidence.resolves, 'closing/tally', 'closing/tally'].map((step) => ledger.resultsOf(step)),
+      );
       const runs = chunks + sumOf(lists, ({ length }) => length);
       return [cost({ runs, objects: 3, atOnce: WHOLE_JOB_CONCURRENCY }), { ending }];
     },

@@ -85,7 +85,10 @@ class Walk {
     this.elapsedMs = Math.max(...freeAt);
     this.taskCount += tasks.length;
     this.tasksByStep.set(name, tasks);
-    this.#results.set(name, tasks.map(({ result }) => result));
+    this.#results.set(
+      name,
+      tasks.map(({ result }) => result),
+    );
     return tasks;
   }
 

@@ -23,8 +23,16 @@ export function slowWriter(
   write: TextWriter,
   onNull: (text: string, out: ByteWriter) => CellFault | undefined,
 ): SlowWriter {
+  // A faulty cell comes twice, from the kernel and from the row checker, and a column's faults are often all alike.
+  let faultyText = '';
+  let lastFault: CellFault | undefined;
   return (bytes, start, end, out) => {
     const text = start === end ? '' : bytes.toString('utf8', start, end).trim();
-    return text === '' || isMissingMarker(text) ? onNull(text, out) : write(text, out);
+    if (lastFault !== undefined && text === faultyText) return lastFault;
+    const fault = text === '' || isMissingMarker(text) ? onNull(text, out) : write(text, out);
+    if (fault === undefined) return undefined;
+    faultyText = text;
+    lastFault = fault;
+    return fault;
   };
 }

@@ -10,7 +10,7 @@ import { readCheckSummary } from '../check/checked-file.ts';
 import { CLOSING } from '../closing-script.ts';
 import type { Plan } from '../plan.ts';
 import type { FilePart, SettleSummary } from '../settle/settle.ts';
-import { WHOLE_JOB_CONCURRENCY, readJson } from '../shared/work-files.ts';
+import { readJson, WHOLE_JOB_CONCURRENCY } from '../shared/work-files.ts';
 
 /** The sums of every chunk's winning results. */
 export interface Gathered {

@@ -28,7 +28,7 @@ import { readRejectedShare, sumOfMissing } from '../resolve/rejected-share.ts';
 import { mostFrequent, type RankedList, readRankedList, TOP_COUNT } from '../resolve/resolved-file.ts';
 import { VERIFY } from '../script.ts';
 import type { FilePart } from '../settle/settle.ts';
-import { IO_CONCURRENCY, REQUEST_KEY, readJson, WHOLE_JOB_CONCURRENCY } from '../shared/work-files.ts';
+import { REQUEST_KEY, readJson, WHOLE_JOB_CONCURRENCY } from '../shared/work-files.ts';
 import { withInheritance } from '../upgrade/report.ts';
 import { MAX_MISMATCH_EXAMPLES } from '../verify/verify.ts';
 import { gather } from './gather.ts';

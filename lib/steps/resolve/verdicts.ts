@@ -67,6 +67,11 @@ export class Verdicts {
     return this.#table.rowLimit;
   }
 
+  /** No write is sent in a later round, unless the server refuses one. */
+  get lastRound(): number {
+    return roundOf(this.#table.largestBelow(BAD_ROW));
+  }
+
   /** The first row from this one on that is bad or has a verdict, or else `NO_ROW`. */
   nextException(row: number): number {
     const next = this.#table.nextRow(row);

@@ -54,6 +54,15 @@ export class WriteTable {
     return false;
   }
 
+  /** Hidden entries count too. */
+  largestBelow(limit: number): number {
+    const { words, length } = this.#entries;
+    let largest = 0;
+    for (let at = 0; at < length; at += 2)
+      if ((words[at] & VALUE_MASK) < limit) largest = Math.max(largest, words[at] & VALUE_MASK);
+    return largest;
+  }
+
   writeIndexesOf(row: number): number[] {
     const entries = this.#entries.words;
     const writeIndexes: number[] = [];

@@ -3,7 +3,7 @@ import type { TaskEnvironment } from '../../engine/context.ts';
 import { type FileEvidence, sumEvidence } from '../../mapping/reading/evidence.ts';
 import { type CheckSummary, readCheckSummary } from '../check/checked-file.ts';
 import type { CheckedChunk } from '../check/contract.ts';
-import { WHOLE_JOB_CONCURRENCY, readJson } from '../shared/work-files.ts';
+import { readJson, WHOLE_JOB_CONCURRENCY } from '../shared/work-files.ts';
 
 type Output = Pick<CheckedChunk, 'chunk' | 'checked'>;
 

@@ -111,7 +111,10 @@ export async function schema(context: TaskContext<'schema'>): Promise<Results['s
     indexes: mayIndex ? await owedIndexes(graph, config, target.schema, vacancy) : undefined,
   }));
   const graph = config.settings.clearSpace ? 'empty' : target.graph;
-  const buckets = bucketCount(sumOf(jobInputs.files, ({ size }) => size), host.limits);
+  const buckets = bucketCount(
+    sumOf(jobInputs.files, ({ size }) => size),
+    host.limits,
+  );
   const plan: Plan = {
     ...jobInputs,
     ...target,

@@ -1,24 +1,23 @@
+import { isUtf8 } from 'node:buffer';
 import { endOfLine, LF } from '../../base/bytes.ts';
 import type { ObjectStore } from '../../base/object-store.ts';
-import { shortened } from '../../base/quote.ts';
 import type { RowChecker } from '../../convert/row-checker.ts';
 import { isRejection } from '../../convert/verdict.ts';
 import type { Scanner } from '../../formats/csv/scanner.ts';
 import type { JsonRow } from '../../formats/format.ts';
 import { EXAMPLES_PER_FAULT, type FaultGroups, type FaultSample } from '../../report/faults.ts';
-import { REPORT_FORMAT_VERSION, type RejectedRow } from '../../report/report.ts';
 import type { JobFile } from '../plan.ts';
 import type { Verdicts } from '../resolve/verdicts.ts';
 import type { RejectedRows, Rejection } from '../shared/rejected-rows.ts';
 import { originalsOf } from '../stage/originals.ts';
 import { cellsAround, curingSwaps } from './fault-sample.ts';
+import { type Description, RejectedLines } from './rejected-lines.ts';
 import type { RejectedVertices } from './rejected-vertices.ts';
 
 /** What the ranges of one chunk add to. */
 export interface Listing {
   readonly faults: FaultGroups;
-  /** Runs of lines of rejected.jsonl. */
-  readonly lines: Buffer[];
+  readonly lines: RejectedLines;
   /** Absent if the job has no orphan that they could explain. */
   readonly vertices?: RejectedVertices;
 }
@@ -31,9 +30,6 @@ export interface ListedRange {
   /** The number of the file's first row, if the range has it. */
   readonly firstRow: number | undefined;
 }
-
-const SHOWN_ROW = 500;
-const CHARACTERS_AT_ONCE = 64 * 1024;
 
 /** Lists the rejected rows of one range, from their copies. Returns them as its fail data has them. */
 export async function listRejects(
@@ -75,23 +71,18 @@ class RejectLister {
     return pieces.length === 1 ? pieces[0] : Buffer.concat(pieces);
   }
 
-  /** Rows of one rejection differ only in their line and their text, so the rest is made JSON once. */
-  addLines(out: Buffer[]): void {
+  addLines(lines: RejectedLines): void {
     const rows = this.#rows;
     const { bytes } = rows;
-    const file = { formatVersion: REPORT_FORMAT_VERSION, file: this.#range.file.name } satisfies Partial<RejectedRow>;
-    const start = `${JSON.stringify(file).slice(0, -1)},"line":`;
-    const middles = rows.rejections.map((each) => `,${JSON.stringify(this.#describe(each)).slice(1, -1)},"row":`);
-    let lines = '';
+    const isText = isUtf8(bytes);
+    const head = RejectedLines.headOf(this.#range.file.name);
+    const middles = rows.rejections.map((rejection) => RejectedLines.middleOf(this.#describe(rejection)));
     for (let at = 0; at < rows.count; at++) {
+      const middle = middles[rows.rejectionAt(at)];
       const json = this.#originals?.[at].json;
-      const text = json ? shown(json, 0, endOfLine(json, 0)) : shown(bytes, rows.startAt(at), rows.textEndAt(at));
-      lines += `${start}${this.#lineAt(at)}${middles[rows.rejectionAt(at)]}${JSON.stringify(text)}}\n`;
-      if (lines.length < CHARACTERS_AT_ONCE) continue;
-      out.push(Buffer.from(lines));
-      lines = '';
+      if (json) lines.add(head, this.#lineAt(at), middle, json, 0, endOfLine(json, 0), isUtf8(json));
+      else lines.add(head, rows.lineAt(at), middle, bytes, rows.startAt(at), rows.textEndAt(at), isText);
     }
-    out.push(Buffer.from(lines));
   }
 
   addFaults(faults: FaultGroups): void {
@@ -120,7 +111,7 @@ class RejectLister {
     return this.#originals ? this.#originals[at].line : this.#rows.lineAt(at);
   }
 
-  #describe({ code, column, reason }: Rejection): Omit<RejectedRow, 'formatVersion' | 'file' | 'line' | 'row'> {
+  #describe({ code, column, reason }: Rejection): Description {
     const columnName = code === 'unreadable-record' ? undefined : this.#range.checker.binding.header?.[column];
     return { column: column + 1, columnName, kind: code === 'orphan-edge' ? code : 'bad-entry', code, reason };
   }
@@ -145,8 +136,4 @@ class RejectLister {
       swaps: verdicts.isBad(row) && !this.#originals ? curingSwaps(cells, checker, column) : [],
     };
   }
-}
-
-function shown(bytes: Buffer, start: number, end: number): string {
-  return shortened(bytes.toString('utf8', start, Math.min(end, start + 4 * SHOWN_ROW)), SHOWN_ROW);
 }

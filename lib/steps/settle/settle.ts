@@ -28,6 +28,7 @@ import { IO_CONCURRENCY, readPlan, writeJson } from '../shared/work-files.ts';
 import { failDataName, failDataOf } from './fail-data.ts';
 import { RangeCounter } from './range-counter.ts';
 import { type Listing, listRejects } from './reject-lister.ts';
+import { RejectedLines } from './rejected-lines.ts';
 import { RejectedVertices } from './rejected-vertices.ts';
 
 /** A piece of a result file that can stand alone. Joined to others, it loses the first `headerBytes`. */
@@ -114,7 +115,7 @@ class ChunkSettler {
   async list(ranges: readonly RangeTally[], rejects: readonly KeptRejects[]): Promise<Results['settle']> {
     const { spec, store, outputKey } = this.#context;
     const vertices = spec.hasOrphans ? new RejectedVertices(this.#plan.buckets) : undefined;
-    const listing: Listing = { faults: new FaultGroups(), lines: [], vertices };
+    const listing: Listing = { faults: new FaultGroups(), lines: new RejectedLines(), vertices };
     const texts: { at: number; text: Buffer }[] = [];
     for (const [at, { line, checker }] of this.#input.ranges.entries()) {
       if (rejects[at].rows.count === 0) continue;
@@ -130,9 +131,10 @@ class ChunkSettler {
         concurrency: IO_CONCURRENCY,
       },
     );
-    const bytes = sumOf(listing.lines, ({ length }) => length);
+    const { blocks } = listing.lines;
+    const bytes = sumOf(blocks, ({ length }) => length);
     const rejected = { key: `parts/rejected/${sortable(spec.index)}.jsonl`, bytes };
-    if (bytes > 0) await store.write(rejected.key, listing.lines);
+    if (bytes > 0) await store.write(rejected.key, blocks);
 
     const summary: SettleSummary = { ranges, faults: listing.faults.mostFrequentFirst(), rejected, failData };
     await writeJson(store, outputKey, summary);

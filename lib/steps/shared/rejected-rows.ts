@@ -138,5 +138,7 @@ export class RejectedRows {
 function areAlike(a: Rejection, b: Rejection): boolean {
   if (a === b) return true;
   if (a.reason !== b.reason || a.code !== b.code || a.subject !== b.subject || a.column !== b.column) return false;
-  return a.width === b.width && a.isBroken === b.isBroken && a.faulty?.join() === b.faulty?.join();
+  if (a.width !== b.width || a.isBroken !== b.isBroken || a.faulty?.length !== b.faulty?.length) return false;
+  for (let at = 0; a.faulty && at < a.faulty.length; at++) if (a.faulty[at] !== b.faulty?.[at]) return false;
+  return true;
 }
