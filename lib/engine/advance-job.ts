@@ -29,7 +29,7 @@ export async function advanceJob(host: Host, job: string): Promise<JobState> {
     const { state: decided, tasks, reached = [] } = decide(host.pipeline, before.value, stored, host.now());
     const runs = isMetered(host.ledger) ? runsToFile(decided, reached, stored, host.ledger.capacity.tasksPerFile) : [];
     await ledger.file(runs, items);
-    const lookPauseMs = pauseAfterLook(host, unfiled, items.length);
+    const lookPauseMs = pauseAfterLook(host, unfiled, tasks, items.length);
     const state = { ...decided, filed: runs.length > 0 ? runs : undefined, lookPauseMs };
     const isUnchanged = tasks.length === 0 && JSON.stringify(state) === JSON.stringify(before.value);
     if (isUnchanged) return state;

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Host, LedgerItem } from './host.ts';
-import { isMetered, readingMs } from './metered-ledger.ts';
+import { isMetered, readingMs, writingMs } from './metered-ledger.ts';
 import { type JobState, LEDGER_FORMAT_VERSION } from './state.ts';
 
 // Each task that ends asks for a look, and a look at a large job is dear. So such looks take turns: one is booked at a
@@ -15,6 +15,10 @@ const PAUSE_STEP_MS = 100;
 /** Roughly what replaying the script over one task takes. */
 const REPLAY_MS_PER_TASK = 0.004;
 
+/** It is sent, claimed and finished. */
+const WRITES_PER_TASK = 3;
+const FEW_TASKS = 8;
+
 /** How far the clocks of two aggregators are taken to differ at most. */
 const CLOCK_SKEW_MS = 20;
 
@@ -23,15 +27,18 @@ interface NextLook {
   readonly at: number;
 }
 
-/** How long to leave between looks like this one, which read `unfiled` from the ledger. */
+/** How long to leave between looks like this one, which read `unfiled` from the ledger and `sent` some tasks. */
 export function pauseAfterLook(
   { ledger }: Host,
   unfiled: readonly LedgerItem<unknown>[],
+  sent: readonly unknown[],
   taskCount: number,
 ): number | undefined {
   if (!isMetered(ledger)) return undefined;
   // Twice its cost, so that a look is over before the next begins.
-  const pauseMs = 2 * readingMs(ledger, unfiled) + REPLAY_MS_PER_TASK * taskCount;
+  const lookingMs = 2 * readingMs(ledger, unfiled) + REPLAY_MS_PER_TASK * taskCount;
+  // A window of short tasks would be written faster than the ledger takes them.
+  const pauseMs = Math.max(lookingMs, sent.length < FEW_TASKS ? 0 : WRITES_PER_TASK * writingMs(ledger, sent));
   return pauseMs < LEAST_PAUSE_MS ? undefined : Math.ceil(pauseMs / PAUSE_STEP_MS) * PAUSE_STEP_MS;
 }
 

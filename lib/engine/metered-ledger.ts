@@ -11,6 +11,8 @@ export interface IdRange {
 export interface LedgerCapacity {
   /** How fast one reader may take items from one group. */
   readonly bytesPerSecond: number;
+  /** How much the tasks of one job may write, where each write takes a unit for each KB or part of one. */
+  readonly writeUnitsPerSecond: number;
   /** How many finished tasks are filed in one work file. */
   readonly tasksPerFile: number;
 }
@@ -35,6 +37,12 @@ export function isMetered(ledger: Ledger): ledger is MeteredLedger {
 export function readingMs({ capacity }: MeteredLedger, items: readonly LedgerItem<unknown>[]): number {
   const bytes = sumOf(items, ({ value }) => JSON.stringify(value).length + ITEM_OVERHEAD_BYTES);
   return (1000 * bytes) / capacity.bytesPerSecond;
+}
+
+/** The same for writing each of these values once. */
+export function writingMs({ capacity }: MeteredLedger, values: readonly unknown[]): number {
+  const units = sumOf(values, (value) => Math.ceil((JSON.stringify(value).length + ITEM_OVERHEAD_BYTES) / 1024));
+  return (1000 * units) / capacity.writeUnitsPerSecond;
 }
 
 /** Reads a range, no faster than the capacity allows. */

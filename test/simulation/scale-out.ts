@@ -8,7 +8,7 @@ const BILLION_ROWS = 31e9;
 /** An argument gives another, in bytes. */
 const LARGEST = Number(process.argv[2] ?? MAX_JOB_BYTES);
 const JOBS = [
-  ...[4, 16, 64].map((loaders) => ({ bytes: BILLION_ROWS, loaders })),
+  ...[8, 64].map((loaders) => ({ bytes: BILLION_ROWS, loaders })),
   ...[undefined, 'all'].flatMap((flaws) => [LARGEST / 10, LARGEST].map((bytes) => ({ bytes, loaders: 64, flaws }))),
 ];
 

@@ -71,7 +71,8 @@ class Walk {
     let pauseMs = 0;
     for (const [id, spec] of isCut ? this.#chunks(name) : [...specs].map(([at, own]) => [taskId(name, at), own])) {
       const [cost, result] = await this.#standIns[kind](spec, `work/${id}.1`, this.#ledger);
-      if (tasks.length % DYNAMO_CAPACITY.tasksPerFile === 1) pauseMs = this.#pauseAfter(tasks[0], tasks.length);
+      if (tasks.length % DYNAMO_CAPACITY.tasksPerFile === 1)
+        pauseMs = this.#pauseAfter(tasks[0], cost.ms + 2 * LATENCY_MS['queue.deliver'], tasks.length);
       const slot = freeAt.indexOf(Math.min(...freeAt));
       // The splitters send a chunk's check themselves, and keep ahead of the loaders.
       const sentAt = isCut || pauseMs === 0 ? freeAt[slot] : Math.ceil(freeAt[slot] / pauseMs) * pauseMs;
@@ -103,10 +104,14 @@ class Walk {
     }
   }
 
-  /** A look reads the tasks that are out, and on average half a file of finished ones. */
-  #pauseAfter(value, done) {
+  /** A look reads the tasks that are out, and on average half a file of finished ones. It sends those that end meanwhile. */
+  #pauseAfter(value, taskMs, done) {
     const unfiled = Array(this.#job.loaders + DYNAMO_CAPACITY.tasksPerFile / 2).fill({ value });
-    return pauseAfterLook({ ledger: { capacity: DYNAMO_CAPACITY } }, unfiled, this.taskCount + done) ?? 0;
+    const host = { ledger: { capacity: DYNAMO_CAPACITY } };
+    const pauseAfter = (sent) => pauseAfterLook(host, unfiled, Array(sent).fill(value), this.taskCount + done) ?? 0;
+    let sent = this.#job.loaders;
+    while (sent > 1 && sent * Math.ceil(taskMs / pauseAfter(sent)) > this.#job.loaders) sent--;
+    return pauseAfter(sent);
   }
 
   /** Spreads a task's requests over its time, and returns when it ends. */

@@ -16,8 +16,12 @@ import { EXPIRY_ATTRIBUTE } from './deployment.ts';
 /** Of an item's attributes. The value in `json` has a version of its own. */
 const ITEM_FORMAT_VERSION = 1;
 
-/** A partition serves 3,000 read units of 4 KB a second, and one reader takes a fifth of that. */
-export const DYNAMO_CAPACITY: LedgerCapacity = { bytesPerSecond: 600 * 4096, tasksPerFile: 128 };
+/** A partition serves 3,000 read units of 4 KB a second, and one reader takes a fifth of that. It takes 1,000 write units. */
+export const DYNAMO_CAPACITY: LedgerCapacity = {
+  bytesPerSecond: 600 * 4096,
+  writeUnitsPerSecond: 240,
+  tasksPerFile: 128,
+};
 
 type Attributes = Record<string, AttributeValue>;
 
