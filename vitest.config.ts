@@ -31,7 +31,7 @@ export const END_TO_END = [
   'test/cli/flags.test.ts',
   'test/hosts/arrival.test.ts',
   'test/hosts/local/{lease,local-control,machine-faults}.test.ts',
-  'test/hosts/stack/{bucket,demo,operate}.test.ts',
+  'test/hosts/stack/{bucket,demo,graph-tools,operate}.test.ts',
   'test/real/*.test.ts',
   'test/released/*.test.ts',
 ];

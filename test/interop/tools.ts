@@ -32,6 +32,9 @@ export const pythonTools = () => virtualEnvironment('python', PYTHON_PACKAGES);
 /** The command. It is installed apart, as the test that needs it runs beside the one that needs moto. */
 export const cfnLint = async () => join(await virtualEnvironment('cfn-lint', ['cfn-lint==1.*']), 'cfn-lint');
 
+/** A Python that has networkx. */
+export const networkxPython = async () => join(await virtualEnvironment('networkx', ['networkx==3.*']), 'python');
+
 /** The Node that Lambda runs. It is installed apart, as its package would put itself first for every npm script. */
 export async function node24() {
   const name = `node-${process.platform === 'darwin' && process.arch === 'arm64' ? 'bin-' : ''}${process.platform}-${process.arch}`;
