@@ -28,7 +28,8 @@ const replacers = suiteMatching(/vi\.(mock|doMock|stub|spyOn|useFake|setSystem)|
 
 /** These wait on real processes, leases and a whole stack, so `npm run test:long` alone runs them. */
 export const END_TO_END = [
-  'test/cli/flags.test.ts',
+  'test/cli/{flags,standard-input}.test.ts',
+  'test/formats/archive.test.ts',
   'test/hosts/arrival.test.ts',
   'test/hosts/local/{lease,local-control,machine-faults}.test.ts',
   'test/hosts/stack/{bucket,demo,graph-tools,operate}.test.ts',
