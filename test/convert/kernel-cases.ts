@@ -14,6 +14,9 @@ const DIALECTS = [
   { escaped: true },
   { trim: true },
   { trim: true, backslashEscapes: true },
+  { trim: true, mergeDelimiters: true },
+  { unquotedCommas: true },
+  { keepsCr: true },
   { isSpaced: true },
   { maxRecordBytes: 40 },
 ];
@@ -238,7 +241,10 @@ export function randomCase(seed) {
       random() < 0.04
         ? pick([HEADER, Array(5).fill(pick(ODD))])
         : usual.slice(0, pick([...Array(40).fill(width), 4, 6]));
-    return cells.map(cell).join(delimiter) + pick([...Array(20).fill('\n'), '\r\n', '\r\n', '\r']);
+    return (
+      cells.map(cell).join(delimiter.repeat(dialect.mergeDelimiters ? pick([1, 1, 2]) : 1)) +
+      pick([...Array(20).fill('\n'), '\r\n', '\r\n', '\r'])
+    );
   };
   const columns = [
     { name: 'v', type, nullable: random() < 0.7, hasDefault: false },
@@ -256,7 +262,10 @@ export function randomCase(seed) {
   return {
     type,
     source: { tags, edges },
-    table: { dialect, ...(withHeader && { header: HEADER, width }) },
+    table: {
+      dialect: { ...dialect, ...(withHeader && dialect.unquotedCommas && { width }) },
+      ...(withHeader && { header: HEADER, width }),
+    },
     reading: { columns: reading },
     keepsParallelEdges: random() < 0.1,
     schema: {

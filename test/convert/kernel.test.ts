@@ -165,6 +165,7 @@ const SHAPES = {
   ],
   'a generated rank': ['int64', (row) => row, {}, {}, edge({ index: 1 }, { rank: { generate: 'row' } })],
   'trimmed cells': ['string', (row) => (row % 2 ? ` "a, ${row}"` : ` ${row} `), {}, {}, {}, { trim: true }],
+  'runs of spaces': ['int64', (row) => `  ${row}`, {}, {}, {}, { delimiter: ' ', trim: true, mergeDelimiters: true }],
   'escaped CSV': ['string', (row) => [row, '\\N', '\\A', `a\\,\\n${row}`][row % 4], {}, {}, {}, { escaped: true }],
   "a database's dump": ['int64', (row) => (row % 2 ? row : '\\N'), {}, {}, {}, { delimiter: '\t' }],
 };

@@ -73,6 +73,8 @@ export const BACKSLASHES_OF_NULL = 3;
 export const SPACES_KEPT = 0;
 export const SPACES_AFTER_DELIMITER = 1;
 export const SPACES_TRIMMED = 2;
+/** They are trimmed, and a run of delimiters is one. */
+export const SPACES_MERGED = 3;
 
 /** The bits that make a fingerprint's letters small. */
 export const PRINT_CASE = 0x202020 << 7;

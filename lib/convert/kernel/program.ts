@@ -53,7 +53,8 @@ export function dialectProgram(dialect: Dialect): number[] | undefined {
   head[P.PROGRAM_COMMENT] = comment ? Buffer.from(comment)[0] : NONE;
   head[P.PROGRAM_BACKSLASHES] =
     escaped || backslashEscapes ? P.BACKSLASHES_ESCAPE : backslashQuotes ? P.BACKSLASHES_DECLINED : P.BACKSLASHES_TEXT;
-  head[P.PROGRAM_SPACES] = trim ? P.SPACES_TRIMMED : isSpaced ? P.SPACES_AFTER_DELIMITER : P.SPACES_KEPT;
+  const trimmed = dialect.mergeDelimiters ? P.SPACES_MERGED : P.SPACES_TRIMMED;
+  head[P.PROGRAM_SPACES] = trim ? trimmed : isSpaced ? P.SPACES_AFTER_DELIMITER : P.SPACES_KEPT;
   head[P.PROGRAM_MAX_ROW_BYTES] = dialect.maxRecordBytes;
   return head;
 }

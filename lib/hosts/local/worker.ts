@@ -38,13 +38,17 @@ function sendProgress(): void {
   sentAt = Date.now();
 }
 
-function addProgress({ activity, bytes, rows, writes, rejected }: Progress): void {
+function addProgress({ activity, bytes, rows, writes, rejected, fastPath }: Progress): void {
   unsent = {
     activity,
     bytes: bytes + (unsent?.bytes ?? 0),
     rows: rows + (unsent?.rows ?? 0),
     writes: writes + (unsent?.writes ?? 0),
     rejected: rejected + (unsent?.rejected ?? 0),
+    fastPath: {
+      rows: (fastPath?.rows ?? 0) + (unsent?.fastPath?.rows ?? 0),
+      slowCells: (fastPath?.slowCells ?? 0) + (unsent?.fastPath?.slowCells ?? 0),
+    },
   };
   if (Date.now() - sentAt >= PROGRESS_MS) sendProgress();
 }

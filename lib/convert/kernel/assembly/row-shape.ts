@@ -22,7 +22,8 @@ export function isDataRow(program: i32, start: i32, next: i32): bool {
   // Most rows start with a digit or a letter, and that is enough.
   const first = byte(start);
   const isPlain = i32(u32(first - ZERO) <= 9) | i32(u32((first | CASE_BIT) - SMALL_A) < 26);
-  if (!(isPlain & i32(word(cellAt(0), P.CELL_END) > start))) if (!isSurelyRow(start)) return false;
+  if (!(isPlain & i32(word(cellAt(0), P.CELL_START) === start) & i32(word(cellAt(0), P.CELL_END) > start)))
+    if (!isSurelyRow(start)) return false;
   const unnamed = word(program, P.PROGRAM_UNNAMED);
   for (let at = 0; at < countOf(unnamed); at++) {
     const cell = cellAt(itemOf(unnamed, at));

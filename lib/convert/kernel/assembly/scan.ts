@@ -162,7 +162,7 @@ function endsCell(program: i32, value: i32): bool {
 function isAfterSpaces(program: i32, row: i32, start: i32, at: i32): bool {
   const spaces = word(program, P.PROGRAM_SPACES);
   if (spaces === P.SPACES_AFTER_DELIMITER) return start !== row && at === start + 1 && byte(start) === SPACE;
-  return spaces === P.SPACES_TRIMMED && inline.always(pastBlanks(start, at)) === at;
+  return spaces >= P.SPACES_TRIMMED && inline.always(pastBlanks(start, at)) === at;
 }
 
 function pastBlanks(start: i32, end: i32): i32 {
@@ -172,15 +172,19 @@ function pastBlanks(start: i32, end: i32): i32 {
 }
 
 function dropSpaces(spaces: i32): void {
+  let kept = cells;
   for (let cell = cells; cell < cellAt(cellCount); cell += CELL_BYTES) {
-    if (word(cell, P.CELL_FLAGS) & P.CELL_QUOTED) continue;
+    const flags = word(cell, P.CELL_FLAGS);
     let start = word(cell, P.CELL_START);
     let end = word(cell, P.CELL_END);
-    if (spaces === P.SPACES_TRIMMED) {
-      start = inline.always(pastBlanks(start, end));
-      while (end > start && (byte(end - 1) === SPACE || byte(end - 1) === TAB)) end--;
-    } else if (cell !== cells && byte(start) === SPACE) start++;
-    setWord(cell, P.CELL_START, start);
-    setWord(cell, P.CELL_END, end);
+    if ((flags & P.CELL_QUOTED) === 0) {
+      if (spaces >= P.SPACES_TRIMMED) {
+        start = inline.always(pastBlanks(start, end));
+        while (end > start && (byte(end - 1) === SPACE || byte(end - 1) === TAB)) end--;
+      } else if (cell !== cells && byte(start) === SPACE) start++;
+      if (start === end && spaces === P.SPACES_MERGED) continue;
+    }
+    kept = inline.always(noteCell(kept, start, end, flags));
   }
+  cellCount = u32(kept - cells) / CELL_BYTES;
 }
