@@ -32,6 +32,10 @@ class Socket extends EventEmitter {
     return this;
   }
 
+  cork() {}
+
+  uncork() {}
+
   write(bytes) {
     if (this.destroyed) return false;
     const copy = Buffer.from(bytes);

@@ -48,7 +48,7 @@ describe('a load', () => {
     ['in memory', {}],
     ['on disk', { cachedBytes: 0 }],
   ])('sends what the check kept %s, and then removes it', async (_, limits) => {
-    const { report, left, bytesReadToLoad } = await run({ limits }, clean);
+    const { report, left, bytesReadToLoad } = await run({ limits });
     expect([report.rows.written, left, bytesReadToLoad]).toEqual([240, [], 0]);
   });
 
@@ -111,11 +111,18 @@ describe('scratch files', () => {
     expect(into.subarray(0, 23 * piece.length).equals(Buffer.concat(Array(23).fill(piece)))).toBe(true);
   });
 
-  test('are declined once the disk has kept them waiting', async () => {
-    const scratch = new ScratchFiles(scratchFolder(), { waitMsPerMib: 0 });
+  test.each([
+    [0, false],
+    [200, true],
+  ])('after one whose bytes took %i ms to make, another is taken: %s', async (makingMs, isTaken) => {
+    // It is opened, and then takes 50 ms over the bytes.
+    const times = [0, makingMs];
+    const scratch = new ScratchFiles(scratchFolder(), { trialBytes: 1 }, () => times.shift() ?? makingMs + 50);
     const writer = scratch.create('first', 0);
     writer.append(Buffer.from('row'));
     await writer.close();
-    expect(scratch.create('second', 0)).toBeUndefined();
+    const next = scratch.create('second', 0);
+    await next?.close();
+    expect(next !== undefined).toBe(isTaken);
   });
 });

@@ -39,8 +39,9 @@ export class Scanner {
   /** The physical line on which it starts. */
   line = 0;
   cellCount = 0;
-  starts: Int32Array = new Int32Array(64);
-  ends: Int32Array = new Int32Array(64);
+  // The engine keeps arrays as small as these on its own heap, where they are far cheaper to make.
+  starts: Int32Array = new Int32Array(16);
+  ends: Int32Array = new Int32Array(16);
   /**
    * With a fault of quoting, the record ends with the line on which the faulty cell starts, and its last cell is the
    * rest of that line. A record that is too long is one cell, however many lines it has.
@@ -93,9 +94,9 @@ export class Scanner {
   }
 
   /** `bytes` starts at a record. Unless `isFinal`, it ends at a line end and more of the file follows. */
-  reset(bytes: Buffer, line: number, isFinal: boolean = true): this {
+  reset(bytes: Buffer, line: number, isFinal: boolean = true, readsCells: boolean = true): this {
     this.bytes = isFinal || !this.#dialect.keepsCr ? bytes : bytes.subarray(0, bytes.lastIndexOf(LF) + 1);
-    this.isUtf8 = isUtf8(this.bytes);
+    this.isUtf8 = readsCells && isUtf8(this.bytes);
     this.openQuote = -1;
     this.position = 0;
     this.nextLine = line;

@@ -15,13 +15,11 @@ export interface ScratchLimits {
   readonly cachedBytes: number;
   /** What stays free on the disk, besides what the job needs. */
   readonly freeBytes: number;
-  /** Waiting longer than this for the disk costs more than converting again. */
-  readonly waitMsPerMib: number;
+  /** The disk's pace is not judged on less. */
+  readonly trialBytes: number;
 }
 
-const LIMITS: ScratchLimits = { cachedBytes: 16 * MIB, freeBytes: 1024 * MIB, waitMsPerMib: 4 };
-/** The disk's pace is not judged on less. */
-const TRIAL_MIB = 128;
+const LIMITS: ScratchLimits = { cachedBytes: 16 * MIB, freeBytes: 1024 * MIB, trialBytes: 128 * MIB };
 const PIECE_BYTES = MIB;
 /** Enough for a chunk of the default size, as a converting thread hears of no finished write. */
 const PIECES = 20;
@@ -34,17 +32,23 @@ let sparePieces: Buffer[] | undefined;
 export class ScratchFiles implements Scratch {
   readonly #root: string;
   readonly #limits: ScratchLimits;
+  readonly #now: () => number;
   #bytes = 0;
+  /** How long files were open for writing, and how much of that went in waiting for the disk. */
+  #openMs = 0;
   #waitedMs = 0;
 
-  constructor(root: string, limits: Partial<ScratchLimits> = {}) {
+  constructor(root: string, limits: Partial<ScratchLimits> = {}, now: () => number = () => performance.now()) {
+    this.#now = now;
     this.#root = root;
     this.#limits = { ...LIMITS, ...limits };
   }
 
   create(key: string, neededBytes: number): ScratchWriter | undefined {
-    const { cachedBytes, freeBytes, waitMsPerMib } = this.#limits;
-    if (this.#waitedMs > waitMsPerMib * Math.max(TRIAL_MIB, this.#bytes / MIB)) return undefined;
+    const { cachedBytes, freeBytes, trialBytes } = this.#limits;
+    // The rest of that time went in making the bytes, so making them again would be quicker.
+    if (this.#bytes >= trialBytes && this.#waitedMs > this.#openMs / 2) return undefined;
+    const openedAt = this.#now();
     const path = resolve(this.#root, key);
     return attempt(() => {
       const { bavail, bsize } = statfsSync(this.#root);
@@ -53,14 +57,22 @@ export class ScratchFiles implements Scratch {
       const flags = constants.O_WRONLY | constants.O_CREAT | constants.O_TRUNC;
       const direct = this.#bytes < cachedBytes ? undefined : openDirect(path, flags);
       const file = direct ?? openSync(path, flags);
-      const writer = direct === undefined ? new CachedWriter(file) : new DirectWriter(file);
+      const writer = direct === undefined ? cachedWriter(file) : new DirectWriter(file);
       return {
         append: (bytes) => {
-          this.#bytes += bytes.length;
+          const startedAt = this.#now();
           writer.append(bytes);
+          this.#bytes += bytes.length;
+          this.#waitedMs += this.#now() - startedAt;
         },
         close: async () => {
-          this.#waitedMs += await writer.finish();
+          const finishing = writer.finish();
+          // What the caller has to do at once is no waiting.
+          await Promise.resolve();
+          const startedAt = this.#now();
+          await finishing;
+          this.#waitedMs += this.#now() - startedAt;
+          this.#openMs += this.#now() - openedAt;
           attempt(() => closeSync(file));
         },
       };
@@ -105,31 +117,11 @@ function openDirect(path: string, flags: number): number | undefined {
 
 interface FileWriter {
   append(bytes: Buffer): void;
-  /** Returns how long the thread has waited for the disk. */
-  finish(): Promise<number>;
+  finish(): Promise<unknown>;
 }
 
-class CachedWriter implements FileWriter {
-  readonly #file: number;
-  #waitedMs = 0;
-
-  constructor(file: number) {
-    this.#file = file;
-  }
-
-  append(bytes: Buffer): void {
-    this.#waitedMs += timedWrite(this.#file, bytes, null);
-  }
-
-  async finish(): Promise<number> {
-    return this.#waitedMs;
-  }
-}
-
-function timedWrite(file: number, bytes: Buffer, position: number | null): number {
-  const startedAt = performance.now();
-  attempt(() => writeSync(file, bytes, 0, bytes.length, position));
-  return performance.now() - startedAt;
+function cachedWriter(file: number): FileWriter {
+  return { append: (bytes) => attempt(() => writeSync(file, bytes)), finish: async () => undefined };
 }
 
 /** Writes each piece in the background as it fills. With no piece to spare, it waits for the disk. */
@@ -140,7 +132,6 @@ class DirectWriter implements FileWriter {
   #piece: Buffer;
   #filled = 0;
   #position = 0;
-  #waitedMs = 0;
 
   constructor(file: number) {
     sparePieces ??= newPieces(PIECES);
@@ -157,20 +148,16 @@ class DirectWriter implements FileWriter {
       if (this.#filled < PIECE_BYTES) return;
       const next = this.#spare.pop();
       if (next) this.#startWrite();
-      else this.#waitedMs += timedWrite(this.#file, this.#piece, this.#position);
+      else attempt(() => writeSync(this.#file, this.#piece, 0, PIECE_BYTES, this.#position));
       this.#piece = next ?? this.#piece;
       this.#position += PIECE_BYTES;
       this.#filled = 0;
     }
   }
 
-  async finish(): Promise<number> {
+  finish(): Promise<unknown> {
     this.#startWrite();
-    // What the caller has to do at once is no waiting.
-    await Promise.resolve();
-    const startedAt = performance.now();
-    await Promise.all(this.#writes);
-    return this.#waitedMs + performance.now() - startedAt;
+    return Promise.all(this.#writes);
   }
 
   #startWrite(): void {

@@ -8,14 +8,21 @@ const TYPE = { stop: 0, string: 11, struct: 12, map: 13, set: 14, list: 15 } as 
 const FIXED_WIDTHS: Readonly<Record<number, number>> = { 2: 1, 3: 1, 4: 8, 6: 2, 8: 4, 10: 8, 19: 4 };
 /** Readers recurse, and the stack holds several times this. The server's 512 levels of a list are two structs each. */
 const MAX_DEPTH = 1100;
+/** Up to here, a copy costs less than writing to a socket in pieces. */
+const MAX_COPIED_BYTES = 100 * 1024;
 
 /** Builds one length-prefixed frame at a time, in memory that the next frame reuses. */
 export class FrameWriter {
   readonly #out = new ByteWriter();
+  /** A large value that is sent from where it lies, and its place in the rest. */
+  #large: { readonly value: Buffer; readonly at: number } | undefined;
 
-  frame(): Buffer {
-    this.#out.bytes.writeInt32BE(this.#out.length - 4, 0);
-    return this.#out.view();
+  /** Its pieces, in order. */
+  frame(): Buffer[] {
+    const [rest, large] = [this.#out.view(), this.#large];
+    this.#large = undefined;
+    rest.writeInt32BE(rest.length + (large?.value.length ?? 0) - 4, 0);
+    return large ? [rest.subarray(0, large.at), large.value, rest.subarray(large.at)] : [rest];
   }
 
   writeMessageBegin(name: string, type: number, sequence: number): void {
@@ -41,7 +48,8 @@ export class FrameWriter {
 
   writeBinary(value: Buffer): void {
     this.#writeI32(value.length);
-    this.#out.copy(value);
+    if (value.length > MAX_COPIED_BYTES && this.#large === undefined) this.#large = { value, at: this.#out.length };
+    else this.#out.copy(value);
   }
 
   writeString(value: Buffer): void {

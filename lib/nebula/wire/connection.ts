@@ -105,7 +105,7 @@ export class Connection {
   }
 
   async signOut(session: bigint, timeoutMs: number): Promise<void> {
-    if (this.isOpen) this.#socket.write(Buffer.from(this.#codec.signout(session)));
+    if (this.isOpen) this.#socket.write(Buffer.concat(this.#codec.signout(session)));
     // Signing out has no reply, so a call behind it shows that it arrived.
     await this.greet(timeoutMs);
   }
@@ -118,12 +118,15 @@ export class Connection {
     this.#call = undefined;
   }
 
-  #send<Name extends keyof Replies>(name: Name, frame: Buffer, timeoutMs: number): Promise<Replies[Name]> {
+  #send<Name extends keyof Replies>(name: Name, frame: Buffer[], timeoutMs: number): Promise<Replies[Name]> {
     return new Promise((resolve, reject) => {
       if (this.#fault) return reject(this.#fault);
       this.#call = { name, resolve, reject };
       this.#startTimer(timeoutMs);
-      this.#socket.write(frame);
+      if (frame.length === 1) return void this.#socket.write(frame[0]);
+      this.#socket.cork();
+      for (const piece of frame) this.#socket.write(piece);
+      this.#socket.uncork();
     });
   }
 

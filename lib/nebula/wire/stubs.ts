@@ -121,22 +121,22 @@ export class GraphCodec {
   readonly #writer = new FrameWriter();
   readonly #client: GeneratedClient = new graphService.Client(this.#writer, sameWriter);
 
-  verifyClientVersion(): Buffer {
+  verifyClientVersion(): Buffer[] {
     this.#client.send_verifyClientVersion(new graphTypes.VerifyClientVersionReq({ version: CLIENT_VERSION }));
     return this.#writer.frame();
   }
 
-  authenticate(user: string, password: string): Buffer {
+  authenticate(user: string, password: string): Buffer[] {
     this.#client.send_authenticate(Buffer.from(user), Buffer.from(password));
     return this.#writer.frame();
   }
 
-  execute(session: bigint, statement: Buffer): Buffer {
+  execute(session: bigint, statement: Buffer): Buffer[] {
     this.#client.send_execute(session, statement);
     return this.#writer.frame();
   }
 
-  signout(session: bigint): Buffer {
+  signout(session: bigint): Buffer[] {
     this.#client.send_signout(session);
     return this.#writer.frame();
   }

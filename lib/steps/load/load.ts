@@ -54,7 +54,7 @@ export async function load(context: Context): Promise<Results['load'] | typeof H
   }).catch((error: unknown) => {
     throw error instanceof UnsteadyRowsError ? new JobFailure(error.message) : error;
   });
-  if (keptAt && result !== HAND_OVER && verdicts.rowLimit === 0) discardKept(keptAt, element);
+  if (keptAt && result !== HAND_OVER && round >= verdicts.lastRound) discardKept(keptAt, element);
   return result;
 }
 

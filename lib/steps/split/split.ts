@@ -79,7 +79,7 @@ async function cut(place: InputPlace, plan: JobInputs, from: Cursor): Promise<{ 
   const { chunkBytes } = plan;
   const { position, nextLine } = await findRecordsEnd(dialect, chunkBytes, async (into) => {
     const window = await readInput(place, plan.files[file], { start, end: start + chunkBytes }, into);
-    return new Scanner(dialect).reset(wholeLines(window), line, false);
+    return new Scanner(dialect).reset(wholeLines(window), line, false, false);
   });
   const reached =
     position > 0
