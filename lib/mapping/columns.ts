@@ -76,7 +76,10 @@ export function keyColumns<C>(mapping: Mapping<C>): C[] {
 }
 
 export function propertyColumns<C>({ value, nulls, nameFrom }: PropertyMapping<C>): C[] {
-  return [...columnsOf(value), ...(nulls?.alternatives ?? []), ...(nameFrom ? [nameFrom.column] : [])];
+  const columns = columnsOf(value);
+  if (nulls) columns.push(...nulls.alternatives);
+  if (nameFrom) columns.push(nameFrom.column);
+  return columns;
 }
 
 export function valueColumns<C>(mapping: Mapping<C>): C[] {

@@ -1,6 +1,6 @@
 import { BACKSLASH, QUOTE } from '../../base/bytes.ts';
 import type { Dialect, Scanner } from '../../formats/csv/scanner.ts';
-import type { Binding, BoundMapping } from '../../mapping/bind/binding.ts';
+import { type Binding, type BoundMapping, distinctFits } from '../../mapping/bind/binding.ts';
 import { columnsOf, propertyColumns } from '../../mapping/columns.ts';
 import { idsOf } from '../../mapping/ids.ts';
 import { isDelete, isMerge, OP_OF_ACTION, type Op } from '../../mapping/op.ts';
@@ -72,7 +72,7 @@ function compileProgram({ binding, writes }: RowChecker, schema: SpaceSchema): P
     expand !== undefined || definition.namedProps !== undefined || element.props.length + 3 > P.MAX_CELLS;
   if (!dialect || mappings.length === 0 || mappings.some(isBeyond)) return undefined;
   const image = new ProgramImage();
-  const shape = shapeWords(image, binding, mappings);
+  const shape = shapeWords(image, binding, mappings, schema);
   if (!shape) return undefined;
   const fields = new ProgramFields(image, schema, binding.dialect);
   const records = mappings.map((mapping) => addMapping(image, mapping, fields));
@@ -97,20 +97,23 @@ function shapeWords(
   image: ProgramImage,
   binding: Binding,
   mappings: readonly CompiledMapping[],
+  schema: SpaceSchema,
 ): Record<number, Word> | undefined {
   const { dialect, header, width, maxWidth = P.MAX_CELLS, hasUsualWidth, unnamed = [] } = binding;
   const names = headerCells(binding);
   const [headerColumn = 0, headerName] = names.find(([, name]) => name !== '' && !name.includes('"')) ?? [];
   if (names.length > 0 && headerName === undefined) return undefined;
   const mustBeEmpty = header && width !== undefined && width > header.length ? [...unnamed, width - 1] : unnamed;
-  const read = mappings.map(({ selectorWidth, keyWidth, valueWidth }) => Math.max(selectorWidth, keyWidth, valueWidth));
-  const unused = mappings.flatMap(({ definition }) => definition.props.flatMap(propertyColumns));
+  const distinct = new Set(distinctFits(binding.mappings, schema));
+  const fits = mappings.filter(({ definition }) => distinct.has(definition));
+  const read = fits.map(({ selectorWidth, keyWidth, valueWidth }) => Math.max(selectorWidth, keyWidth, valueWidth));
+  const unused = fits.flatMap(({ definition }) => definition.props.flatMap(propertyColumns));
   const lastColumn = [headerColumn, ...mustBeEmpty, ...unused].reduce((a, b) => Math.max(a, b));
   return {
     // Rows of another width are evidence of what is usual.
     [P.PROGRAM_MIN_CELLS]: Math.max(width ?? (hasUsualWidth ? (binding.maxWidth ?? 0) : 0), lastColumn + 1, ...read),
     [P.PROGRAM_MAX_CELLS]: Math.min(width ?? maxWidth, header ? P.MAX_CELLS : maxWidth, P.MAX_CELLS),
-    [P.PROGRAM_MAX_ROW_BYTES]: Math.min(dialect.maxRecordBytes, ...mappings.map(maxRowBytes)),
+    [P.PROGRAM_MAX_ROW_BYTES]: Math.min(dialect.maxRecordBytes, ...fits.map(maxRowBytes)),
     [P.PROGRAM_MAX_LINES]: doubtsQuotes(dialect) ? 1 : MAX_WORD,
     [P.PROGRAM_HEADER_PRINT]: headerName === undefined ? NONE : fingerprint(headerName) | P.PRINT_CASE,
     [P.PROGRAM_HEADER_COLUMN]: headerColumn,

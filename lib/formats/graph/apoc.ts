@@ -1,6 +1,7 @@
 import type { ElementKind } from '../../config/model.ts';
 import type { JsonRow, RowBatch } from '../format.ts';
-import { END, Framer, type Reads } from '../json/framer.ts';
+import { framedRows, readRow } from '../json/document.ts';
+import { END, type Framer, type Reads } from '../json/framer.ts';
 import {
   BadRow,
   CLOSE_ARRAY,
@@ -9,7 +10,6 @@ import {
   COMMA,
   OPEN_ARRAY,
   OPEN_OBJECT,
-  onOneLine,
   skipSpaces,
   unexpected,
   valueEnd,
@@ -59,25 +59,10 @@ function isApocRow(json: Buffer): boolean {
 }
 
 /** Reads `{"nodes": ..., "rels": ...}`, where each is an array of rows or an object of rows by id. */
-export async function* readApocSections(bytes: AsyncIterable<Buffer>): AsyncGenerator<JsonRow[]> {
-  const rows: JsonRow[] = [];
-  const reader = readSections(new Framer(), rows);
-  reader.next();
-  for await (const piece of bytes) {
-    reader.next(piece);
-    yield rows.splice(0);
-  }
-  reader.next(undefined);
-  yield rows;
-}
-
-function* readSections(framer: Framer, rows: JsonRow[]): Reads<void> {
-  function* readRow(): Reads<void> {
-    yield* framer.peek();
-    const { line } = framer;
-    rows.push({ line, json: onOneLine(yield* framer.value(true)) });
-  }
-  while ((yield* framer.peek()) !== END) yield* readEach(framer, () => readEach(framer, readRow));
+export function readApocSections(bytes: AsyncIterable<Buffer>): AsyncGenerator<JsonRow[]> {
+  return framedRows(bytes, function* (framer, rows) {
+    while ((yield* framer.peek()) !== END) yield* readEach(framer, () => readEach(framer, () => readRow(framer, rows)));
+  });
 }
 
 /** Reads each value of an array or an object. */

@@ -21,19 +21,27 @@ export const json: StreamFormat = {
     if (path === undefined && OBJECT_A_LINE.test(start.toString('latin1', 0, SAMPLE_BYTES))) {
       return yield* jsonLines.read(bytes, reading);
     }
-    const rows: JsonRow[] = [];
-    const reader = readDocuments(new Framer(), path, reading.paths, rows);
-    reader.next();
-    for await (const piece of bytes) {
-      reader.next(piece);
-      yield rows.splice(0);
-    }
-    reader.next(undefined);
-    yield rows;
+    yield* framedRows(bytes, (framer, rows) => readDocuments(framer, path, reading.paths, rows));
   },
 
   readMessage: jsonLines.readMessage,
 };
+
+/** Feeds a file to a reader of its values, and hands on the rows that it has found after each piece. */
+export async function* framedRows(
+  bytes: AsyncIterable<Buffer>,
+  read: (framer: Framer, rows: JsonRow[]) => Reads<void>,
+): AsyncGenerator<JsonRow[]> {
+  const rows: JsonRow[] = [];
+  const reader = read(new Framer(), rows);
+  reader.next();
+  for await (const piece of bytes) {
+    reader.next(piece);
+    yield rows.splice(0);
+  }
+  reader.next(undefined);
+  yield rows;
+}
 
 function* readDocuments(
   framer: Framer,
@@ -51,7 +59,7 @@ function* readDocuments(
   }
 }
 
-function* readRow(framer: Framer, rows: JsonRow[]): Reads<void> {
+export function* readRow(framer: Framer, rows: JsonRow[]): Reads<void> {
   yield* framer.peek();
   const { line } = framer;
   rows.push({ line, json: onOneLine(yield* framer.value(true)) });

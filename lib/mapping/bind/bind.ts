@@ -185,6 +185,7 @@ function warnOfUnreadColumns(
   context: BindingContext,
 ): void {
   const { header = [], schema, rewrite, warning } = context;
+  if (listed.every(({ props }) => props)) return;
   const read = new Set(mappedColumns(mappings).map(rewrite.column));
   const unread = header
     .filter((cell, column) => cell.trim() !== '' && !read.has(column))

@@ -6,7 +6,7 @@ import { MAX_ELEMENTS } from '../../convert/keys/write-record.ts';
 import type { TaskContext } from '../../engine/context.ts';
 import type { Results } from '../../engine/task.ts';
 import { bindMappings } from '../../mapping/bind/bind.ts';
-import type { Binding, BoundMapping } from '../../mapping/bind/binding.ts';
+import { type Binding, type BoundMapping, distinctFits } from '../../mapping/bind/binding.ts';
 import { withDefaultModes } from '../../mapping/bind/default-mode.ts';
 import { describe } from '../../mapping/bind/match-properties.ts';
 import { checkNamesakes } from '../../mapping/infer/namesakes.ts';
@@ -73,7 +73,9 @@ export async function schema(context: TaskContext<'schema'>): Promise<Results['s
       { ...findings, problems: misfits[at] },
       facts,
     );
-    for (const problem of binding.mappings.flatMap((mapping) => compileProblems(mapping, binding, target.schema)))
+    for (const problem of distinctFits(binding.mappings, target.schema).flatMap((mapping) =>
+      compileProblems(mapping, binding, target.schema),
+    ))
       misfits[at].add(`${source.path}: ${problem}`);
     return binding;
   });

@@ -30,7 +30,8 @@ export function* compareSnapshot(planning: Planning, swap: NonNullable<JobOption
     Math.ceil((1 + sumOf(chunks, ({ result }) => result.rows)) / ROWS_PER_TASK),
   );
   const results = yield* runAll(
-    `${name}/compare`,
+    // A repair's history finds it under this name, however many passes the plan took.
+    `${name.split(/[-/]/)[0]}/compare`,
     'compare',
     runs.map((shards) => ({ snapshots, shards })),
   );
