@@ -89,7 +89,7 @@ describe.each(Object.keys(SERVERS))('%s', (name) => {
     symlinkSync('.', join(root, 'in/again'));
     symlinkSync('in/part-9.csv', join(root, 'latest.csv'));
     expect(await read('in/')).toEqual(Object.entries(files));
-    expect(server.logins).toBeLessThanOrEqual(2);
+    expect(server.logins).toBeLessThan(names.length);
     expect(await read('*/again/part-?.csv')).toEqual([['in/again/part-9.csv', 'in/part-9.csv\r\n']]);
     expect(await read('*.csv')).toEqual([['latest.csv', 'in/part-9.csv\r\n']]);
     expect(await read('in/sub dir/b.txt')).toEqual([['in/sub dir/b.txt', 'in/sub dir/b.txt\r\n']]);

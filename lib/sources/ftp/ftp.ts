@@ -46,7 +46,7 @@ export async function ftpConnector(origin: Origin, remote: FtpRemote, secret: Se
   );
   return fileServerConnector(origin, remote.path, {
     entries: (folder) => logins.call(folder, (login) => login.entries(folder)),
-    status: (path) => logins.call(path, (login) => login.status(path)),
+    status: (path, wasFile) => logins.call(path, (login) => login.status(path, wasFile)),
     get: (path, { start }) => logins.transfer(path, (login) => login.get(path, start)),
   });
 }
@@ -111,9 +111,9 @@ class FtpLogin implements Login {
     }));
   }
 
-  async status(path: string): Promise<FileStatus | 'folder' | undefined> {
+  async status(path: string, wasFile = false): Promise<FileStatus | 'folder' | undefined> {
     // Some servers give a folder a size too.
-    if (await this.#enter(path)) return 'folder';
+    if (!wasFile && (await this.#enter(path))) return 'folder';
     const size = await this.#client.size(this.#absolute(path)).catch(unlessMissing);
     if (size === undefined) return undefined;
     const time = await this.#client.lastMod(this.#absolute(path)).catch((error: unknown) => {

@@ -96,8 +96,10 @@ class WebHdfs {
         faults.push(error.message.replace(`${this.#name}: `, ''));
       }
     }
-    const advice = query.op === 'OPEN' ? 'this machine must reach the DataNodes too, by their names' : ADDRESS_ADVICE;
-    throw new TransientError(`${this.#name}: ${faults.join(', and ')}; ${advice}`);
+    const all = faults.join(', and ');
+    const unlessOpening = all.includes('Standby') ? 'list every NameNode in address' : ADDRESS_ADVICE;
+    const advice = query.op === 'OPEN' ? 'this machine must reach the DataNodes too, by their names' : unlessOpening;
+    throw new TransientError(`${this.#name}: ${all}; ${advice}`);
   }
 
   async #callAt(endpoint: string, path: string, query: Query): Promise<HttpReply | undefined> {

@@ -34,8 +34,8 @@ export interface FolderEntry {
 export interface FileServer {
   /** `folder` ends in a slash, or is empty for the login's own. Undefined if there is no such folder. */
   entries(folder: string): Promise<FolderEntry[] | undefined>;
-  /** It follows links. Undefined if nothing is there. */
-  status(path: string): Promise<FileStatus | 'folder' | undefined>;
+  /** It follows links. Undefined if nothing is there. `wasFile` spares it from looking for a folder. */
+  status(path: string, wasFile?: boolean): Promise<FileStatus | 'folder' | undefined>;
   /** It stops at the file's end. Only with `hasRanges` must it stop at the range's. */
   get(path: string, range: ByteRange): AsyncIterable<Buffer>;
   /** Whether many small reads are cheap. */
@@ -93,30 +93,31 @@ async function search(
     new ConfigError([`${name}: ${printable(path)} is listed, but cannot be read; check its permissions and its name`]);
   const top = wildcard.split(/[*?[\\]/)[0].replace(/[^/]*$/, '');
 
-  /** Gives the folders to visit next. */
-  async function visit(folder: string): Promise<string[]> {
+  async function entriesOf(folder: string): Promise<(FolderEntry & { readonly path: string })[]> {
     const entries = await retrying(RETRIES, () => server.entries(folder));
     if (!entries && folder !== top) throw unreadable(folder);
-    const below: string[] = [];
-    for (const entry of entries ?? []) {
-      const path = folder + entry.name;
-      const mayEnter = entry.type !== 'file' && enters(path, entry.type === 'link');
-      const mayLoad = entry.type !== 'folder' && matches(path);
-      if (!mayEnter && !mayLoad) continue;
-      const status =
-        entry.type === 'folder' ? 'folder' : (entry.status ?? (await retrying(RETRIES, () => server.status(path))));
-      if (status === 'folder') {
-        if (mayEnter) below.push(`${path}/`);
-      } else if (mayLoad) {
-        if (!status) throw unreadable(path);
-        checkMatchCount(name, files.set(path, status).size);
-      }
-    }
-    return below;
+    return (entries ?? [])
+      .map((entry) => ({ ...entry, path: folder + entry.name }))
+      .filter(
+        ({ path, type }) => (type !== 'folder' && matches(path)) || (type !== 'file' && enters(path, type === 'link')),
+      );
   }
 
+  /** Keeps a file, or gives a folder to visit next. */
+  async function take({ path, type, status: listed }: FolderEntry & { readonly path: string }): Promise<string[]> {
+    const status =
+      type === 'folder' ? type : (listed ?? (await retrying(RETRIES, () => server.status(path, type === 'file'))));
+    if (status === 'folder') return enters(path, type === 'link') ? [`${path}/`] : [];
+    if (!matches(path)) return [];
+    if (!status) throw unreadable(path);
+    checkMatchCount(name, files.set(path, status).size);
+    return [];
+  }
+
+  const fewAtOnce = { concurrency: CONCURRENT_CALLS };
   for (let level = [top]; level.length > 0; ) {
-    level = (await pMap(level, visit, { concurrency: CONCURRENT_CALLS })).flat();
+    const entries = (await pMap(level, entriesOf, fewAtOnce)).flat();
+    level = (await pMap(entries, take, fewAtOnce)).flat();
   }
   if (files.size === 0 && !window) throw new ConfigError([`${name}: no file matches`]);
   const refusal = await lakeRefusal([...files.keys()], (folder, proof) => holdsProof(server, folder, proof));
@@ -161,7 +162,7 @@ async function outwaitLastWrite(files: readonly FileStatus[]): Promise<void> {
 async function* download(server: FileServer, object: RemoteObject, range: ByteRange): AsyncGenerator<Buffer> {
   const { name, key, size, modifiedAt } = object;
   async function checkUnchanged(): Promise<void> {
-    const now = await server.status(key);
+    const now = await server.status(key, true);
     if (typeof now !== 'object' || now.size !== size || now.modifiedAt !== modifiedAt) {
       throw new SourceChangedError(name);
     }
