@@ -206,7 +206,7 @@ describe('SFTP', () => {
 
   it('logs in with a locked key or an agent, and says what is wrong with a key', async () => {
     const { read } = await serving('OpenSSH', { 'a.csv': '1' });
-    const keyData = readFileSync(servers.at('locked'), 'utf8');
+    const keyData = readFileSync(servers.at('locked'), 'utf8').replaceAll('\n', ' \r\n ');
     expect(await read('a.csv', { keyData, passphrase: PASSWORD })).toEqual(A);
     await expect(read('a.csv', { keyData, passphrase: 'hunter2' })).rejects.toThrow('check its passphrase');
     await expect(read('a.csv', { keyFile: servers.at('user.pub') })).rejects.toThrow('give the private half');

@@ -74,9 +74,10 @@ async function machineKnownHosts(): Promise<string> {
 }
 
 async function credentialsOf(name: string, remote: SftpRemote, secret: SecretReader): Promise<ConnectConfig> {
-  const [password, privateKey, passphrase] = await Promise.all(
+  const [password, pasted, passphrase] = await Promise.all(
     [remote.password, remote.privateKey, remote.passphrase].map((each) => each && secret(each)),
   );
+  const privateKey = pasted?.replace(/^[ \t]+|[ \t]+$/gm, '');
   const key = privateKey && ssh2.utils.parseKey(privateKey, passphrase);
   if (key instanceof Error || (key && !key.isPrivateKey())) {
     const advice =
