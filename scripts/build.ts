@@ -24,6 +24,20 @@ const shakeKafka: Plugin = {
   },
 };
 
+/** Google's library imports this CommonJS module lazily and by name, but such a chunk would have only a default. */
+const namedProxyAgent: Plugin = {
+  name: 'named-proxy-agent',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^https-proxy-agent$/ }, ({ kind, path }) =>
+      kind === 'dynamic-import' ? { path, namespace: 'named' } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'named' }, ({ path }) => ({
+      contents: `export { HttpsProxyAgent } from '${path}';`,
+      resolveDir: root,
+    }));
+  },
+};
+
 /** The construct reads configs and no data, and with no splitting it would hold every connector and format. */
 const withoutReaders: Plugin = {
   name: 'without-readers',
@@ -64,7 +78,7 @@ const common = {
   alias: { '@platformatic/wasm-utils': '@platformatic/wasm-utils/bundled' },
   // ssh2's optional addons, without which it uses Node's own ciphers.
   external: ['cpu-features', '*.node'],
-  plugins: [shakeKafka, slimLibraries],
+  plugins: [shakeKafka, namedProxyAgent, slimLibraries],
   // Names stay, for stack traces and for the errors that are known by theirs.
   minifyWhitespace: true,
   minifySyntax: true,

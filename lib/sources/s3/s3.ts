@@ -20,7 +20,7 @@ import type { S3Remote } from './keys.ts';
 
 export async function s3Connector(origin: Origin, remote: S3Remote, secret: SecretReader): Promise<Connector> {
   const region = remote.region ?? likelyRegion();
-  const agent = await proxyAgentFor(
+  const agent = proxyAgentFor(
     new URL(
       remote.endpoint ??
         process.env.AWS_ENDPOINT_URL_S3 ??

@@ -51,7 +51,7 @@ async function clientOf(json: string | undefined, scope: string): Promise<AuthCl
     async resolved(request) {
       if (String(request.url) !== TOKEN_URL) return request;
       const url = new URL(tokenUrl);
-      return { ...request, url, agent: await proxyAgentFor(url) };
+      return { ...request, url, agent: proxyAgentFor(url) };
     },
   });
   return client ?? undefined;

@@ -1,4 +1,6 @@
 import type { Agent } from 'node:http';
+import { HttpProxyAgent } from 'http-proxy-agent';
+import { HttpsProxyAgent } from 'https-proxy-agent';
 import { getProxyForUrl } from 'proxy-from-env';
 import { ConfigError } from '../../base/errors.ts';
 
@@ -15,13 +17,11 @@ export function proxyFor({ protocol, host, hostname }: URL): string | undefined 
 }
 
 /** Undefined where the URL is reached directly. */
-export async function proxyAgentFor(url: URL): Promise<Agent | undefined> {
+export function proxyAgentFor(url: URL): Agent | undefined {
   const proxy = proxyFor(url);
   if (!proxy) return undefined;
   // The parser's error would hold the proxy's password.
   if (!URL.canParse(proxy))
     throw new ConfigError(['HTTPS_PROXY or HTTP_PROXY is not a valid URL; write http://host:port']);
-  return url.protocol === 'https:'
-    ? new (await import('https-proxy-agent')).HttpsProxyAgent(proxy)
-    : new (await import('http-proxy-agent')).HttpProxyAgent(proxy);
+  return url.protocol === 'https:' ? new HttpsProxyAgent(proxy) : new HttpProxyAgent(proxy);
 }

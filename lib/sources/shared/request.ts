@@ -48,8 +48,8 @@ export async function send(request: Request): Promise<HttpReply> {
   throw new ConfigError([`${name}: the server redirects more than ${MAX_REDIRECTS} times; give the final URL`]);
 }
 
-async function exchange(url: URL, { name, headers, credentials, timeoutMs }: Request): Promise<HttpReply> {
-  const agent = await proxyAgentFor(url);
+function exchange(url: URL, { name, headers, credentials, timeoutMs }: Request): Promise<HttpReply> {
+  const agent = proxyAgentFor(url);
   const peer = agent ? `${url.host} through the proxy` : url.host;
   return new Promise((resolve, reject) => {
     const outgoing = (url.protocol === 'https:' ? httpsRequest : httpRequest)(url, {
