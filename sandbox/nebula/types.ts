@@ -29,7 +29,11 @@ export interface SandboxOptions {
   version?: string;
   /** The same for storaged alone. @default `version` */
   storageVersion?: string;
-  /** How long a schema change takes to become usable over the wire. @default 0 */
+  /**
+   * How long a schema change, even one made by `run`, takes to become usable over the wire. graphd learns of it
+   * halfway, and storage at the end. What is dropped over the wire lingers as long, and rows written to it vanish.
+   * @default 0
+   */
   schemaDelayMs?: number;
   /** @default 300 */
   maxSessions?: number;
