@@ -30,6 +30,7 @@ const replacers = suiteMatching(/vi\.(mock|doMock|stub|spyOn|useFake|setSystem)|
 export const END_TO_END = [
   'test/cli/{flags,standard-input}.test.ts',
   'test/formats/archive.test.ts',
+  'test/docs/walkthroughs.test.ts',
   'test/hosts/arrival.test.ts',
   'test/hosts/local/{lease,local-control,machine-faults}.test.ts',
   'test/hosts/stack/{bucket,demo,graph-tools,operate}.test.ts',

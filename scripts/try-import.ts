@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { basename, join, sep } from 'node:path';
+import { basename, dirname, join, relative, sep } from 'node:path';
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { formatCount } from '../lib/base/counts.ts';
 import { ConfigError } from '../lib/base/errors.ts';
@@ -18,6 +18,7 @@ import { credentialField, STACK_OUTPUT } from '../lib/hosts/aws/deployment.ts';
 import { DynamoLedger } from '../lib/hosts/aws/dynamo-ledger.ts';
 import { heldLocks } from '../lib/hosts/aws/space-locks.ts';
 import type { Report } from '../lib/report/report.ts';
+import { matchSources } from '../lib/sources/match.ts';
 import { inNameOrder } from '../lib/sources/name-order.ts';
 import { LocalStack } from '../sandbox/aws/local-stack.ts';
 import { startSandbox } from '../sandbox/nebula/index.ts';
@@ -36,7 +37,7 @@ export interface Trial {
 /** Drops a folder's files in an import's folder on the stand-ins, prints their receipts, and gives the exit code. */
 export async function tryImport({ config, folder, address, createSchema }: Trial): Promise<number> {
   const loaded = loadConfig(config, process.env);
-  const names = filesIn(folder);
+  const { base, names } = uploadsOf(loaded.import, dirname(config), folder);
   const adjust = (own: Import): Import => ({
     ...own,
     client: address ? own.client : { ...own.client, user: 'root', tls: undefined },
@@ -54,13 +55,22 @@ export async function tryImport({ config, folder, address, createSchema }: Trial
     const imports = { [IMPORT]: config };
     const stack = await LocalStack.start({ imports, graphAddress, password, environment: process.env, adjust });
     try {
-      return await drop(stack, loaded, folder, names);
+      return await drop(stack, loaded, base, names);
     } finally {
       await stack.stop();
     }
   } finally {
     await sandbox?.close();
   }
+}
+
+/** A config that runs on this machine has paths from its own folder, so the files keep those if its sources want them. */
+function uploadsOf(config: Import, configFolder: string, folder: string): { base: string; names: string[] } {
+  const names = filesIn(folder);
+  const fromConfig = names.map((name) => relative(configFolder, join(folder, name)).replaceAll(sep, '/'));
+  const matches = (all: readonly string[]): number =>
+    all.filter((name) => !name.startsWith('../') && matchSources(config, name, false).length > 0).length;
+  return matches(fromConfig) > matches(names) ? { base: configFolder, names: fromConfig } : { base: folder, names };
 }
 
 function filesIn(folder: string): string[] {

@@ -1,7 +1,6 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { rootCertificates } from 'node:tls';
-import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { newProgram } from '../../lib/cli/program.ts';
@@ -10,18 +9,9 @@ import { parseConfig } from '../../lib/config-file/load.ts';
 import { runCli } from '../support/cli.ts';
 import { scratchFolder } from '../support/jobs.ts';
 import { sandboxWith } from '../support/sandbox.ts';
-
-const root = fileURLToPath(new URL('../..', import.meta.url));
-const pages = [...readdirSync(root), ...readdirSync(join(root, 'docs')).map((name) => `docs/${name}`)]
-  .filter((name) => name.endsWith('.md'))
-  .map((name) => {
-    const text = readFileSync(join(root, name), 'utf8');
-    const blocks = [...text.matchAll(/^```(\w+) ?(.*)\n([\s\S]*?)^```/gm)];
-    return { name, text, blocks: blocks.map(([, language, file, body]) => ({ language, file, body })) };
-  });
+import { FOLLOWED, pages, root, squeezed } from './pages.ts';
 
 const wordsOf = (command) => command.match(/'[^']*'|\S+/g).map((word) => word.replace(/^'|'$/g, ''));
-const squeezed = (text) => text.replace(/[\s|]+/g, ' ').trim();
 const anchorsOf = (text) =>
   [...text.matchAll(/^#+ (.*)/gm)].map(([, title]) =>
     title
@@ -67,16 +57,19 @@ describe.each(pages)('$name', ({ name, text, blocks }) => {
     expect(words.filter((word) => word.startsWith('-') && !known.includes(word))).toEqual([]);
   });
 
-  test.each(inLanguage('console'))('prints what console block %# shows', async (body) => {
-    const { address } = await sandboxWith('');
-    const cwd = scratchFolder(Object.fromEntries(blocks.flatMap(({ file, body }) => (file ? [[file, body]] : []))));
-    for (const [command, ...shown] of body
-      .split(/^\$ /m)
-      .slice(1)
-      .map((step) => step.split('\n'))) {
-      const { code, stdout, stderr } = await runCli([...wordsOf(command).slice(1), '--address', address], { cwd });
-      expect(code, stdout + stderr).toBe(0);
-      expect(squeezed(stdout)).toContain(squeezed(shown.join('\n')));
-    }
-  });
+  test.each(FOLLOWED.includes(name) ? [] : inLanguage('console'))(
+    'prints what console block %# shows',
+    async (body) => {
+      const { address } = await sandboxWith('');
+      const cwd = scratchFolder(Object.fromEntries(blocks.flatMap(({ file, body }) => (file ? [[file, body]] : []))));
+      for (const [command, ...shown] of body
+        .split(/^\$ /m)
+        .slice(1)
+        .map((step) => step.split('\n'))) {
+        const { code, stdout, stderr } = await runCli([...wordsOf(command).slice(1), '--address', address], { cwd });
+        expect(code, stdout + stderr).toBe(0);
+        expect(squeezed(stdout)).toContain(squeezed(shown.join('\n')));
+      }
+    },
+  );
 });

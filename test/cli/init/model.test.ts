@@ -227,6 +227,15 @@ describe('the draft runs', () => {
     });
   });
 
+  test.each([
+    ['orders-2026-03-02.csv', 'orders-*.csv'],
+    ['orders/2026-03-02.csv', 'orders/*.csv'],
+    ['2026/orders.csv', '2026/orders.csv'],
+  ])("the only file %s is read as %s, so that the next day's loads too", async (name, path) => {
+    const { draft } = await draftIn(scratchFolder({ [name]: numbered('order_id,note') }), ['.']);
+    expect(parse(draft).sources).toMatchObject([{ path, tags: [{ name: 'orders' }] }]);
+  });
+
   test('parts are one table, even if one gained a column, and a copy is left out', async () => {
     const parts = { 't_1.csv': 'id,a\n1,x\n', 't_2.csv': 'id,a\n2,y\n', 't_3.csv': '' };
     const { stored, draft } = await load({ ...parts, 'new/t_4.csv': 'id,b,a\n3,5,z\n', 'old.zip': zipOf(parts) });

@@ -4,6 +4,9 @@ import type { ConfigBlock } from '../tables.ts';
 import { filesAt } from './read.ts';
 import type { FileSample } from './sample.ts';
 
+/** A file whose name has a date, or a long number, is one of a series, even while it is the only one. */
+const DATED = /\d{4}[^/]*$/;
+
 /** The sources that read just these files, which are read alike: a wildcard where one does, or else one for each. */
 export function sourcesFor(files: readonly FileSample[], all: readonly FileSample[]): ConfigBlock[] {
   const folders = Object.keys(files[0].folders).length;
@@ -40,7 +43,7 @@ export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): T[]
 }
 
 function patternsFor(paths: readonly string[], folders: number, matching: (pattern: string) => string[]): string[] {
-  const pattern = paths.length > 1 || folders > 0 ? wildcardOver(paths, folders) : undefined;
+  const pattern = paths.length > 1 || folders > 0 || DATED.test(paths[0]) ? wildcardOver(paths, folders) : undefined;
   const isExact = pattern !== undefined && matching(pattern).sort().join('\n') === paths.toSorted().join('\n');
   return isExact ? [pattern] : paths.map((path) => literal(path, folders));
 }
@@ -69,7 +72,7 @@ function wildcardOver(paths: readonly string[], folders: number): string | undef
   const segmentAt = (first: string, at: number): string => {
     if (partitions.includes(at)) return `${escaped(first.slice(0, first.indexOf('=')))}=*`;
     const names = split.map((segments) => segments[at]);
-    const isPart = partitions.length > 0 && at === split[0].length - 1;
+    const isPart = (partitions.length > 0 || DATED.test(first)) && at === split[0].length - 1;
     if (!isPart && names.every((name) => name === first)) return escaped(first);
     // From the first digit on, the name of a later part may differ too.
     const start = longestShared(names, /^[^\d.]*/.exec(first)?.[0] ?? '', 'startsWith');
