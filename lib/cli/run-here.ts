@@ -38,15 +38,13 @@ export async function runHere(job: LocalJob, loaded: HereConfig, manner: Manner 
     verbose: manner.verbose === true,
     silent: !loaded.log.console,
   });
+  await delayOptimizing(job.sourceBytes);
   const state = await runLocalJob(job, {
     password: passwordOf(loaded),
     secrets: loaded.secrets,
     signal: cancelSignal(),
     onState: (current) => display.setState(current),
-    onProgress: (progress) => {
-      delayOptimizing();
-      display.add(progress);
-    },
+    onProgress: (progress) => display.add(progress),
     onWarning: (warning) => warn([warning]),
   }).finally(() => display.stop());
   if (!(state.wasIdle && manner.follow)) finish(state, job, warn, log, manner);
