@@ -7,7 +7,7 @@ RUN npm run build
 
 FROM node:24-slim
 COPY --from=build /source/package.json /source/config.schema.json /source/LICENSE /opt/graphdrop/
-COPY --from=build /source/dist/THIRD-PARTY-NOTICES.txt /opt/graphdrop/
+COPY --from=build /source/dist/THIRD-PARTY-NOTICES.txt /source/dist/sbom.cdx.json /opt/graphdrop/
 COPY --from=build /source/dist/cli /opt/graphdrop/dist/cli
 RUN mkdir /data && chown node /data
 USER node

@@ -6,8 +6,10 @@ import { fileURLToPath } from 'node:url';
 import { type BuildOptions, build, type Metafile, type Plugin } from 'esbuild';
 import { REQUIRE_BANNER } from '../infra/banner.ts';
 import { CHUNK_GRAPH_FILE, type ChunkGraph } from '../infra/function-files.ts';
+import { bundledPackages } from './bundled-packages.ts';
 import { noticesFor } from './notices.ts';
 import { fewFiles, slimLibraries } from './quick-start.ts';
+import { sbomOf } from './sbom.ts';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
@@ -118,11 +120,14 @@ const results = await Promise.all([
 
 await writeFile(join(dist, 'functions', CHUNK_GRAPH_FILE), JSON.stringify(chunkGraphOf(results[1].metafile)));
 
-const notices = noticesFor(
+const packages = bundledPackages(
   root,
-  results.flatMap(({ metafile }) => Object.keys(metafile.inputs)),
+  results.map(({ metafile }) => metafile),
 );
-for (const folder of ['.', 'functions']) await writeFile(join(dist, folder, 'THIRD-PARTY-NOTICES.txt'), notices);
+for (const folder of ['.', 'functions']) {
+  await writeFile(join(dist, folder, 'THIRD-PARTY-NOTICES.txt'), noticesFor(packages));
+  await writeFile(join(dist, folder, 'sbom.cdx.json'), sbomOf(packages));
+}
 
 const command = join(dist, 'cli/graphdrop.js');
 await writeFile(command, `#!/usr/bin/env node\n${await readFile(command, 'utf8')}`);

@@ -1,14 +1,13 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { BundledPackage } from './bundled-packages.ts';
 
-/** The licence and notice files of every package that has code among the bundled inputs. */
-export function noticesFor(root: string, inputs: readonly string[]): string {
-  const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
+/** The licence and notice files of the packages. */
+export function noticesFor(packages: readonly BundledPackage[]): string {
   const packagesByText = new Map<string, string[]>();
-  for (const folder of [...folders].sort().map((each) => join(root, each))) {
-    const { name, version, license, author } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+  for (const { folder, name, version, license, author } of packages) {
     const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice|copying)/i.test(file));
-    const stated = `Licensed under ${license}, as its package.json states. Author: ${author?.name ?? author ?? 'not stated'}.`;
+    const stated = `Licensed under ${license}, as its package.json states. Author: ${author ?? 'not stated'}.`;
     const text = files.map((file) => readFileSync(join(folder, file), 'utf8').trim()).join('\n\n') || stated;
     packagesByText.set(text, [...(packagesByText.get(text) ?? []), `${name} ${version}`]);
   }
