@@ -145,6 +145,17 @@ describe('the fast picker', () => {
 });
 
 describe('the cells of a Parquet file', () => {
+  async function rowsAsJson(bytes, settings) {
+    const reading = readingOf(settings);
+    const file = await parquet.open(
+      { size: bytes.length, read: async (start, end) => Buffer.from(bytes.subarray(start, end)) },
+      reading,
+    );
+    const batches = [];
+    for await (const batch of file.read(0)) batches.push(batch);
+    return expectSameAsRowByRow(batches, reading);
+  }
+
   const texts = ['', ' a', 'a,b\\', '\\N', 'x\n\t\0"\x01', 'é', 'NaN', null, 'long'.repeat(9)];
   const each = (value) => texts.map((_, at) => (at === 7 ? null : value(at)));
   const bytes = parquetOf({
@@ -157,19 +168,23 @@ describe('the cells of a Parquet file', () => {
     time: ['TIMESTAMP', each((at) => new Date(at * 1e11 - 1))],
   });
 
+  it('spell numbers as JSON does', async () => {
+    const short = fc.tuple(fc.bigInt(-(10n ** 16n), 10n ** 16n), fc.nat(16), fc.nat(8));
+    const drawn = fc.sample(short, { seed: 7, numRuns: effort(300, 50_000) });
+    const reals = drawn.map(([digits, dropped, places]) => Number(`${digits / 10n ** BigInt(dropped)}e-${places}`));
+    const file = parquetOf(
+      { real: ['DOUBLE', reals], whole: ['INT64', drawn.map(([digits, dropped]) => digits >> BigInt(3 * dropped))] },
+      { rowGroupSize: 1e6 },
+    );
+    expect(await rowsAsJson(file, { paths: ['real', 'whole'] })).toBe(0);
+  });
+
   it.each([
     [{ paths: ['text', 'bytes', 'small', 'big', 'real', 'flag', 'time'] }, 1],
     [{ paths: ['TEXT'] }, 1],
     [{ paths: ['text', 'Small'], maxRecordBytes: 50 }, texts.length],
     [{ paths: ['text', '@row'] }, texts.length],
   ])('are staged as their JSON would be: %j', async (settings, asJson) => {
-    const reading = readingOf(settings);
-    const file = await parquet.open(
-      { size: bytes.length, read: async (start, end) => Buffer.from(bytes.subarray(start, end)) },
-      reading,
-    );
-    const batches = [];
-    for await (const batch of file.read(0)) batches.push(batch);
-    expect(await expectSameAsRowByRow(batches, reading)).toBe(asJson);
+    expect(await rowsAsJson(bytes, settings)).toBe(asJson);
   });
 });

@@ -29,7 +29,7 @@ import { PARSERS, propertyTypeOf, spellerOf, unannotated } from './values.ts';
 /** The stored bytes of a row group's mapped columns are held while it is read. */
 const MAX_GROUP_BYTES = 512 * MIB;
 /** About how much memory the rows that are decoded at once may take, and what a value adds to its own bytes. */
-const SLICE_BYTES = 32 * MIB;
+const SLICE_BYTES = 16 * MIB;
 const VALUE_OVERHEAD = 64;
 
 interface RowGroup {
