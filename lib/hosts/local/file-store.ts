@@ -18,6 +18,8 @@ import type { Fence } from './fence.ts';
 
 /** Small pieces are written together, up to this size. */
 const WRITE_BYTES = 1024 * 1024;
+/** Linux caches a larger write in huge pages, which a virtual machine may first have to get back from its host. */
+const SLICE_BYTES = 128 * 1024;
 
 export function versionOf({ size, mtimeNs, ino }: BigIntStats): string {
   return `${size}-${mtimeNs}-${ino}`;
@@ -67,7 +69,10 @@ export class FileStore implements ObjectStore {
       makeFolder(dirname(path));
       return openSync(draft, 'wx');
     });
-    const append = (bytes: Buffer): void => writingTo(path, () => writeFileSync(file, bytes));
+    const append = (bytes: Buffer): void => {
+      for (let at = 0; at < bytes.length; at += SLICE_BYTES)
+        writingTo(path, () => writeFileSync(file, bytes.subarray(at, at + SLICE_BYTES)));
+    };
     try {
       let pieces: Buffer[] = [];
       let bytes = 0;
