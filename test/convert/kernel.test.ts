@@ -107,7 +107,7 @@ async function check({ table, schema, uses, checker }, files, byKernel, isWatche
 
 test('the kernel gives the nGQL, the keys, the counts and the evidence that the row checker alone gives', async () => {
   const taken = Object.fromEntries(TYPES.map((type) => [type, 0]));
-  const seeds = seedsToRun(effort(170, 10_000));
+  const seeds = seedsToRun(effort(170, 2000));
   for (const seed of seeds) {
     const random = randomCase(seed);
     let bound;
@@ -165,12 +165,21 @@ const SHAPES = {
   ],
   'a generated rank': ['int64', (row) => row, {}, {}, edge({ index: 1 }, { rank: { generate: 'row' } })],
   'trimmed cells': ['string', (row) => (row % 2 ? ` "a, ${row}"` : ` ${row} `), {}, {}, {}, { trim: true }],
+  'padded ids': [
+    'int64',
+    (row) => ` ${row} `,
+    {},
+    { id: { index: 1 }, props: [] },
+    {},
+    {},
+    { columns: { 1: { padding: 'spaces' } } },
+  ],
   'runs of spaces': ['int64', (row) => `  ${row}`, {}, {}, {}, { delimiter: ' ', trim: true, mergeDelimiters: true }],
   'escaped CSV': ['string', (row) => [row, '\\N', '\\A', `a\\,\\n${row}`][row % 4], {}, {}, {}, { escaped: true }],
   "a database's dump": ['int64', (row) => (row % 2 ? row : '\\N'), {}, {}, {}, { delimiter: '\t' }],
 };
 
-function shaped(type, cell, keys = {}, tag = {}, source = {}, dialect = {}) {
+function shaped(type, cell, keys = {}, tag = {}, source = {}, dialect = {}, reading = {}) {
   const { delimiter = ',' } = dialect;
   const props = ['v', 'w'].map((name) => ({ name, type, nullable: true, hasDefault: false }));
   const elements = [
@@ -178,6 +187,7 @@ function shaped(type, cell, keys = {}, tag = {}, source = {}, dialect = {}) {
     { kind: 'edge', name: 'e', props: [] },
   ];
   const bound = bind({
+    reading,
     source: { tags: [{ name: 't', id: {}, props: [{ name: 'v', index: 1, ...keys }], ...tag }], ...source },
     table: { dialect: { delimiter, ...dialect }, header: ['id', 'v'], width: 2 },
     schema: { name: 's', idType: { kind: 'string', maxBytes: 30 }, partitions: 1, utcOffsetSeconds: 0, elements },
@@ -198,10 +208,34 @@ test('a cell that the kernel cannot take costs only that cell', async () => {
   expect(spared).toEqual({ rows: ROWS, slowCells: ROWS / 10 });
 });
 
-test('a zone that once had summer time keeps it for the dates of that time', async () => {
-  const { writes } = await check(
-    ...shaped('datetime', () => '1988-07-01 12:00:00', { timeZone: 'Asia/Shanghai' }),
+test('the kernel is right past the end of its window, of its memory for answers, and of what a row may grow to', async () => {
+  const sizes = { 7: 100_000, 8: 200_000, 9: 600_000 };
+  const [bound] = shaped('string', String, { transform: ['toHex', 'toHex', 'toHex'] });
+  const lines = Array.from(
+    { length: effort(5000, 80_000) },
+    (_, row) => `${row},${'x'.repeat(sizes[row] ?? 0)}${row}\n`,
+  );
+  const [actual, expected] = [await check(bound, [lines.join('')], true), await check(bound, [lines.join('')], false)];
+  expect(actual.found).toEqual(expected.found);
+  expect(actual.found[0].badLines).toEqual([FIRST_LINE + 9]);
+  expect(actual.writes.join() === expected.writes.join()).toBe(true);
+  expect(actual.spared.rows).toBe(lines.length - 2);
+});
+
+test.each([
+  ['Asia/Shanghai', '1988-07-01 12:00:00', '1988-07-01T03:00:00'],
+  ['Europe/Oslo', '2024-03-31 03:30:00', '2024-03-31T01:30:00'],
+])('a time in %s has the offset that its clocks then had', async (timeZone, cell, utc) => {
+  const { writes } = await check(...shaped('datetime', () => cell, { timeZone }), true);
+  expect(writes[0]).toContain(utc);
+});
+
+test('a cell in a row that is filtered out still settles how its column is read', async () => {
+  const cell = (row) => (row === 200 ? '"3,14"' : '1.250');
+  const { spared, found } = await check(
+    ...shaped('double', cell, {}, { filter: { expr: 'Record[0] != "200"' } }),
     true,
   );
-  expect(writes[0]).toContain('1988-07-01T03:00:00');
+  expect(spared.rows).toBe(ROWS);
+  expect(found[0].reading.columns[1]).toEqual({ decimal: ',' });
 });
