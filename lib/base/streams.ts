@@ -45,7 +45,7 @@ export async function* cutBlocks(
   for await (const piece of stream) {
     const cut = lastCut(piece, length);
     if (cut > 0) {
-      yield Buffer.concat([...held, piece.subarray(0, cut)]);
+      yield length === 0 ? piece.subarray(0, cut) : Buffer.concat([...held, piece.subarray(0, cut)]);
       [held, length] = [[], 0];
     }
     held.push(piece.subarray(cut));

@@ -16,7 +16,7 @@ export const jsonLines: StreamFormat = {
       // A last CR waits, as an LF may belong to it.
       return piece.lastIndexOf(LF) + 1 || piece.subarray(0, -1).lastIndexOf(CR) + 1;
     };
-    for await (const text of cutBlocks(stream, lastLineEnd)) {
+    for await (const text of cutBlocks(pastFirstLines(stream), lastLineEnd)) {
       const block = new LineBlock(text, line);
       yield block;
       line = block.nextLine;
@@ -25,6 +25,17 @@ export const jsonLines: StreamFormat = {
 
   readMessage: (message: Buffer) => ({ json: onOneLine(message) }),
 };
+
+/** Parts each later piece after its first line, so that only that line is copied to join the piece before. */
+async function* pastFirstLines(stream: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let isFirst = true;
+  for await (const piece of stream) {
+    const end = isFirst ? 0 : piece.indexOf(LF) + 1;
+    isFirst = false;
+    if (end > 0) yield piece.subarray(0, end);
+    if (end < piece.length) yield piece.subarray(end);
+  }
+}
 
 /** Whole lines, which are cut into rows only if someone asks. */
 export class LineBlock implements Iterable<JsonRow> {
