@@ -42,7 +42,8 @@ function spellings({ options }: Command): string {
       .map(({ short = '', long = '' }) => [code(short), code(long)]),
     ...[...SPELLINGS].filter(([, long]) => isListed(long)).map((pair) => pair.map(code)),
   ];
-  const opening = '`run` also takes these flags of nebula-importer and asloader, so that their command lines work.';
+  const opening =
+    '`run` also takes these flags of nebula-importer and asloader. [Migrating](migrating.md) says what to write for their others.';
   return `## Other loaders' spellings\n\n${opening}\n${table('| flag | meaning |', rows)}`;
 }
 

@@ -186,7 +186,7 @@ function compileCall(node: jsep.CallExpression, scope: Scope): Term {
     if (value !== undefined && (name === 'float' || isWhole(value))) return value;
     const advice =
       value === undefined
-        ? `fix the cell, or leave such rows out, as in Record[0] != ${quote(spelling)} and ...`
+        ? `fix the cell, or leave such rows out, as in Record[${JSON.stringify(scope.columns[position ?? 0] ?? 0)}] != ${quote(spelling)} and ...`
         : 'use float(...)';
     return { message: `the filter's ${name}(...) cannot read ${quote(spelling)}; ${advice}`, position };
   };

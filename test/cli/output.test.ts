@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { saidOnce } from '../../lib/base/said-once.ts';
 import { newProgram } from '../../lib/cli/program.ts';
+import { respellFlags } from '../../lib/cli/spellings.ts';
 import { people, town } from '../steps/support.ts';
 import { runCli } from '../support/cli.ts';
 import { runJob, scratchFolder } from '../support/jobs.ts';
@@ -26,6 +27,11 @@ test("the help of run fits a screen, and neither it nor the full one has asloade
   expect(short.split('\n').length).toBeLessThan(45);
   expect([short.includes('--time-zone'), all.includes('--time-zone')]).toEqual([false, true]);
   expect(short + all).not.toMatch(/\s-(n|e|T|wa|ec|tz)\b|--abort-error-count|--prefix-ids/);
+});
+
+test("asloader's flag for a host is not taken for help", () => {
+  expect(() => respellFlags(['run', '-h', 'localhost', 'data'])).toThrow('write --address');
+  expect(respellFlags(['run', '-h'])).toEqual(['run', '-h']);
 });
 
 test('with --json, standard output is the report alone, and no line of progress follows the end', async () => {

@@ -48,7 +48,7 @@ describe('a filter', () => {
   it.each([
     ['Record[0] != "" and Record[1] < "9"', 1, '"10" < "9" is true as text and false as numbers'],
     ['not (Record[1] < "9") or false', 0, 'as numbers'],
-    ['int(Record[2]) in [1]', 0, 'cannot read ""'],
+    ['int(Record[2]) in [1]', 0, 'as in Record[2] != ""'],
     ['int(Record[1] + ".5") + 1 != 1', 0, 'use float'],
     ['float(Record[0]) > 1', 0, 'cannot read "apple"'],
   ])('is in doubt over %s', (expr, position, words) => {
