@@ -36,7 +36,8 @@ export const SECTION_LAST_BLOCK = 5;
 export const SECTION_WORDS = 6;
 /** No power of two, or the ends of all sections would compete for the same lines of the cache. */
 export const SECTION_BLOCK_BYTES = 448;
-export const RECENT_ENDPOINTS = 32768;
+/** Few enough to stay in a core's nearest caches, which counts for more than the repeats that more would catch. */
+export const RECENT_ENDPOINTS = 4096;
 
 /** A write as Resolve sees it. */
 export const ENTRY_CHUNK = 0;
