@@ -3,7 +3,7 @@ import { Throttle } from '../base/throttle.ts';
 import { loadUserCode } from '../config/user-code.ts';
 import { listSpaces, refuseHiddenSpace } from '../nebula/describe.ts';
 import { Graph } from '../nebula/graph.ts';
-import { fetchProperties } from '../nebula/lookup.ts';
+import { fetchEdgesFrom, fetchProperties } from '../nebula/lookup.ts';
 import type { LookUp } from './backwards/row-builder.ts';
 import { uncovered } from './coverage.ts';
 import { describeDoubt } from './doubts.ts';
@@ -11,6 +11,7 @@ import { importConfig } from './import-config.ts';
 import { clearAway, IMPORT_FILE, type Manifest, readManifest, saveManifest } from './manifest.ts';
 import { type ExportPlan, planExport } from './plan.ts';
 import { openReader } from './read/open-reader.ts';
+import { inSchemaOrder } from './read/reader.ts';
 import type { ExportRequest } from './request.ts';
 import type { Destination } from './write/destination.ts';
 import { folderDestination } from './write/folder.ts';
@@ -116,14 +117,21 @@ async function toResume(
 }
 
 function lookUpThrough(graph: Graph, throttle: Throttle): LookUp {
-  return async ({ schema }, keys) => {
-    const answers: Awaited<ReturnType<LookUp>> = [];
+  const inBatches = async <T>(keys: Buffer[], fetch: (some: Buffer[]) => Promise<T[]>): Promise<T[]> => {
+    const answers: T[][] = [];
     for (let at = 0; at < keys.length; at += LOOK_UP_KEYS) {
       const some = keys.slice(at, at + LOOK_UP_KEYS);
-      answers.push(...(await fetchProperties(graph, schema, some)));
+      answers.push(await fetch(some));
       await throttle.spend({ rows: some.length, requests: 1 });
     }
-    return answers;
+    return answers.flat();
+  };
+  return {
+    properties: ({ schema }, keys) => inBatches(keys, (some) => fetchProperties(graph, schema, some)),
+    async edgesFrom({ schema, element }, ids) {
+      const edges = await inBatches(ids, (some) => fetchEdgesFrom(graph, schema, some));
+      return edges.map(({ src, dst, rank, props }) => [src, dst, rank, ...inSchemaOrder(element, props)]);
+    },
   };
 }
 

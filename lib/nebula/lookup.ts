@@ -84,6 +84,18 @@ export async function fetchProperties(
   });
 }
 
+/** Every edge of one type that starts at these id literals. */
+export async function fetchEdgesFrom(
+  graph: Graph,
+  element: ElementSchema,
+  ids: readonly Buffer[],
+): Promise<Extract<TaggedValue, { kind: 'edge' }>[]> {
+  requireReadable('neighbours', [element], 'its edges cannot be followed');
+  const from = Buffer.from(`GO FROM ${ids.map((id) => id.toString('latin1')).join()}`, 'latin1');
+  const over = Buffer.from(` OVER ${quoteName(element.name)} YIELD edge AS e`);
+  return (await graph.execute(Buffer.concat([from, over]))).rows.map(([value]) => expectKind(value, 'edge'));
+}
+
 /** The statements that delete every edge at these vertices, each by its own key. They are text of one character a byte. */
 export async function edgeDeletions(graph: Graph, types: readonly string[], ids: Buffer): Promise<string[]> {
   const over = ` OVER ${types.map(quoteName).join()} BIDIRECT YIELD type(edge) AS t, src(edge) AS s, dst(edge) AS d, rank(edge) AS r`;

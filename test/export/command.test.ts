@@ -68,6 +68,21 @@ test('a config runs backwards, through each inverse or its declared way back', a
   });
 });
 
+test('a row comes back with each reference that it has, and with none', async () => {
+  const id = (column, prefix, optional) => ({ id: { column, prefix, optional } });
+  const reference = (name, column, prefix) => ({ name, src: id('id', 'p:'), dst: id(column, prefix, true), props: [] });
+  const tags = [{ name: 't', ...id('id', 'p:'), props: [{ name: 'name' }] }];
+  const edges = [reference('e', 'boss', 'p:'), reference('e', 'town', 'town:')];
+  const rows = ['1,Ann,,', '2,Bob,1,', '3,Cy,,7', '4,Di,1,7', '4,Di,2,7', 'id,name,boss,town'];
+  const sandbox = await sandboxWith(SCHEMA);
+  const config = { manager: { spaceName: 's' }, sources: [{ path: 'in.csv', tags, edges }] };
+  const files = { 'import.yaml': config, 'in.csv': rows.toReversed().join('\n') };
+  const { code, stderr, read } = await run(sandbox, ['-c', 'import.yaml'], {
+    cwd: (await runJob(sandbox, { files })).folder,
+  });
+  expect([code, stderr, read('in.csv').trim().split('\n').sort()]).toEqual([0, '', rows]);
+});
+
 test("a workbook's sheets are written as CSV in a folder", async () => {
   const sheet = (name) => ({
     path: 'book.xlsx',

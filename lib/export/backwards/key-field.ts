@@ -5,7 +5,7 @@ import { isFault } from '../../mapping/values/faults.ts';
 import { compileId, writeRank } from '../../mapping/values/index.ts';
 import { idLiteral } from '../../nebula/ngql/literals.ts';
 import type { IdType } from '../../nebula/schema.ts';
-import type { Cell } from '../formats/row-format.ts';
+import { bytesOf, type Cell } from '../formats/row-format.ts';
 import type { StoredRow } from '../read/reader.ts';
 import { ValuePath } from './path.ts';
 
@@ -16,6 +16,8 @@ export interface KeyField {
   readonly write: CellWriter;
   /** It is made of the row's place in its file, or of all its cells. */
   readonly isGenerated: boolean;
+  /** Set if a row may lack it: the cells that stand for none. */
+  readonly absentAs?: readonly string[];
 }
 
 const RANK_ZERO: MappedValue<number> = { parts: [{ text: '0' }], transforms: [] };
@@ -29,10 +31,18 @@ function keyField(role: KeyField['role'], value: MappedValue<number>, write: Cel
 export function keyFields(mapping: Mapping<number>, idType: IdType): KeyField[] {
   const id = (role: KeyField['role'], own: IdMapping<number>): KeyField => {
     const { text, isHashed } = idText(own);
-    return keyField(role, text, compileId(idType, isHashed), isHashed);
+    const absentAs = own.isOptional ? ['', own.nullValue ?? ''] : undefined;
+    return { ...keyField(role, text, compileId(idType, isHashed), isHashed), absentAs };
   };
   if (mapping.kind === 'vertex') return [id('id', mapping.id)];
   return [id('src', mapping.src), id('dst', mapping.dst), keyField('rank', mapping.rank ?? RANK_ZERO, writeRank)];
+}
+
+/** Whether a load leaves the mapping out of this row, as the row lacks an optional id. */
+export function lacksOptionalId(fields: readonly KeyField[], cells: readonly Cell[]): boolean {
+  return fields.some(({ path, absentAs }) =>
+    path.columns.some((column) => absentAs?.includes(bytesOf(cells[column]).toString())),
+  );
 }
 
 /** A stored row's key as nGQL spells it, one character a byte. */

@@ -13,6 +13,8 @@ export interface Member {
   readonly keys: readonly KeyField[];
   readonly props: readonly PropertyField[];
   readonly labelColumn?: number;
+  /** It is an edge that is found from its source, as the members before it give no more of its key. */
+  readonly isFollowed?: boolean;
 }
 
 export interface MemberSetting {
@@ -65,13 +67,17 @@ export function toMember(mapping: Mapping<number>, element: ElementDefinition, s
 
 /**
  * Orders a row's mappings so that the first is scanned, and each of the others is looked up by a key that those
- * before it give. Throws if there is no such order.
+ * before it give, or followed from a source that they give. Throws if there is no such order.
  */
 export function joinOrder(members: readonly Member[]): Member[] {
   const generated = members.find(({ keys }) => keys.some(({ isGenerated }) => isGenerated));
   if (generated) throw new ConfigError([`${describe(generated.element)} has a generated key, which has no inverse`]);
   const edgesFirst = members.toSorted((a, b) => b.keys.length - a.keys.length);
-  const order = edgesFirst.map((lead) => orderFrom(lead, members)).find((each) => each?.length === members.length);
+  // A scan of a mapping that some rows lack would miss those rows.
+  const inEveryRow = edgesFirst.filter(({ keys }) => keys.every(({ absentAs }) => absentAs === undefined));
+  const order = [inEveryRow, edgesFirst]
+    .flatMap((leads) => [false, true].flatMap((mayFollow) => leads.map((lead) => orderFrom(lead, members, mayFollow))))
+    .find((each) => each?.length === members.length);
   const known = new Set(order?.flatMap(filledColumns));
   // With no order, an id that cannot be read back is the likelier cause, so it is named first.
   for (const member of order ?? edgesFirst) {
@@ -96,16 +102,17 @@ function filledColumns({ keys, props }: Member): number[] {
   return [...keys, ...props].flatMap(({ path }) => (path.obstacle ? [] : path.columns));
 }
 
-function orderFrom(lead: Member, members: readonly Member[]): Member[] | undefined {
+function orderFrom(lead: Member, members: readonly Member[], mayFollow: boolean): Member[] | undefined {
   const known = new Set(filledColumns(lead));
-  const isKeyed = ({ keys }: Member): boolean =>
-    keys.every(({ path }) => path.columns.every((each) => known.has(each)));
-  if (!isKeyed(lead)) return undefined;
+  const isKnown = ({ path }: KeyField): boolean => path.columns.every((each) => known.has(each));
+  if (!lead.keys.every(isKnown)) return undefined;
   const order = [lead];
-  for (;;) {
-    const next = members.find((member) => !order.includes(member) && isKeyed(member));
+  for (let rest = members.filter((member) => member !== lead); ; ) {
+    const keyed = rest.find(({ keys }) => keys.every(isKnown));
+    const next = keyed ?? rest.find(({ keys }) => mayFollow && isKnown(keys[0]));
     if (!next) return order;
-    order.push(next);
+    order.push({ ...next, isFollowed: !keyed });
+    rest = rest.filter((member) => member !== next);
     for (const column of filledColumns(next)) known.add(column);
   }
 }

@@ -3,14 +3,17 @@ import { EMPTY, type GraphValue, isKind } from '../../nebula/value-types.ts';
 import { countDoubt, type Doubt } from '../doubts.ts';
 import { type Cell, EMPTY_ID, type RowFormat } from '../formats/row-format.ts';
 import { inSchemaOrder, keyWidth, type StoredRow } from '../read/reader.ts';
-import { type KeyField, loadedKey, storedKey } from './key-field.ts';
+import { type KeyField, lacksOptionalId, loadedKey, storedKey } from './key-field.ts';
 import type { Member } from './members.ts';
 import type { Undone } from './path.ts';
 import type { PropertyField } from './property-field.ts';
 import { spellPlainly } from './spell.ts';
 
-/** The properties under each key, or undefined where that tag or edge is absent. */
-export type LookUp = (member: Member, keys: Buffer[]) => Promise<(ReadonlyMap<string, GraphValue> | undefined)[]>;
+export interface LookUp {
+  /** The properties under each key, or undefined where that tag or edge is absent. */
+  properties(member: Member, keys: Buffer[]): Promise<(ReadonlyMap<string, GraphValue> | undefined)[]>;
+  edgesFrom(member: Member, ids: Buffer[]): Promise<StoredRow[]>;
+}
 
 export interface BuiltRow {
   readonly cells: Cell[];
@@ -52,8 +55,11 @@ export class RowBuilder {
 
   /** A stored row that the mapping could not have made, as one whose id lacks its prefix, gives no row. */
   async build(page: readonly StoredRow[], lookUp: LookUp): Promise<BuiltRow[]> {
-    const rows = page.flatMap((stored) => this.#start(stored) ?? []);
-    for (let at = 1; at < this.members.length; at++) await this.#join(at, rows, lookUp);
+    let rows = page.flatMap((stored) => this.#start(stored) ?? []);
+    for (let at = 1; at < this.members.length; at++) {
+      if (this.members[at].isFollowed) rows = await this.#follow(at, rows, lookUp);
+      else await this.#join(at, rows, lookUp);
+    }
     for (const { props, labelColumn } of this.members) {
       for (const { cells } of rows) {
         if (labelColumn !== undefined) cells[labelColumn] = '+';
@@ -81,10 +87,10 @@ export class RowBuilder {
     if (this.#fidelity === 'plain' && loadedKey(lead.keys, row.cells, false) !== this.keyOf(row, 0)) {
       note(lead.element.name, 'an id is empty or not UTF-8, which only escaped CSV holds');
     }
-    for (const [at, { element, props }] of this.members.entries()) {
+    for (const [at, { element, keys, props }] of this.members.entries()) {
       const stored = row.stored[at];
       if (!stored) {
-        if (this.#fidelity !== 'display')
+        if (this.#fidelity !== 'display' && !lacksOptionalId(keys, row.cells))
           note(element.name, `a row has no such ${describe(element)}, so its cells are blank`);
         continue;
       }
@@ -108,29 +114,48 @@ export class RowBuilder {
       isAmbiguous: false,
     };
     // An id that is one cell decides that cell. Any other is easier to take apart once the properties are in.
-    this.#fillKeys(row, stored, ({ path }) => path.isDirect);
+    fillKeys(lead, stored, row, ({ path }) => path.isDirect);
     fillProps(lead, stored, row);
     if (this.takesAll) return row;
-    this.#fillKeys(row, stored, ({ path }) => !path.isDirect);
+    fillKeys(lead, stored, row, ({ path }) => !path.isDirect);
     const hasConstants = this.#constants.every((prop) => !prop.difference(stored[prop.position], row.cells));
     return hasConstants && loadedKey(lead.keys, row.cells, this.#fidelity !== 'plain') === this.keyOf(row, 0)
       ? row
       : undefined;
   }
 
-  #fillKeys(row: BuiltRow, stored: StoredRow, isWanted: (key: KeyField) => boolean): void {
-    for (const [at, key] of this.members[0].keys.entries()) {
-      if (!isWanted(key)) continue;
-      const text = spellPlainly(stored[at]);
-      noteUndone(row, key.path.undo(text.length === 0 ? EMPTY_ID : text, row.cells));
-    }
+  /** A source with several edges gets a row for each. Its other rows repeat the first, so that rows do not multiply. */
+  async #follow(at: number, rows: readonly BuiltRow[], lookUp: LookUp): Promise<BuiltRow[]> {
+    const member = this.members[at];
+    const sources = rows.map(({ cells }) => loadedKey(member.keys.slice(0, 1), cells, this.#fidelity !== 'plain'));
+    const wanted = [...new Set(sources)].filter((id) => id !== undefined);
+    const edges = new Map<string | undefined, StoredRow[]>(wanted.map((id) => [id, []]));
+    const ids = wanted.map((id) => Buffer.from(id, 'latin1'));
+    for (const edge of await lookUp.edgesFrom(member, ids)) edges.get(storedKey(edge, false))?.push(edge);
+    return rows.flatMap((row, index) => {
+      const made = (edges.get(sources[index]) ?? []).flatMap((edge) => this.#withEdge(at, row, edge) ?? []);
+      if (made.length === 0) return row;
+      edges.set(sources[index], [made[0].stored[at] as StoredRow]);
+      return made;
+    });
+  }
+
+  /** Undefined for an edge that the mapping could not have made of this row. */
+  #withEdge(at: number, { cells, stored, joinedKeys, isAmbiguous }: BuiltRow, edge: StoredRow): BuiltRow | undefined {
+    const member = this.members[at];
+    const row = { cells: [...cells], stored: [...stored], joinedKeys: [...joinedKeys], isAmbiguous };
+    [row.stored[at], row.joinedKeys[at]] = [edge, storedKey(edge, true)];
+    fillKeys(member, edge, row, ({ path }) => path.isDirect);
+    fillProps(member, edge, row);
+    fillKeys(member, edge, row, ({ path }) => !path.isDirect);
+    return loadedKey(member.keys, row.cells, this.#fidelity !== 'plain') === row.joinedKeys[at] ? row : undefined;
   }
 
   async #join(at: number, rows: readonly BuiltRow[], lookUp: LookUp): Promise<void> {
     const member = this.members[at];
     const keys = rows.map(({ cells }) => loadedKey(member.keys, cells, this.#fidelity !== 'plain'));
     const wanted = [...new Set(keys)].filter((key) => key !== undefined);
-    const answers = await lookUp(
+    const answers = await lookUp.properties(
       member,
       wanted.map((key) => Buffer.from(key, 'latin1')),
     );
@@ -155,6 +180,14 @@ function isUnreadable(value: GraphValue): boolean {
 
 function noteUndone(row: BuiltRow, outcome: Undone): void {
   row.isAmbiguous ||= outcome === 'ambiguous';
+}
+
+function fillKeys({ keys }: Member, stored: StoredRow, row: BuiltRow, isWanted: (key: KeyField) => boolean): void {
+  for (const [at, key] of keys.entries()) {
+    if (!isWanted(key)) continue;
+    const text = spellPlainly(stored[at]);
+    noteUndone(row, key.path.undo(text.length === 0 ? EMPTY_ID : text, row.cells));
+  }
 }
 
 function fillProps({ props }: Member, stored: StoredRow, row: BuiltRow): void {
