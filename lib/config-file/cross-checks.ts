@@ -1,6 +1,7 @@
 import { quote } from '../base/quote.ts';
 import { type Import, isDelete, type Mapping, onlyKindOf, SETTINGS, type Source } from '../config/model.ts';
 import { macrosIn, TIME_MACROS } from '../config/path-macros.ts';
+import { isKeyedByLine } from '../mapping/visitor.ts';
 
 export interface SettingsConflict {
   /** `loader`, a key under `settings`, or the mapping, to point at. */
@@ -36,13 +37,20 @@ export function settingsConflicts({ settings, sources, policy = {} }: Import): S
     'clearSpace',
     'clearSpace would remove what earlier jobs loaded, which is never loaded again; remove it',
   );
-  for (const { path, limit } of sources.filter(({ increasingColumn }) => increasingColumn !== undefined)) {
+  for (const { path, limit, mappings } of sources.filter(({ increasingColumn }) => increasingColumn !== undefined)) {
     check(policy.loader === 'roll', 'loader', `${path} has increasingColumn, which needs "loader: roll"; add that`);
     check(
       limit === undefined,
       'loader',
       `${path} has a limit, and a roll would never load the rows past it; remove it`,
     );
+    for (const mapping of mappings) {
+      check(
+        !isKeyedByLine(mapping),
+        mapping,
+        `${path} has increasingColumn, so each job numbers its rows from 1, and an id or rank made of the line would overwrite earlier rows; make it of a key column, or as "graphdrop init" does for a table with no key`,
+      );
+    }
   }
   const isPartial = ({ limit, ...origin }: Source): boolean =>
     limit !== undefined || macrosIn(origin).some((macro) => TIME_MACROS.includes(macro));

@@ -32,6 +32,11 @@ export function variablesOf(mapping: Mapping): Variable[] {
     .flatMap((part) => ('variable' in part ? [part.variable] : []));
 }
 
+/** Whether an id or the rank depends on the row's line, which tells rows apart only within one file. */
+export function isKeyedByLine({ props: _props, time: _time, ...keys }: Mapping): boolean {
+  return variablesOf(keys).includes('line');
+}
+
 /** What is absent stays so, as a header's mappings are spread over those of the config. */
 export function rewriteMapping<C>(mapping: Mapping, visitor: Visitor<C>): Mapping<C> {
   const { label, nameFrom, props, time, each, ...rest } = mapping;

@@ -42,3 +42,12 @@ test('it takes its tag from --stdin-name, and must not be empty', async () => {
   });
   expect(await run(book, 'out', ...args)).toMatchObject({ code: 0, ages: { 1: '31' } });
 });
+
+test("a roll's ids that are made of the line need a name for each input", async () => {
+  const sources = [{ path: '-', tags: [{ name: 'person', id: { generate: 'line' } }] }];
+  const run = await place({ 'c.yaml': { manager: { spaceName: 's' }, loader: 'roll', sources } });
+  const day = (age, ...args) => run(`age\n${age}\n`, 'out', '-c', 'c.yaml', ...args);
+  expect(await day(1)).toMatchObject({ code: 2, stderr: expect.stringContaining('its own --stdin-name') });
+  await day(1, '--stdin-name', 'monday.csv');
+  expect(Object.values((await day(2, '--stdin-name', 'tuesday.csv')).ages).sort()).toEqual(['1', '2']);
+});

@@ -8,7 +8,7 @@ import { configOf } from './support.ts';
 
 const TAGS = [{ name: 't', id: { column: 'id' } }];
 const textOf = (sources, more) =>
-  stringify({ manager: { spaceName: 's' }, sources: sources.map((keys) => ({ ...keys, tags: TAGS })), ...more });
+  stringify({ manager: { spaceName: 's' }, sources: sources.map((keys) => ({ tags: TAGS, ...keys })), ...more });
 
 function mistakeIn(sources, more) {
   try {
@@ -76,6 +76,10 @@ test.each([
   [[at({ table: 't' }, 'postgres://ann@db/shop?sslmode=maybe')], 'sslmode must be'],
   [[at({ table: 't', increasingColumn: 'id' })], 'needs "loader: roll"'],
   [[{ ...at({ table: 't', increasingColumn: 'id' }), limit: 5 }], 'never load the rows past it'],
+  [
+    [{ ...at({ table: 't', increasingColumn: 'at' }), tags: [{ name: 't', id: { generate: 'line' } }] }],
+    'would overwrite earlier rows',
+  ],
   [[at({ table: 't', overlap: 5 })], 'overlap needs increasingColumn'],
   [[at({ table: 'a', password: 'x' }), at({ table: 'b', password: 'y' })], 'the same password and TLS'],
   [[at({ table: 'a' }, 'postgres://ann@db/shop?sslmode=disable'), at({ table: 'b' })], 'the same password and TLS'],

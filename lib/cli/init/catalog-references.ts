@@ -1,3 +1,4 @@
+import { unusedName } from '../../export/backwards/header.ts';
 import { columnSql, tableSql } from '../../sources/database/relation.ts';
 import type {
   CatalogColumn,
@@ -17,11 +18,16 @@ export interface CatalogTable extends ListedTable {
   readonly foreignKeys: readonly ForeignKey[];
 }
 
-type Resolved = Pick<CatalogTable, 'columns' | 'key' | 'foreignKeys'> & { readonly query?: string };
+type Resolved = Pick<CatalogTable, 'columns' | 'key' | 'foreignKeys'> & {
+  readonly query?: string;
+  /** What the query adds to the table. */
+  readonly additions?: readonly string[];
+};
 
 /**
  * An edge needs the id at its end, byte for byte. A foreign key does not hold that if it refers to another unique
  * key, or if the database takes "ann" for "Ann". The table is then read by a query that joins the id to each row.
+ * So is a table with no key, whose rows have no place either: the query numbers equal ones, so that all differ.
  */
 export function withLookUps(session: Session, table: CatalogTable, all: readonly CatalogTable[]): Resolved {
   const columns = [...table.columns];
@@ -48,12 +54,29 @@ export function withLookUps(session: Session, table: CatalogTable, all: readonly
     });
     return { columns: added, target: reference.target, targetColumns: target.key.columns };
   });
-  if (joins.length === 0) return table;
+  const additions = joins.length > 0 ? ['the key of each row that it refers to otherwise'] : [];
+  if (!table.key) {
+    values.push(copyNumber(session, table, columns));
+    additions.push('a number that tells equal rows apart');
+  }
+  if (additions.length === 0) return table;
 
   const order = (table.key?.columns ?? []).map((name) => columnSql(session, name));
-  const select = `SELECT ${values.join(', ')} FROM ${tableSql(session, table)} AS r ${joins.join(' ')}`;
+  const select = `SELECT ${values.join(', ')} FROM ${tableSql(session, table)} AS r ${joins.join(' ')}`.trimEnd();
   const query = order.length > 0 ? `${select} ORDER BY ${order.join(', ')}` : select;
-  return { query, columns, foreignKeys, key: keyAfter(table, foreignKeys, all) };
+  return { query, additions, columns, foreignKeys, key: keyAfter(table, foreignKeys, all) };
+}
+
+/** Numbers and times stand as they are, so that the server can apply a roll's condition before it sorts. */
+function copyNumber(session: Session, table: CatalogTable, taken: readonly CatalogColumn[]): string {
+  const values = table.columns.map(({ name, type }) =>
+    type === 'string' ? session.comparable(columnSql(session, name)) : columnSql(session, name),
+  );
+  const name = unusedName(
+    'copy_number',
+    taken.map((column) => column.name),
+  );
+  return `row_number() OVER (PARTITION BY ${values.join(', ')}) AS ${session.quoteName(name)}`;
 }
 
 function needsLookUp({ targetColumns }: ForeignKey, target: CatalogTable, key: Key): boolean {

@@ -68,15 +68,16 @@ async function describeTables(session: Session, url: DatabaseUrl, password?: Var
       ? `${schema}_${name}`
       : name;
   const described = tables.map((table): TableDescription => {
-    const { query, columns, key, foreignKeys } = withLookUps(session, table, tables);
+    const { query, additions, columns, key, foreignKeys } = withLookUps(session, table, tables);
     const isNear = table.isVisible && url.schemas === undefined;
     const reads = query ? { query } : { table: isNear ? table.name : `${table.schema}.${table.name}` };
     return {
       name: nameOf(table),
       sources: [{ path: url.shown, [url.engine]: { ...reads, password } }],
-      notes: query ? [`The query reads ${table.name}, and adds the key of each row that it refers to otherwise.`] : [],
+      notes: additions ? [`The query reads ${table.name}, and adds ${additions.join(', and ')}.`] : [],
       columns: columns.map(({ name, type }) => ({ name, type })),
       key,
+      rowsRepeat: false,
       foreignKeys: foreignKeys.map(({ columns: own, target, targetColumns }) => ({
         columns: own,
         table: nameOf(target),

@@ -4,6 +4,7 @@ import { addAbortSignal } from 'node:stream';
 import { ConfigError } from '../../base/errors.ts';
 import type { SourceObject } from '../../base/object-store.ts';
 import { type Import, readsStandardInput } from '../../config/model.ts';
+import { isKeyedByLine } from '../../mapping/visitor.ts';
 import { isLoaded } from '../../steps/options.ts';
 import { FileStore, versionOf } from './file-store.ts';
 
@@ -18,12 +19,19 @@ export interface SavedInput {
 }
 
 /** Reads standard input to its end, if some source has the path `-`, and gives an object for each that has. */
-export async function saveStandardInput({ sources, settings }: Import, saved: SavedInput): Promise<SourceObject[]> {
+export async function saveStandardInput(config: Import, saved: SavedInput): Promise<SourceObject[]> {
+  const { sources, settings, policy } = config;
   const { file, sourceFolder, name = 'stdin', signal } = saved;
   const readers = [...sources.keys()].filter(
     (at) => readsStandardInput(sources[at]) && isLoaded(sources[at], settings),
   );
   if (readers.length === 0) return [];
+  const countsLines = readers.some((at) => sources[at].mappings.some(isKeyedByLine));
+  if (countsLines && policy?.loader === 'roll' && saved.name === undefined) {
+    throw new ConfigError([
+      'an id or rank is made of the line, so each job of this roll would overwrite the rows of the last; give each input its own --stdin-name, such as 2024-03-31.csv',
+    ]);
+  }
   if (process.stdin.isTTY)
     throw new ConfigError(['the path - is standard input, and that is a terminal; pipe the data in']);
   await new FileStore('.')

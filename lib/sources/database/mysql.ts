@@ -112,6 +112,8 @@ export async function openSession(link: Link): Promise<Session> {
   return {
     catalog: mysqlCatalog((select) => allRows(rows(select))),
     quoteName: (name) => mysql.escapeId(name, true),
+    // A sort looks only at the start of a long value.
+    comparable: (value) => `sha2(${value}, 256)`,
     // MariaDB ignores the order of a subquery that has no limit.
     subquery: (query) =>
       /\border\s+by\b/i.test(query) && !/\b(limit|fetch)\b[^()]*$/i.test(query) ? `${query}\nLIMIT ${NO_LIMIT}` : query,

@@ -109,6 +109,7 @@ export async function openSession(link: Link): Promise<Session> {
   return {
     catalog: postgresCatalog((select) => allRows(rows(select))),
     quoteName: pg.escapeIdentifier,
+    comparable: (value) => `${value}::text`,
     subquery: (query) => query,
     rows: (select) => rows(select),
     async describe(select) {

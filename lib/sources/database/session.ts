@@ -72,6 +72,8 @@ export interface Catalog {
 export interface Session {
   readonly catalog: Catalog;
   quoteName(name: string): string;
+  /** A value of any type, in a form that the server can sort and compare whole. */
+  comparable(expression: string): string;
   /** A query in a form that keeps its order inside another. */
   subquery(query: string): string;
   /** The columns of a SELECT that has no LIMIT. From here on, the tables that it reads cannot be altered. */
