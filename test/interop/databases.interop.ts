@@ -263,6 +263,17 @@ describe.each(ENGINES)('%s', (engine) => {
     expect(await readAfter([-7])).toBe(1);
   });
 
+  test('loads the earlier rows again if a new column has values in them', async () => {
+    const db = await servers[engine].database('CREATE TABLE t(id int, u int); INSERT INTO t VALUES (1, 0), (5000, 0)');
+    const sources = [asTag(db.source({ table: 't', increasingColumn: 'id' }))];
+    const job = await feed({ loader: 'roll', sources }, 'CREATE TAG t(u int, v int, w int)');
+    expect((await job.run()).report.rows.written).toBe(2);
+    await db.sql('ALTER TABLE t ADD v int');
+    expect((await job.run()).report.rows.read).toBe(1);
+    await db.sql('ALTER TABLE t ADD w int DEFAULT 7');
+    expect((await job.run()).stored['t 1']).toEqual({ u: '0', v: null, w: '7' });
+  });
+
   test('follows a time, through ties, NULLs and a time far ahead', async () => {
     const db = await servers[
       engine
@@ -459,6 +470,15 @@ describe('init', () => {
     const served = Object.entries(stored).filter(([key]) => key.startsWith('serves'));
     expect(served.map(([, props]) => props)).toEqual([{ port_code: 'OSL', fee: '1.50' }]);
     expect(draft).toMatch(/the views, .*: fleet/);
+  });
+
+  test.each(ENGINES)('gives each row of a table with no key an id that outlasts its place, in %s', async (engine) => {
+    const db = await servers[engine].database(`CREATE TABLE log(n int, note json);
+      INSERT INTO log VALUES (1, '"a"'), (2, '"a"'), (2, '"A"'), (2, '"a"')`);
+    const before = (await draftAndRun(db.url)).graph.vertices;
+    expect(before.map(({ props }) => Object.keys(props).join())).toEqual(Array(4).fill('n,note'));
+    await db.sql('DELETE FROM log WHERE n = 1');
+    expect((await draftAndRun(db.url)).graph.vertices).toEqual(before.filter(({ props }) => props.n !== '1'));
   });
 
   test('finds the end of a reference that MySQL takes in another letter case', async () => {

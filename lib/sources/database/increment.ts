@@ -21,6 +21,8 @@ export interface Watermark {
   readonly overlap: string;
   /** How many rows lie before it. Absent if the config says how late a row can be. */
   readonly earlier?: string;
+  /** The columns that were read. */
+  readonly columns: readonly string[];
 }
 
 export interface Increment {
@@ -55,6 +57,7 @@ export async function incrementOf(session: Session, relation: Relation, followin
     from,
     overlap: await digestOf(`${value} IS NULL OR ${value} BETWEEN ${literal(from)} AND ${literal(last)}`),
     earlier: overlap ? undefined : String(await one('count(*)', `${value} < ${literal(from)}`)),
+    columns: relation.fields.map(({ name }) => name),
   });
 
   const last = await greatest(`${value} IS NOT NULL`);
@@ -68,6 +71,11 @@ export async function incrementOf(session: Session, relation: Relation, followin
   const again = (why: string): Increment => ({ watermark, note: `${why}, so all its rows are loaded again` });
   if ((await greatest(`${value} >= ${literal(previous.from)}`)) === null) {
     return again(`the column ${quote(column.name)} has gone back from ${previous.last} to ${last}`);
+  }
+  // A column that is added with a default, or filled afterwards, changes rows and not their increasing value.
+  for (const name of watermark.columns.filter((each) => !previous.columns.includes(each))) {
+    if ((await greatest(`${value} < ${literal(previous.from)} AND ${columnSql(session, name)} IS NOT NULL`)) !== null)
+      return again(`the column ${quote(name)} is new, and has values in rows that were loaded without it`);
   }
   const isAsBefore = from === previous.from && last === previous.last;
   const present = isAsBefore ? watermark : await lookBack(previous.from, previous.last);
