@@ -44,10 +44,13 @@ export async function findHeaderFiles(
     return [{ name: file.name, line, words: [...folders, ...own], isOfFolder: own.length === 0 }];
   };
   const candidates = files.filter(
-    ({ name, size, source, staged }) =>
-      sources[source].auto && !staged?.records && !staged?.refusal && size <= MAX_HEADER_BYTES && isNamedHeader(name),
+    (file) => !file.staged?.records && !file.staged?.refusal && mayBeHeaderFile(file, sources[file.source]),
   );
   return (await pMap(candidates, read, { concurrency: IO_CONCURRENCY })).flat();
+}
+
+export function mayBeHeaderFile({ name, size = 0 }: { name: string; size?: number }, { auto }: Source): boolean {
+  return auto !== undefined && size <= MAX_HEADER_BYTES && isNamedHeader(name);
 }
 
 export function isNamedHeader(name: string): boolean {

@@ -36,7 +36,8 @@ export async function prepare(context: TaskContext<'prepare'>): Promise<Results[
   const staged = spec.listing ? await stagedInputs(context, await readJson<Listing>(store, spec.listing)) : undefined;
   const inputs: readonly InputFile[] = staged?.files ?? request.objects;
   const { sources, settings } = request.import;
-  const headers = request.repair ? [] : await findHeaderFiles(context, inputs, sources);
+  const withSpare = inputs.concat(staged?.spareHeaders ?? []);
+  const headers = request.repair ? [] : await findHeaderFiles(context, withSpare, sources);
   const readOne = async (input: InputFile): ReturnType<typeof readingOf> =>
     input.staged?.refusal ??
     readingOf(context, input, sources[input.source], request.repair, headers).catch((error: unknown) => {

@@ -47,6 +47,8 @@ export function startNeedsStaging(start: Buffer): boolean {
 
 export interface StagedInputs {
   readonly files: readonly InputFile[];
+  /** Files that only lend their header to those. */
+  readonly spareHeaders: readonly InputFile[];
   /** For each file, the size of its object before staging. */
   readonly storedSizes: readonly (number | undefined)[];
   readonly notes: readonly string[];
@@ -55,7 +57,7 @@ export interface StagedInputs {
 /** The files of the listed objects, each with what the staging steps made of it. */
 export async function stagedInputs(
   { ledger, store }: TaskEnvironment,
-  { objects, notes }: Listing,
+  { objects, notes, spareHeaders = 0 }: Listing,
 ): Promise<StagedInputs> {
   const outputsOf = async <T>(step: string): Promise<T[]> =>
     pMap(await ledger.resultsOf<'stage'>(step), ({ output }) => readJson<T>(store, output), {
@@ -72,8 +74,10 @@ export async function stagedInputs(
     };
   }
   const files = objects.map((object, at) => filesOf(object, all[at]));
+  const spare = files.splice(files.length - spareHeaders);
   return {
     files: files.flat(),
+    spareHeaders: spare.flat(),
     storedSizes: files.flatMap((own, at) => own.map(() => objects[at].size)),
     notes: [
       ...notes,

@@ -12,6 +12,7 @@ import { EXTRACT, type ExtractOutput } from '../extract/contract.ts';
 import { digestOf, ImportMemory } from '../feeds/memory/import-memory.ts';
 import { READ_CHECKPOINT } from '../feeds/memory/script.ts';
 import type { JobRequest } from '../plan.ts';
+import { mayBeHeaderFile } from '../prepare/header-files.ts';
 import { runsOf } from '../shared/runs.ts';
 import { IO_CONCURRENCY, REQUEST_KEY, readJson, writeJson } from '../shared/work-files.ts';
 import { remoteSources } from './inputs.ts';
@@ -101,6 +102,8 @@ async function choose({ host, ledger, store, state }: TaskContext<'list'>, reque
       request.import.parameters ?? {},
       onlyKindOf(request.import.settings),
       pins,
+      // The same snapshot may then give more properties.
+      ...(request.import.settings.addProperties ? ['addProperties'] : []),
     ]);
     const isLoaded = !policy.reload && !recognized?.mustReload && (await memory.snapshot())?.digest === digest;
     return { objects: isLoaded ? [] : all, notes: remarks, digest };
@@ -109,5 +112,8 @@ async function choose({ host, ledger, store, state }: TaskContext<'list'>, reque
   const notes = [...remarks, ...outside];
   if (policy.loader !== 'roll' || policy.reload) return { objects, notes };
   const loaded = await pMap(objects, (object) => memory.hasLoaded(object), { concurrency: IO_CONCURRENCY });
-  return { objects: objects.filter((_, at) => !loaded[at]), notes };
+  const fresh = new Set(objects.filter((_, at) => !loaded[at]));
+  if (![...fresh].some(({ source }) => sources[source].auto)) return { objects: [...fresh], notes };
+  const headers = all.filter((object) => !fresh.has(object) && mayBeHeaderFile(object, sources[object.source]));
+  return { objects: [...fresh, ...headers], spareHeaders: headers.length, notes };
 }

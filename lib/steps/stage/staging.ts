@@ -14,6 +14,8 @@ export type ListedObject =
 /** The frozen choice of what a job loads, in the order in which it applies. */
 export interface Listing {
   readonly objects: readonly ListedObject[];
+  /** So many of the last objects are not loaded. A roll reads them again, as they may head its new files. */
+  readonly spareHeaders?: number;
   /** What was left out, and why. */
   readonly notes: readonly string[];
   /** For a swap: it changes with the snapshot, and with how that is mapped. */

@@ -140,3 +140,15 @@ test('--follow loads files as they come, and keeps a folder only for jobs that h
   expect(sandbox.requests.filter((text) => text.startsWith('INSERT'))).toHaveLength(2);
   expect(readdirSync(join(folder, 'out')).length).toBeLessThanOrEqual(3);
 });
+
+test("a header file heads later jobs' parts too, and a table with such a name is loaded once", async () => {
+  const { put, run } = await feed({ loader: 'roll', sources: [{ path: '*.csv' }] });
+  put('t_header.csv', ':ID,v:int,:LABEL\n');
+  put('order_header.csv', ':ID,v:int,:LABEL\no,0,t\n');
+  put('t-part1.csv', 'a,1,t\n');
+  await run();
+  put('t-part2.csv', 'b,2,t\n');
+  const { files, keys } = await run();
+  expect([files, keys]).toEqual([['t-part2.csv'], ['t a', 't b', 't o']]);
+  expect((await run()).state.wasIdle).toBe(true);
+});

@@ -88,3 +88,11 @@ test('a swap refuses what would read only a part of its snapshot', async () => {
   const { run } = await feed({ loader: 'swap', sources: [{ path: '{date}.csv', tags: [TAG] }] });
   await expect(run()).rejects.toThrow('a swap reads one whole snapshot');
 });
+
+test('addProperties loads an unchanged snapshot again, for the columns that were left out', async () => {
+  const sources = [{ path: 'all.csv', tags: [{ name: 't', id: { column: 'id' } }] }];
+  const { put, run } = await feed({ loader: 'swap', client: { heartbeat: '1ms' }, sources }, 'CREATE TAG t(v int)');
+  put('all.csv', 'id,v,zip\na,1,007\n');
+  await run();
+  expect((await run({ settings: { addProperties: true } })).stored).toEqual({ 't a': { v: '1', zip: '007' } });
+});

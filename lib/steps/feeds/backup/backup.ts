@@ -12,7 +12,7 @@ import type { Listing } from '../../stage/staging.ts';
 export async function backup(context: TaskContext<'backup'>): Promise<Results['backup'] | typeof HAND_OVER> {
   const { host, job, store, spec } = context;
   const { import: config, files } = await readJson<JobInputs>(store, spec.jobInputs);
-  const { objects } = await readJson<Listing>(store, spec.listing);
+  const { objects, spareHeaders = 0 } = await readJson<Listing>(store, spec.listing);
   const archive = await host.archive(config.policy?.backup ?? '');
   const open = objectOpener(host, config.sources);
   const byObject = new Map<string, JobFile[]>();
@@ -27,7 +27,8 @@ export async function backup(context: TaskContext<'backup'>): Promise<Results['b
       archive.write(`${job}/${failFolder(object.source)}/${containedPath(name)}`, body);
     // A remote object may have changed since, so what the job read is what counts.
     if (object.isRemote) for (const file of own) await keep(failDataName(file), originalText(store, file));
-    else await keep(timeFolderOf({ ...own[0], name: object.name }) + object.name, (await open(object)).stream());
+    else if (next < objects.length - spareHeaders)
+      await keep(timeFolderOf({ ...own[0], name: object.name }) + object.name, (await open(object)).stream());
     context.reached({ next: next + 1 });
     if (next < spec.last && context.shouldStop()) return HAND_OVER;
   }

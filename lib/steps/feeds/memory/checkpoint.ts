@@ -29,11 +29,12 @@ export async function checkpoint(context: Context): Promise<Results['checkpoint'
 
 async function commit({ host, ledger, store }: Context, request: JobRequest, listing?: string): Promise<void> {
   const memory = await ImportMemory.of({ host, ledger }, request);
-  const { objects = [], digest }: Partial<Listing> = listing ? await readJson<Listing>(store, listing) : {};
+  const listed: Partial<Listing> = listing ? await readJson<Listing>(store, listing) : {};
+  const { objects = [], spareHeaders = 0, digest } = listed;
   const loader = request.import.policy?.loader;
   if (loader === 'swap') await memory.noteSnapshot(digest);
   const ends = new Map<number, Record<number, string>>();
-  const files = objects.filter((object) => {
+  const files = objects.slice(0, objects.length - spareHeaders).filter((object) => {
     const offsets = object.isRemote ? object.offsets : undefined;
     if (offsets) ends.set(object.source, { ...ends.get(object.source), [offsets.partition]: offsets.end });
     return offsets === undefined;
