@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chmod, readFile, rm, writeFile } from 'node:fs/promises';
+import { chmod, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -89,8 +89,6 @@ const common = {
   logLevel: 'warning',
 } satisfies BuildOptions;
 
-// Chunk names carry a hash, so old ones would pile up.
-await rm(dist, { recursive: true, force: true });
 const results = await Promise.all([
   build({
     ...common,
@@ -117,6 +115,15 @@ const results = await Promise.all([
     plugins: [withoutReaders],
   }),
 ]);
+
+// Chunk names carry a hash, so old ones would pile up. They go last, as `npm start` and `cdk synth` build while a
+// linked command may be in use.
+const built = new Set(results.flatMap(({ metafile }) => Object.keys(metafile.outputs).map((file) => join(root, file))));
+await rm(join(dist, 'types'), { recursive: true, force: true });
+for (const entry of await readdir(dist, { recursive: true, withFileTypes: true })) {
+  const file = join(entry.parentPath, entry.name);
+  if (entry.isFile() && !built.has(file)) await rm(file);
+}
 
 await writeFile(join(dist, 'functions', CHUNK_GRAPH_FILE), JSON.stringify(chunkGraphOf(results[1].metafile)));
 

@@ -1,5 +1,5 @@
 import { SingleBar } from 'cli-progress';
-import { formatCount } from '../base/counts.ts';
+import { counted, formatCount } from '../base/counts.ts';
 import { printable } from '../base/quote.ts';
 import { formatSeconds } from '../base/units.ts';
 import type { Progress } from '../engine/host.ts';
@@ -114,8 +114,8 @@ export class ProgressDisplay {
     const whole = this.#state ? fractionDone(this.#state, this.#work) : 0;
     const done = isLoading ? fractionLoaded(this.#work) : whole;
     const left = done > 0 ? formatSeconds(Math.ceil((seconds * (1 - done)) / done)) : '?';
-    const rate = formatCount(Math.round((isLoading ? rows * done : rows) / seconds));
+    const rate = counted(Math.round((isLoading ? rows * done : rows) / seconds), 'row');
     const phase = this.#state?.outage ? 'waiting for the graph' : (this.#state?.phase ?? 'prepare');
-    return `${this.#percent()}% ${phase}, ${rate} rows/s, ${left} left, ${formatCount(rejected)} rejected`;
+    return `${this.#percent()}% ${phase}, ${rate}/s, ${left} left, ${formatCount(rejected)} rejected`;
   }
 }

@@ -10,6 +10,8 @@ import { expiryNotes, orphanFate, outcomeName, VERDICTS } from '../report/wordin
 
 const FAULTS_SHOWN = 3;
 const READINGS_SHOWN = 8;
+/** With fewer rows, a rate measures only the job's start and end. */
+const FEWEST_ROWS_RATED = 1000;
 
 export function printableLines(text: string): string[] {
   return text.split('\n').map(printable);
@@ -26,7 +28,7 @@ export function summaryOf(report: Report, outFolder: string, command: RunRecord[
   const ifAny = (count: number, noun: string, rest: string = ''): string[] =>
     count > 0 ? [counted(count, noun) + rest] : [];
   const notable = [
-    ...ifAny(report.deleted ?? 0, 'key', ` that the snapshot lacks ${dryRun ? 'to delete' : 'deleted'}`),
+    ...ifAny(report.deleted ?? 0, 'key', ` ${dryRun ? 'to delete' : 'deleted'} (not in the snapshot)`),
     ...ifAny(errors.duplicateVertexIds, 'duplicate vertex id'),
     ...ifAny(errors.orphanEdges, 'orphan edge', ` (${orphanFate(report)})`),
     ...ifAny(
@@ -35,10 +37,11 @@ export function summaryOf(report: Report, outFolder: string, command: RunRecord[
       ' skipped',
     ),
   ];
-  const rate = formatCount(Math.round(read / Math.max(timings.seconds, 0.001)));
+  const perSecond = Math.round(read / Math.max(timings.seconds, 0.001));
+  const rate = read < FEWEST_ROWS_RATED ? '' : `, ${counted(perSecond, 'row')}/s`;
   const lines = [
     ...(report.createdSchema ?? []).map((statement) => `${statement};`),
-    `${dryRun ? 'Dry run, nothing written. ' : ''}${VERDICTS[report.status]}: space ${report.space}, ${formatSeconds(timings.seconds)}, ${rate} rows/s`,
+    `${dryRun ? 'Dry run, nothing written. ' : ''}${VERDICTS[report.status]}: space ${report.space}, ${formatSeconds(timings.seconds)}${rate}`,
     `  ${counted(read, 'row')} read: ${outcomes.join(', ')}`,
     ...(notable.length > 0 ? [`  ${notable.join(', ')}`] : []),
     ...notesOf(report).map((note) => `  ${note}`),

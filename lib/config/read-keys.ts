@@ -33,13 +33,20 @@ export function readKeys<T extends z.ZodObject>(
   return readKey(definition, document, { name: 'the config', line: 1, isSecret: false }, reading) as z.output<T>;
 }
 
+/** A block is of no use without the key that it needs, so that is the one to describe. */
+function adviceToAdd(schema: z.ZodType): string {
+  const keys: [string, z.ZodType][] = schema instanceof z.ZodObject ? Object.entries(schema.shape) : [];
+  const [name, needed = schema] = keys.find(([, key]) => bare(key) === key) ?? [];
+  return `add it${name ? `, with ${name} under it` : ''}. ${needed.description ?? ''}`;
+}
+
 function readKey(schema: z.ZodType, node: Written | undefined, place: Place, reading: KeyReader): unknown {
   const type = bare(schema);
   if (node && type instanceof z.ZodCustom) return readValue(type, node, place, reading);
   if (node && !isUnset(node, schema)) return readValue(type, node, place, reading) ?? standIn(schema, place, reading);
   if (node && type instanceof z.ZodArray) return [];
   if (type === schema)
-    reading.diagnostics.mistake(place.line, `${place.name} is missing; add it. ${schema.description ?? ''}`.trim());
+    reading.diagnostics.mistake(place.line, `${place.name} is missing; ${adviceToAdd(schema)}`.trim());
   else if (
     node?.kind === 'scalar' &&
     node.text === '' &&

@@ -40,6 +40,7 @@ sources:
 
   it.each([
     ['1: this is not a config', ''],
+    ['1: manager is missing; add it, with spaceName under it. The graph space to load.', 'loader: roll'],
     ['1: this is not a config', 'id,name\n1,a'],
     [
       '2: space is missing',

@@ -24,7 +24,7 @@ const steady = (text) =>
     text
       .replace(/ --address \S+/g, '')
       .replace(/127\.0\.0\.1:\d+/g, 'ADDRESS')
-      .replace(/[\d.]+ m?s, [\d,]+ rows\/s/g, 'SPEED')
+      .replace(/, [\d.]+ m?s$/gm, ', TIME')
       .replace(/\d{8}T\d{6}[\w-]*/g, 'JOB'),
   );
 

@@ -210,7 +210,7 @@ describe('a start of an import that uploads drive', () => {
     await world.load({ 'in/z.csv': csv('1,old') });
     await world.load({ 'in/a.csv': csv('1,new') });
     await world.start();
-    expect(world.endings.at(-1)).toMatchObject({ status: 'failed', reason: expect.stringContaining('reload=true') });
+    expect(world.endings.at(-1)).toMatchObject({ status: 'failed', reason: expect.stringContaining('--reload') });
     const job = await world.start({ reload: 'true' });
     expect([world.report(job).rows.read, world.names()]).toEqual([2, { 1: 'new' }]);
     await world.retry(job);
@@ -232,7 +232,7 @@ describe('a start of an import of data sets', () => {
     await world.load({ 'in/fri/a.csv': csv('1,new'), 'in/fri/_SUCCESS': '' });
     await world.start(parameters);
     expect(world.names()).toEqual({ 1: 'new' });
-    expect(world.endings.at(-1)).toMatchObject({ status: 'failed', reason: expect.stringContaining('reload=true') });
+    expect(world.endings.at(-1)).toMatchObject({ status: 'failed', reason: expect.stringContaining('--reload') });
     await world.start({ ...parameters, reload: 'true' });
     expect([world.endings.at(-1).status, world.names()]).toEqual([
       'succeeded',

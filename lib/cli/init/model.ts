@@ -207,7 +207,7 @@ interface Rank {
 
 function rankOf(table: TableDescription, ends: readonly string[]): Rank {
   const { key, columns } = table;
-  const named = columns.find(({ name, type }) => table.isEdgeList && /^rank$/i.test(name) && type?.startsWith('int'));
+  const named = columns.find(({ name }) => name === table.rank);
   if (named) return { lines: [{ keys: { rank: pickerOf(named) } }, UNIQUE], column: named.name, isOnlyRank: true };
   const rest = (key?.columns ?? []).filter((name) => !ends.includes(name)).map((name) => columnIn(table, name));
   const { pairsRepeat = !key || rest.length > 0 } = table;

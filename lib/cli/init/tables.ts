@@ -37,6 +37,8 @@ export interface TableDescription {
   readonly foreignKeys: readonly ForeignKey[];
   /** Its rows are known to be edges, from its first foreign key to its second, whatever key it has. */
   readonly isEdgeList?: boolean;
+  /** The column in which such a list has its edges' ranks. */
+  readonly rank?: string;
   /** Whether two rows have the same first two foreign keys. If that is unknown, they may unless those are the key. */
   readonly pairsRepeat?: boolean;
   /** Whether two rows are the same in every column. If that is unknown, they may unless there is a key. */

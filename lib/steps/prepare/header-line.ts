@@ -7,6 +7,8 @@ import { indexedNames, namesSpeltIn, spellsName } from '../../mapping/header-nam
 import { isFilled, RowPattern } from './line-kinds.ts';
 
 export const MAX_TITLE_RECORDS = 20;
+/** Titles seldom fill a table's columns, so more lines that do are its rows. */
+const MOST_FULL_TITLES = 4;
 
 /** Which of a sample's records is the header. */
 export interface HeaderChoice {
@@ -41,9 +43,17 @@ export function chooseHeader(records: readonly SampleRecord[], source: Source): 
       ? choice
       : { ...choice, doubt: titleDoubt(records, choice.header) ?? choice.doubt };
 
-  const described = source.auto ? find((names) => formOf(names, source) !== undefined) : -1;
+  const isRow = (at: number, isLoneWord: boolean): boolean =>
+    headerLine === undefined && isAmidRows(records, at, isLoneWord) && !titleDoubt(records, at);
+  const describes = (names: readonly string[], at: number): boolean => {
+    const form = formOf(names, source);
+    return form !== undefined && !isRow(at, form === 'named');
+  };
+
+  const described = source.auto ? find(describes) : -1;
   if (described >= 0 || (source.auto && !hasOwnIds(source))) return judged({ header: described });
-  if (columns.some((column) => typeof column === 'string')) return judged({ header: find(hasColumns) });
+  if (columns.some((column) => typeof column === 'string'))
+    return judged({ header: find((names, at) => hasColumns(names) && !isRow(at, false)) });
   const short = find((names, at) => lacksFirstName(names, records.slice(at + 1), source));
   if (short >= 0) return judged({ header: short, isShort: true });
   if (headerLine !== undefined) return { header: find(hasColumns) };
@@ -97,6 +107,20 @@ function headerByIndex(
   if (!isRow) return { header: first };
   const doubt = `line ${line} would be the header, but it has numbers or dates like the rows below it; ${NO_HEADER}, or csv.headerLine to ${line} if that is it`;
   return { header: first, doubt };
+}
+
+/**
+ * Whether a line that spells the wanted names is a row all the same, as one with Idaho's `ID` is. `isLoneWord` says
+ * that no more than such a word speaks for it.
+ */
+function isAmidRows(records: readonly SampleRecord[], at: number, isLoneWord: boolean): boolean {
+  const { cells } = records[at];
+  const isAlike = (other: SampleRecord): boolean =>
+    other.cells.length === cells.length && other.cells.filter(isFilled).length > Math.max(1, cells.length / 2);
+  if (at === 0 || followsBlankLine(records, at) || !records.slice(0, at).every(isAlike)) return false;
+  const sharesValue = (row: SampleRecord): boolean =>
+    row.cells.join() !== cells.join() && cells.some((cell, column) => isFilled(cell) && cell === row.cells[column]);
+  return records.slice(at + 1).some(sharesValue) || (isLoneWord && at > MOST_FULL_TITLES);
 }
 
 function eitherLine(first: number, second: number): string {

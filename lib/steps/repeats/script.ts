@@ -1,4 +1,4 @@
-import { sumOf } from '../../base/counts.ts';
+import { counted, sumOf } from '../../base/counts.ts';
 import { resultsOf, runAll, type Script } from '../../engine/replay.ts';
 import type { Ending, JobOptions } from '../../engine/state.ts';
 import type { Specs } from '../../engine/task.ts';
@@ -48,7 +48,7 @@ function together(findings: readonly Finding[]): Finding {
 
 function parallelEdgesProblem({ count, example }: Finding): string {
   return [
-    `${count} ${count === 1 ? 'row' : 'rows'} would be lost, as a later row gives the same edge other values: ${example}.`,
+    `${counted(count, 'row')} would be lost, as a later row gives the same edge other values: ${example}.`,
     'No row was written. The graph holds one edge of a type for each source, destination and rank, so choose a way on:',
     '  map a rank, or name a column rank, if a column tells such edges apart',
     '  --parallel-edges keep (the setting parallelEdges: keep) keeps them all, with a rank made of their values',
@@ -58,7 +58,7 @@ function parallelEdgesProblem({ count, example }: Finding): string {
 
 function notUniqueProblem({ count, example }: Finding): string {
   return [
-    `${count} ${count === 1 ? 'row' : 'rows'} would be lost, as a later row gives the same key other values: ${example}.`,
+    `${counted(count, 'row')} would be lost, as a later row gives the same key other values: ${example}.`,
     'No row was written. The mapping has unique: true, so choose a way on:',
     '  if they are different things, make the id of columns that tell them apart, wherever the config has it; for an ' +
       'edge, set rank: { generate: row }',

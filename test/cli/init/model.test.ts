@@ -286,3 +286,44 @@ describe('the draft runs', () => {
     expect(keys).toContain(`has_a ${hash('b:1')}>${hash('a:1')}@0`);
   });
 });
+
+describe('what only looks like a header, a key or a reference', () => {
+  const STATES = ['TX', 'NY', 'MI', 'OH', 'AL', 'GA', 'PA'];
+  test.each([
+    ['beside a value that recurs', 'code,state,country\nb,TX,USA\na,ID,USA\nc,NY,USA\n', 3],
+    ['far down', `code,state\n${[...STATES, 'ID', 'UT'].map((state) => `of-${state},${state}`).join('\n')}\n`, 9],
+  ])('a row with the value ID %s is no header', async (_, content, count) => {
+    const { draft, keys } = await load({ 'schools.csv': content });
+    expect([keys.length, draft.includes('headerLine')]).toEqual([count, false]);
+    const config = { manager: { spaceName: 's' }, settings: { createSchema: true }, sources: [{ path: '*.csv' }] };
+    const { report } = await runJob(await sandboxWith(), { files: { 'import.yaml': config, 'schools.csv': content } });
+    expect(report.message).toContain('no header says where the ids are');
+  });
+
+  test('a first row of codes is no header', async () => {
+    const { keys } = await load({ 'planes.dat': 'Gull,N262\nTern,S210\nSkua,B737\n' });
+    expect(keys).toHaveLength(3);
+  });
+
+  test('an id that repeats each year is a key with the year, and a place in a league is no rank', async () => {
+    const { stored, keys } = await load({
+      'teams.csv': 'yearID,teamID,wins\n1990,AA,3\n1990,BB,4\n1991,AA,5\n1991,BB,6\n',
+      'players.csv': 'playerID,name\nann,Ann\nbo,Bo\n',
+      'parks.csv': 'park_key,name\np,Park\nq,Field\n',
+      'coached.csv': 'playerID,yearID,teamID,rank,games\nann,1990,AA,2,7\nann,1990,AA,2,9\nbo,1991,BB,1,8\n',
+      'hosted.csv': 'year_key,team_key,park_key\n1990,AA,p\n1990,AA,q\n1991,AA,p\n1991,BB,p\n',
+    });
+    expect(stored['teams teams:AA:1991'].wins).toBe('5');
+    expect(keys).toContain('hosted teams:BB:1991>parks:p@0');
+    const coached = keys.filter((key) => key.startsWith('coached')).map((key) => stored[key]);
+    expect(coached.map(({ rank, games }) => `${rank} ${games}`).sort()).toEqual(['1 8', '2 7', '2 9']);
+  });
+
+  test('small measures are no references to keys that are dense among them and sparse beyond', async () => {
+    const model = await modelOf({
+      'airlines.csv': lines('id,name', 220, (at) => `${at <= 200 ? at : at * 7},x`),
+      'airports.csv': lines('id,altitude', 60, (at) => `${at},${at < 60 ? at * 3 - (at % 2) : 220 * 7}`),
+    });
+    expect(model).toEqual(['airlines', 'airports']);
+  });
+});

@@ -1,4 +1,5 @@
 import { counted, formatCount } from '../../../base/counts.ts';
+import { findName } from '../../../mapping/columns.ts';
 import { guess } from '../draft.ts';
 import {
   type ColumnName,
@@ -77,10 +78,31 @@ export function namedKey(table: SampledTable, tables: readonly SampledTable[]): 
   const [best] = named;
   const isSure = best !== undefined && closeness(best) >= 5;
   const isWanted = table.element?.kind === 'vertex' || others.some((other) => refersByName(other, own));
-  if (isSure && (isWanted || flawsOf(table, best.codes) <= table.rows.length * FLAWED_SHARE))
-    return keyOf(table, best, 'it is named as the key', false);
+  const isFlawed = isSure && flawsOf(table, best.codes) > table.rows.length * FLAWED_SHARE;
+  const paired = isFlawed ? pairedKey(table, best, others) : undefined;
+  if (paired) return paired;
+  if (isSure && (isWanted || !isFlawed)) return keyOf(table, best, 'it is named as the key', false);
   const unique = named.find(({ codes }) => isUnique(codes));
   return unique && keyOf(table, unique, 'it is named like a key', false);
+}
+
+/** An id that repeats, as a team's does in each season, with the column beside which other tables have it. */
+function pairedKey(table: SampledTable, id: SampledColumn, others: readonly SampledTable[]): Key | undefined {
+  const partner = table.columns.slice(0, LEADING).find((column) => {
+    const isShared = others.some((other) => namesakeIn(other, id.name) && namesakeIn(other, column.name));
+    const mayPair = column.type.startsWith('date') || (mayHoldIds(column) && isSequence(table, column));
+    return isShared && mayPair && !isUnique(column.codes) && isUnique(codesOf(table, [id.name, column.name]));
+  });
+  return partner && { columns: [id.name, partner.name], evidence: guess(`together they differ in ${rowsRead(table)}`) };
+}
+
+/** Its column of that name or else, as `team_key` is for `teamID`, of another name for the same id. */
+export function namesakeIn(table: SampledTable, name: string): string | undefined {
+  const header = table.columns.map((column) => column.name);
+  const { words, idWord = '' } = parseColumnName(name);
+  const isSameId = (column: SampledColumn): boolean =>
+    SURE_ID.test(idWord) && namesAnId(table, column) && nameIn(table, column).words.join() === words.join();
+  return header[findName(name, header)] ?? table.columns.find(isSameId)?.name;
 }
 
 /** A column that only its values show to be a key. It is none that names another table, or one of the `namedKeys`. */

@@ -1,9 +1,8 @@
 import { counted, formatCount } from '../../../base/counts.ts';
-import { findName } from '../../../mapping/columns.ts';
 import { isPersonRole, isPreposition, isShortFor, plain, stemOf, tailsOf, wordsOf } from '../names.ts';
 import type { ForeignKey, Key } from '../tables.ts';
 import { areIntegers, type Codes, codeOf, distinctIn, foundIn, includes } from './codes.ts';
-import { codesOf, mayHoldIds, nameIn, stemsOf } from './keys.ts';
+import { codesOf, mayHoldIds, nameIn, namesakeIn, stemsOf } from './keys.ts';
 import type { SampledColumn, SampledTable } from './parts.ts';
 
 /** A table that others may refer to. */
@@ -43,10 +42,9 @@ export function foreignKeysOf(table: SampledTable, key: Key | undefined, targets
 
 /** A table refers to a composite key by columns of the same names. */
 export function compositeKeysOf(table: SampledTable, targets: readonly Target[]): ForeignKey[] {
-  const header = table.columns.map(({ name }) => name);
   return targets.flatMap((target) => {
-    const columns = target.key.columns.map((name) => header[findName(name, header)]);
-    if (target.table === table || columns.length < 2 || !columns.every(Boolean)) return [];
+    const columns = target.key.columns.flatMap((name) => namesakeIn(table, name) ?? []);
+    if (target.table === table || columns.length < 2 || columns.length < target.key.columns.length) return [];
     const codes = codesOf(table, columns);
     const overlap = { target, found: foundIn(codes, target.codes), total: distinctIn(codes).length };
     const isMutual = overlap.total === table.rows.length && !isLesser(table, codes, target);
@@ -184,6 +182,9 @@ function isNoAccident(overlap: Overlap): boolean {
   const [low, high] = [integers[0], integers[integers.length - 1]];
   // Round numbers meet round numbers.
   const step = integers.reduce((divisor, value) => greatestDivisor(divisor, value - low), 0) || 1;
+  // Keys may be dense just where the values are. Any numbers there would fit as well, such as the values' neighbours.
+  const neighbours = integers.filter((value) => includes(target.codes, value + step)).length / integers.length;
+  if (2 * (1 - shareOf(overlap)) >= 1 - neighbours || neighbours ** integers.length > BY_CHANCE) return false;
   const within = distinctIn(target.codes).filter((code) => code >= low && code <= high).length;
   return (within / ((high - low) / step + 1)) ** (integers.length - 1) < BY_CHANCE;
 }

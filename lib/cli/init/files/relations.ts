@@ -117,11 +117,15 @@ function addCompositeReferences(finding: Finding, targets: readonly Target[]): v
   const composite = compositeKeysOf(finding.table, targets);
   if (composite.length === 0) return;
   const covered = composite.flatMap(({ columns }) => columns);
-  finding.foreignKeys = [...composite, ...finding.foreignKeys.filter(({ columns }) => !covered.includes(columns[0]))];
+  const others = finding.foreignKeys.filter(({ columns }) => !covered.includes(columns[0]));
+  const place = ({ columns }: ForeignKey): number =>
+    finding.table.columns.findIndex(({ name }) => columns.includes(name));
+  finding.foreignKeys = [...composite, ...others].sort((a, b) => place(a) - place(b));
   finding.isEdgeList = !finding.key && finding.foreignKeys.length === 2;
 }
 
-function toDescription({ table, key, foreignKeys, isEdgeList }: Finding): TableDescription {
+function toDescription(finding: Finding): TableDescription {
+  const { table, key, foreignKeys, isEdgeList } = finding;
   const { rows, isWhole } = table;
   const rowsRepeat = hasRepeats(rows) || (isWhole ? false : undefined);
   if (foreignKeys.length < 2) return { ...table, key, foreignKeys, rowsRepeat };
@@ -134,7 +138,14 @@ function toDescription({ table, key, foreignKeys, isEdgeList }: Finding): TableD
     ...table.notes,
     ...(lacking > 0 ? [`An end is missing in ${counted(lacking, 'row')}, of which nothing is loaded.`] : []),
   ];
-  return { ...table, notes, key: edgeKey, foreignKeys, isEdgeList, pairsRepeat, rowsRepeat };
+  const rank = isEdgeList ? namedRank(finding, ends) : undefined;
+  return { ...table, notes, key: edgeKey, foreignKeys, isEdgeList, rank, pairsRepeat, rowsRepeat };
+}
+
+/** Outside a graph tool's list, `rank` may be a place in a league, which does not tell the rows of a pair apart. */
+function namedRank({ table, ends: listed }: Finding, ends: readonly string[]): string | undefined {
+  const rank = table.columns.find(({ name, type }) => /^rank$/i.test(name) && type.startsWith('int'))?.name;
+  return rank && (listed || !hasRepeats(codesOf(table, [...ends, rank]))) ? rank : undefined;
 }
 
 /** The ends, and a number that tells the rows of one pair apart. */

@@ -179,9 +179,14 @@ function isHeader({ table: { header = [] }, columns }: Cells, isUnusual: boolean
   if (fits.length > 0 || columns.every((column, at) => typeOf(header[at], column) !== 'string')) return false;
   const recurs = (name: string): boolean =>
     name !== '' && columns.some(({ codes }) => includes(codes, codeOf(Buffer.from(name))));
-  const shapeOf = (text: string = ''): string => text.replace(/\d+/g, '0');
+  // Codes such as `N262` and `S210` are alike whatever their letters.
+  const shapeOf = (text: string): string =>
+    /^[A-Z]+\d{2,}$/.test(text) ? text.replace(/[A-Z]/g, 'A').replace(/\d/g, '0') : '';
+  const areAlike = (name: string, text: string = ''): boolean =>
+    name.replace(/\d+/g, '0') === text.replace(/\d+/g, '0') ||
+    (shapeOf(name) !== '' && shapeOf(name) === shapeOf(text));
   const isLikeRow = (name: string, at: number): boolean =>
-    /\d/.test(name) && shapeOf(name) === shapeOf(columns[at].profile.values?.examples.text);
+    /\d/.test(name) && areAlike(name, columns[at].profile.values?.examples.text);
   return isUnusual || header.some(recurs) || header.some(isLikeRow) ? false : undefined;
 }
 

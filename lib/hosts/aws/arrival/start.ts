@@ -31,7 +31,7 @@ export async function proposeFiring(host: AwsHost, owner: DeployedImport, firing
   const { config } = trigger.route.import;
   if (selection.objects.length > 0 && startsOnUpload(config.trigger)) return proposeUnloaded(host, trigger, selection);
   if (!(await wouldRollBack(host, config, selection.objects))) return writeManifest(host, trigger, selection);
-  const refusal = `the space may have newer data than the files under ${trigger.route.base}; retry the job of a data set that failed, or write its ${SUCCESS_MARKER} now to make it the newest; to load them all, over any newer data, add -p reload=true`;
+  const refusal = `the space may have newer data than the files under ${trigger.route.base}; retry the job of a data set that failed, or write its ${SUCCESS_MARKER} now to make it the newest; to load them all, over any newer data, add --reload`;
   return writeManifest(host, trigger, refusedSelection(refusal));
 }
 
@@ -61,7 +61,7 @@ async function proposeUnloaded(host: AwsHost, trigger: JobTrigger, selection: Se
   const hasFailed = ({ receipt }: FileInFolder): boolean => receipt?.state === 'refused' || receipt?.state === 'failed';
   if (policy.loader && !left.some(hasFailed)) return writeManifest(host, trigger, all);
   if (left.length === 0 && !sources.some(isRemote)) {
-    const refusal = `every file under ${trigger.route.base} has loaded or waits for its own job; to load them all again, over any newer data, add -p reload=true`;
+    const refusal = `every file under ${trigger.route.base} has loaded or waits for its own job; to load them all again, over any newer data, add --reload`;
     return writeManifest(host, trigger, refusedSelection(refusal));
   }
   const place = left.length > 0 ? await placeOfFiles(host, space, left, files) : undefined;
