@@ -14,6 +14,7 @@ import { type LineRanks, rankOfLine } from '../mapping/ranks.ts';
 import type { RowFault } from '../mapping/values/cell-writer.ts';
 import { MINUS, PLUS } from '../mapping/values/digits.ts';
 import { writeRank } from '../mapping/values/index.ts';
+import { isQuotedEmpty } from '../mapping/values/missing-values.ts';
 import type { ElementSchema, PropertySchema, SpaceSchema } from '../nebula/schema.ts';
 import { elementChoice, propertyChoice, type RowCheck, type RowTest } from './cell-names.ts';
 import { type FieldWriter, isTextType } from './cell-rules.ts';
@@ -201,7 +202,8 @@ function lineRankField(ranks: LineRanks): FieldWriter {
 }
 
 /** A filter's numbers are spelt as the properties that read its columns spell them, or else as the others do. */
-export function filterMark({ filterColumns, props }: BoundMapping): DecimalMark {
+export function filterMark({ filterColumns, filtersFractions, props }: BoundMapping): DecimalMark {
+  if (filtersFractions) return '.';
   const own = props.filter(({ value }) => columnsOf(value).some((column) => filterColumns.includes(column)));
   return (own.length > 0 ? own : props).some(({ format }) => format.decimal === ',') ? ',' : '.';
 }
@@ -218,7 +220,8 @@ function filterOf(definition: BoundMapping): RowFilter | undefined {
   };
 }
 
-function filledTest({ value, omitEmpty, nulls }: PropertyMapping<number>, isText: boolean): RowTest | undefined {
+function filledTest(property: PropertyMapping<number>, isText: boolean): RowTest | undefined {
+  const { value, omitEmpty, nulls, keepsQuotedEmpty } = property;
   const columns = columnsOf(value);
   if (!omitEmpty || columns.length === 0) return undefined;
   // Where the null keys say what an empty cell means, they have the last word. A missing key is no cell.
@@ -227,6 +230,7 @@ function filledTest({ value, omitEmpty, nulls }: PropertyMapping<number>, isText
     return nulls.defaultValue === undefined ? (row) => all.some((each) => row.markOf(each) !== Mark.absent) : undefined;
   }
   const [column] = columns;
+  if (keepsQuotedEmpty && isText) return (row) => !isOmittedCell(row, column, isText) || isQuotedEmpty(row, column);
   if (columns.length === 1) return (row) => !isOmittedCell(row, column, isText);
   return (row) => columns.some((each) => !isOmittedCell(row, each, isText));
 }

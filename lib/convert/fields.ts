@@ -12,6 +12,7 @@ import type { CellFault, CellWriter, RowFault } from '../mapping/values/cell-wri
 import { isFault } from '../mapping/values/faults.ts';
 import { isPadded } from '../mapping/values/id-cells.ts';
 import { compileId, compileValue, type ValueOptions } from '../mapping/values/index.ts';
+import { isQuotedEmpty } from '../mapping/values/missing-values.ts';
 import { valueReader } from '../mapping/values/value-reader.ts';
 import type { IdType, PropertySchema } from '../nebula/schema.ts';
 import { type FieldWriter, isTextType, missingTest, withIdCells, withMissingCells } from './cell-rules.ts';
@@ -168,7 +169,9 @@ export function propertyField(
     own,
     ...nulls.alternatives.map((column) => valueField({ ...value, parts: [{ column }] }, subject, write)),
   ];
+  const keepsQuotedEmpty = mapping.keepsQuotedEmpty && isTextType(property.type);
   return (row, out) => {
+    if (keepsQuotedEmpty && isQuotedEmpty(row, columns[0])) return own(row, out);
     for (let i = 0; i < candidates.length; i++) {
       for (const cell of candidates[i]) {
         if (!cellEquals(row, cell, marker) && !isNullCell(row, cell) && !isMissing(row, cell))

@@ -23,7 +23,7 @@ export interface Table {
   readonly isEmpty?: boolean;
   /** Some cell is a number that its format spells with a decimal point, whatever the config says. */
   readonly hasDecimalPoints?: boolean;
-  /** The columns that can hold no such number, so that the config's decimal mark still holds in them. */
+  /** The columns that hold no such number, so that the config's decimal mark still holds in them. */
   readonly textColumns?: readonly string[];
   /** Its format tells numbers from strings, and `types` has each column where a string spells a number. */
   readonly hasTypedNumbers?: boolean;

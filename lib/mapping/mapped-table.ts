@@ -1,4 +1,4 @@
-import type { Column, Mapping, Source, ValueFormat } from '../config/model.ts';
+import type { Column, Mapping, PropertyMapping, Source, ValueFormat } from '../config/model.ts';
 import { formatOf } from '../formats/registry.ts';
 import type { Table } from '../formats/table.ts';
 import { type Derived, derive, FORM_ADVICE, formOf, hasOwnIds } from './auto/describe.ts';
@@ -10,7 +10,7 @@ import { withRowDigest } from './wanted-columns.ts';
 /** A table with the mappings that read it: its source's, or those that its header and its name give. */
 export interface MappedTable extends Table, Derived {
   readonly mappings: readonly Mapping[];
-  /** How its cells spell values, for the properties that the header maps by itself. */
+  /** How its cells spell values, for the properties that the header maps by itself. Each is yet to be `spelledIn` it. */
   readonly format: ValueFormat;
   /** Set where folders give columns, and some mapping takes every column. */
   readonly folders?: FolderColumns;
@@ -31,39 +31,40 @@ const COMMON_FORMS = ['named', 'gremlin', 'typed', 'neo4j'] as const;
 export function mapTable(table: Table, source: Source, fileName: string): MappedTable | HeaderProblem {
   const { header } = table;
   const folders = header ? folderColumnsOf(source, fileName, header) : {};
-  const spelt = spelledAs(table, source);
-  const own = { ...source, ...spelt, mappings: spelt.mappings.map((mapping) => withFolderValues(mapping, folders)) };
+  const listed = table.isProjection ? source.mappings.map(withRowDigest) : source.mappings;
+  const own = { ...source, mappings: listed.map((mapping) => withFolderValues(mapping, folders)) };
   const problem = header && (whyNotHeader(header, own) ?? repeatedColumn(header, own));
   if (problem) return problem;
   const derived = derive(own, fileName, header);
   if (typeof derived === 'string') return { problem: 'malformed', reason: derived };
   // Fail data of XML is JSON Lines, under the file's name with one more extension.
   const isXml = formatOf(source, { name: fileName.replace(/\.jsonl$/, '') }, false) === 'xml' || undefined;
-  const mapped = { ...table, isXml, mappings: own.mappings, format: own.format, ...derived };
+  const mappings = (derived.mappings ?? own.mappings).map((mapping) => ({
+    ...mapping,
+    props: mapping.props?.map((property) => spelledIn(table, mapping, property)),
+  }));
+  const mapped = { ...table, isXml, format: own.format, ...derived, mappings };
   // Files whose folders are of no use go on sharing one table.
   const takesFolders =
     Object.keys(folders).length > 0 && mapped.mappings.some((each) => takesEveryColumn(each, source));
   return takesFolders ? { ...mapped, folders } : mapped;
 }
 
-function spelledAs(table: Table, source: Source): Pick<Source, 'mappings' | 'format'> {
-  const mappings = table.isProjection ? source.mappings.map(withRowDigest) : source.mappings;
-  if (!table.hasDecimalPoints) return { mappings, format: source.format };
-  // With a decimal comma, the number 1.234 would be read as 1234.
-  const plain = (format: ValueFormat): ValueFormat =>
-    format.decimal === ',' ? { ...format, decimal: undefined } : format;
-  const { header = [], textColumns = [] } = table;
+/** Whether some of these columns have numbers that the table's format spells with a point, whatever the config says. */
+export function hasOwnFractions(
+  { hasDecimalPoints, header = [], textColumns = [] }: Table,
+  columns: readonly Column[],
+): boolean {
   const isText = (column: Column): boolean =>
     textColumns.includes(header[typeof column === 'number' ? column : positionsOf(column, header)[0]]);
-  return {
-    format: plain(source.format),
-    mappings: mappings.map((mapping) => ({
-      ...mapping,
-      props: mapping.props?.map((property) =>
-        propertyColumns(property).every(isText) ? property : { ...property, format: plain(property.format) },
-      ),
-    })),
-  };
+  return hasDecimalPoints === true && !columns.every(isText);
+}
+
+/** With a decimal comma, a format's own number 1.234 would be read as 1234. A function may pass one on under any name. */
+export function spelledIn(table: Table, { function: code }: Mapping, property: PropertyMapping): PropertyMapping {
+  const hasPoints = code ? table.hasDecimalPoints : hasOwnFractions(table, propertyColumns(property));
+  const { format } = property;
+  return hasPoints && format.decimal === ',' ? { ...property, format: { ...format, decimal: undefined } } : property;
 }
 
 function whyNotHeader(names: readonly string[], source: Source): HeaderProblem | undefined {

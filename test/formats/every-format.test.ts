@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { serve } from '../sources/support.ts';
 import { CASES, LOADED } from './small-graph.ts';
-import { listing, loadFile } from './support.ts';
+import { jsonLines, listing, loadFile, PERSON, parquetOf } from './support.ts';
 
 describe('one small graph', () => {
   it.each(CASES)('loads from %s, and its bad row is repaired', async (name, content, source, line, failName, fail) => {
@@ -50,4 +50,35 @@ describe('one small graph', () => {
       expect(people).toEqual({});
     },
   );
+});
+
+describe('a decimal comma, beside numbers that have fractions', () => {
+  // Only the last row has a fraction, so that it comes after the fast picker has started, and in another row group.
+  const rows = Array.from({ length: 100 }, (_, id) => ({ id, price: '1.234,5', share: id < 99 ? 2000 : 1.234 }));
+  const column = (type, key) => [type, rows.map((row) => row[key])];
+  const columns = { id: column('INT32', 'id'), price: column('STRING', 'price'), share: column('DOUBLE', 'share') };
+  const props = 'price double, share double';
+  const [json, parquet] = [jsonLines(rows), parquetOf(columns, { rowGroupSize: 60 })];
+
+  it.each([
+    ['person.jsonl', json, listing('price', 'share')],
+    ['person.jsonl', json, [PERSON]],
+    ['person.jsonl', json, undefined],
+    ['person.parquet', parquet, listing('price', 'share')],
+    ['person.parquet', parquet, [PERSON], 256],
+  ])('holds in the text of %s alone (%#)', async (name, content, tags, chunkSize) => {
+    const source = { tags, csv: { decimal: ',' } };
+    const { people, report } = await loadFile(name, content, { props, source, settings: { chunkSize } });
+    expect([report.message, report.rows.written, people[99]]).toEqual([
+      undefined,
+      100,
+      { price: 1234.5, share: 1.234 },
+    ]);
+  });
+
+  it('leaves a filter to read those numbers with their point', async () => {
+    const tags = [{ ...listing('price')[0], filter: { expr: 'float(Record["share"]) < 2' } }];
+    const { people } = await loadFile('a.jsonl', json, { props, source: { tags, csv: { decimal: ',' } } });
+    expect(people).toEqual({ 99: { price: 1234.5, share: null } });
+  });
 });

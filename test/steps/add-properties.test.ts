@@ -93,3 +93,32 @@ test('no row is sent before every daemon has heard of the properties', async () 
   expect(report.status).toBe('succeeded');
   expect(sandbox.requests.filter((text) => text.startsWith('INSERT VERTEX'))).toHaveLength(1);
 });
+
+const WITH_FRIEND = {
+  ...PEOPLE,
+  edges: [{ name: 'likes', src: { id: { column: 'id' } }, dst: { id: { column: 'to' } } }],
+};
+
+test.each([
+  ['alone', PEOPLE, 'id,name,age,zip\na,Ann,30,0150\n'],
+  ['beside an edge', WITH_FRIEND, 'id,name,age,to,zip\na,Ann,30,a,0150\n'],
+])('a tag with no props, %s, loads without a new column and says so, or gains it', async (_, source, content) => {
+  const sandbox = await town('CREATE EDGE likes()');
+  const [data, sources] = [{ 'people.csv': content }, [source]];
+  const { report, graph } = await load(sandbox, data, { sources });
+  expect([report.status, propsOf(graph, 'a')]).toEqual(['succeeded', { name: 'Ann', age: '30' }]);
+  expect(report.warnings).toEqual([expect.stringMatching(/tag person matches the column "zip", .*--add-properties/)]);
+
+  const added = await load(sandbox, data, { sources, client, settings });
+  expect(changes(sandbox)).toEqual(['ALTER TAG `person` ADD (`zip` string)']);
+  expect([propsOf(added.graph, 'a').zip, added.report.warnings]).toEqual(['0150', []]);
+});
+
+test('a new column that two mappings could take is given to neither', async () => {
+  const sandbox = await town();
+  const sources = [{ ...WITH_FRIEND, edges: [{ ...WITH_FRIEND.edges[0], name: 'knows' }] }];
+  const data = { 'people.csv': 'id,name,age,to,since,zip\na,Ann,30,a,1,0150\n' };
+  const { report } = await load(sandbox, data, { sources, client, settings });
+  expect([report.status, changes(sandbox)]).toEqual(['succeeded', []]);
+  expect(report.warnings).toEqual([expect.stringContaining('list each under the props of its mapping')]);
+});

@@ -119,6 +119,8 @@ export interface PropertyMapping<C = Column> {
   readonly nulls?: NullSettings<C>;
   /** An empty cell leaves the property out of the write, so a merge keeps what is stored. */
   readonly omitEmpty?: boolean;
+  /** In text, `""` is the empty string, though an empty cell with no quotes is NULL or is left out. */
+  readonly keepsQuotedEmpty?: boolean;
   /** The TTL that a created schema gives this property, in seconds. */
   readonly lifetime?: number;
   /** The property's own settings over its source's and the import's. */

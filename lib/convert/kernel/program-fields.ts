@@ -112,8 +112,10 @@ export class ProgramFields {
     const isText = isTextType(schema.type);
     const hasStandIn = nulls?.marker === '' && (nulls.defaultValue !== undefined || nulls.alternatives.length > 0);
     const isNullIfEmpty = !isText || nulls?.marker === '';
-    const ifEmpty = !isNullIfEmpty ? P.EMPTY_IS_TEXT : schema.nullable && !hasStandIn ? P.EMPTY_IS_NULL : P.EMPTY_ASKED;
-    const isOmittedIfEmpty = columnsOf(value).length === 1 && nulls?.marker !== '';
+    const mindsQuotes = isText && mapped.keepsQuotedEmpty;
+    const isPlainNull = schema.nullable && !hasStandIn && !mindsQuotes;
+    const ifEmpty = !isNullIfEmpty ? P.EMPTY_IS_TEXT : isPlainNull ? P.EMPTY_IS_NULL : P.EMPTY_ASKED;
+    const isOmittedIfEmpty = columnsOf(value).length === 1 && nulls?.marker !== '' && !mindsQuotes;
     return {
       value,
       write,

@@ -51,8 +51,8 @@ export class CellPicker implements Visitor {
   readonly seen: boolean[] = [];
   /** The columns in which a string spells what would otherwise be taken for a number, a bool or NULL. */
   readonly quotesScalars: boolean[] = [];
-  /** Whether some cell was a number with a decimal point. */
-  hasFractions = false;
+  /** The columns in which some cell was a number with a decimal point. */
+  readonly hasFractions: boolean[] = [];
   readonly #reading: ReadOptions;
   readonly #wholeRow: number;
   readonly #columns: ColumnPaths;
@@ -90,15 +90,13 @@ export class CellPicker implements Visitor {
     if (fast === undefined) return 0;
     cursor.at = fast.pickLines(text, cursor.at, most, out);
     cursor.line += fast.rows;
-    this.hasFractions ||= fast.hasFractions;
     return fast.rows;
   }
 
   /** Appends exactly one record. */
   write(row: JsonRow, out: ByteWriter): void {
     const fast = row.fault === undefined ? this.#fastPicker() : undefined;
-    if (fast && isUtf8(row.json) && fast.pickRow(row.json, out)) this.hasFractions ||= fast.hasFractions;
-    else this.writeSlowly(row, out);
+    if (!(fast && isUtf8(row.json) && fast.pickRow(row.json, out))) this.writeSlowly(row, out);
   }
 
   /** The same, for a row that the fast picker has declined. */
@@ -118,6 +116,11 @@ export class CellPicker implements Visitor {
       writeEscapedCell(reason, 0, reason.length, COMMA, out);
     }
     out.byte(LF);
+  }
+
+  noteFraction(column: number): void {
+    this.hasFractions[column] = true;
+    this.#learn();
   }
 
   member(bytes: Buffer, position: number, keyStart: number, keyEnd: number, start: number, depth: number): number {
@@ -145,6 +148,7 @@ export class CellPicker implements Visitor {
     this.#program ??= {
       keys: this.#plainKeys(this.#root),
       watchesStrings: this.paths.map((_, column) => keepsStrings && !this.quotesScalars[column]),
+      watchesFractions: this.paths.map((_, column) => !this.hasFractions[column]),
       maxRowBytes: input.csv.maxRecordBytes,
       takesObjects: !input.csv.escaped,
     };
@@ -269,7 +273,7 @@ export class CellPicker implements Visitor {
       const digits = this.#reading.input.csv.escaped ? EXACT_BYTES.exec(text.toString())?.[1] : undefined;
       writeBytes(digits !== undefined && digits.length % 2 === 0 ? Buffer.from(digits, 'hex') : text, out);
     } else if (first !== QUOTE) {
-      this.hasFractions ||= holds(json, start, end, POINT);
+      if (!this.hasFractions[column] && holds(json, start, end, POINT)) this.noteFraction(column);
       out.copy(json, start, end);
     } else if (holds(json, start, end, BACKSLASH)) {
       const text: string = JSON.parse(json.toString('utf8', start, end));

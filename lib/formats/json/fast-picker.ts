@@ -17,6 +17,8 @@ export interface PickerProgram {
   readonly keys: readonly PickedKey[];
   /** For each column, whether a string that spells a number would be news, so that its row is declined. */
   readonly watchesStrings: readonly boolean[];
+  /** The same, for a number with a decimal point. */
+  readonly watchesFractions: readonly boolean[];
   readonly maxRowBytes: number;
   /** Whether an object is always its own text. */
   readonly takesObjects: boolean;
@@ -55,11 +57,6 @@ export class FastPicker {
   /** How many rows the last call took. */
   get rows(): number {
     return this.#words[L.CALL / WORD_BYTES + L.CALL_ROWS];
-  }
-
-  /** Whether one of their cells is a number with a decimal point. */
-  get hasFractions(): boolean {
-    return this.#words[L.CALL / WORD_BYTES + L.CALL_HAS_FRACTIONS] === 1;
   }
 
   /** Appends the records of at most `most` lines of valid UTF-8, and returns where the first that it left starts. */
@@ -125,6 +122,8 @@ export class FastPicker {
     addRing(program.keys);
     for (const [at, watches] of program.watchesStrings.entries())
       set(columnAt(at), L.COLUMN_WATCHES_STRINGS, Number(watches));
+    for (const [at, watches] of program.watchesFractions.entries())
+      set(columnAt(at), L.COLUMN_WATCHES_FRACTIONS, Number(watches));
     set(L.CALL, L.CALL_COLUMNS, program.watchesStrings.length);
     set(L.CALL, L.CALL_MAX_ROW_BYTES, program.maxRowBytes);
     set(L.CALL, L.CALL_TAKES_OBJECTS, Number(program.takesObjects));

@@ -26,7 +26,8 @@ export const COLUMN_WATCHES_STRINGS = 0;
 export const COLUMN_START = 1;
 export const COLUMN_END = 2;
 export const COLUMN_IS_PLAIN = 3;
-export const COLUMN_WORDS = 4;
+export const COLUMN_WATCHES_FRACTIONS = 4;
+export const COLUMN_WORDS = 5;
 
 /** What a call takes, and what it leaves. */
 export const CALL_COLUMNS = 0;
@@ -34,8 +35,7 @@ export const CALL_MAX_ROW_BYTES = 1;
 export const CALL_TAKES_OBJECTS = 2;
 export const CALL_ROWS = 3;
 export const CALL_WRITTEN = 4;
-export const CALL_HAS_FRACTIONS = 5;
-export const CALL_WORDS = 6;
+export const CALL_WORDS = 5;
 
 export const CALL = 1024;
 export const COLUMNS = CALL + 4 * CALL_WORDS;

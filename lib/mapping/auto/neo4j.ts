@@ -97,6 +97,7 @@ function propertyOf(entry: Entry, source: AutoSource): PropertyMapping {
   else if (type === 'point') transforms.push({ name: 'cypherPoint', crs: options.get('crs') });
   return {
     ...sparsePropertyAt(name, column, source),
+    keepsQuotedEmpty: (type === 'string' && !isList && source.auto.nullValue !== '') || undefined,
     type: isList ? 'string' : PROPERTY_TYPES.get(type),
     value: cellValue(column, transforms),
     format: { ...source.format, timeZone: options.get('timezone') ?? source.format.timeZone ?? 'UTC' },

@@ -2,7 +2,8 @@ import type { Column, ElementKind, Mapping, RowFunctionRef, Source } from '../..
 import { nameAmong } from '../../nebula/ngql/harmful-names.ts';
 import type { ElementSchema, SpaceSchema } from '../../nebula/schema.ts';
 import { filterColumns, findName, mappedColumns, positionsOf, recordColumns } from '../columns.ts';
-import type { MappedTable } from '../mapped-table.ts';
+import { freeColumns, takersOfNewColumns } from '../free-columns.ts';
+import { hasOwnFractions, type MappedTable } from '../mapped-table.ts';
 import { rewriteMapping, rewriteProperty, type Visitor } from '../visitor.ts';
 import { type Binding, type BoundMapping, MAX_WRITES_PER_ROW } from './binding.ts';
 import {
@@ -29,6 +30,8 @@ export interface JobFacts {
   readonly only?: ElementKind;
   /** The schema has every tag and edge type that the rows name. */
   readonly isInferred?: boolean;
+  /** The table's files end with their headers. */
+  readonly isHeaderOnly?: boolean;
 }
 
 interface BindingContext extends MatchContext {
@@ -45,7 +48,7 @@ export function bindMappings(
   table: MappedTable,
   schema: SpaceSchema,
   findings: BindingProblems,
-  { startedAt, only, isInferred }: JobFacts,
+  { startedAt, only, isInferred, isHeaderOnly }: JobFacts,
 ): Binding {
   const { dialect, header, width, maxWidth, hasUsualWidth, unnamed } = table;
   // A file with no header to bind names to is empty, so where they point does not matter.
@@ -65,8 +68,10 @@ export function bindMappings(
   const listed = table.mappings.filter((mapping) => mapping.kind === (only ?? mapping.kind) && hasRows(mapping));
   const countsDuplicates =
     !source.repeatsVertices && (table.isMixed === true || listed.every((mapping) => mapping.kind === 'vertex'));
+  // With no row, no cell names anything that the space could lack.
+  const forCells = isHeaderOnly ? { ...context, problem: (): void => undefined } : context;
   const mappings = listed.flatMap((mapping, origin) =>
-    (mapping.nameFrom ? bindToEach(mapping, context) : bindToOne(mapping, context)).map((bound) =>
+    (mapping.nameFrom ? bindToEach(mapping, forCells) : bindToOne(mapping, context)).map((bound) =>
       withSourceSpellings(
         { ...bound, origin, countsDuplicates: countsDuplicates && mapping.kind === 'vertex' } as BoundMapping,
         source,
@@ -79,6 +84,7 @@ export function bindMappings(
     );
   }
   warnOfUnreadColumns(listed, mappings, context);
+  if (listed.length === table.mappings.length && findings.problems.size === 0) warnOfNewColumns(mappings, context);
 
   return {
     source: sourceIndex,
@@ -165,7 +171,7 @@ function bound(
   mapping: Mapping,
   element: ElementSchema,
   fit: PropertyMatch,
-  { schema, rewrite, warning }: BindingContext,
+  { schema, table, rewrite, warning }: BindingContext,
 ): Bound {
   typeWarnings(fit.props, element).forEach(warning);
   return {
@@ -175,6 +181,7 @@ function bound(
     props: fit.props.map((prop) => rewriteProperty(prop, rewrite)),
     namedProps: fit.named.length > 0 ? fit.named.map((prop) => rewriteProperty(prop, rewrite)) : undefined,
     filterColumns: filterColumns(mapping).map(rewrite.column),
+    filtersFractions: hasOwnFractions(table, filterColumns(mapping)) || undefined,
   };
 }
 
@@ -201,4 +208,20 @@ function warnOfUnreadColumns(
       `${describe(mapping)} gets no ${names}, and nothing reads ${unread.slice(0, 20).join(', ')}; if they belong together, list the props`,
     );
   }
+}
+
+/** Where the header picks the properties, a column that matches none is left out. Such a job loads, and says so. */
+function warnOfNewColumns(mappings: readonly BoundMapping[], { table, schema, warning }: BindingContext): void {
+  const takers = takersOfNewColumns(table.mappings, schema.elements);
+  if (takers.length === 0) return;
+  const read = new Set(mappedColumns(mappings));
+  const filtered = mappings.flatMap((mapping) => mapping.filterColumns);
+  const unread = freeColumns(table.mappings, table).filter((at) => !read.has(at) && !filtered.includes(at));
+  if (unread.length === 0) return;
+  const names = unread.slice(0, 20).map((at) => JSON.stringify(table.header?.[at]));
+  const [columns, them] = unread.length === 1 ? ['column', 'it'] : ['columns', 'them'];
+  const how = takers.length === 1 ? 'add' : 'list each under the props of its mapping, and add';
+  warning(
+    `no property of ${takers.map(describe).join(' or ')} matches the ${columns} ${names.join(', ')}${unread.length > 20 ? ' and more' : ''}, so the job leaves ${them} out. To load ${them}, ${how} --add-properties (the setting addProperties); to end this warning, list the props`,
+  );
 }

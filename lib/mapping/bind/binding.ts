@@ -34,6 +34,8 @@ export type BoundMapping = Mapping<number> & {
   readonly unfit?: string;
   /** Where each column that the filter reads is. */
   readonly filterColumns: readonly number[];
+  /** One of those has a format's own numbers, whose decimal mark is a point. */
+  readonly filtersFractions?: boolean;
   /**
    * What becomes of rows of one edge whose values differ. Absent: the last wins. With `keep` the rank is the binding's
    * for the line or else a hash of the values, and with `number` the job is yet to find those lines.

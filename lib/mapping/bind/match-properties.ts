@@ -12,7 +12,7 @@ import { nameAmong } from '../../nebula/ngql/harmful-names.ts';
 import type { ElementSchema } from '../../nebula/schema.ts';
 import { findName, foldName, positionsOf } from '../columns.ts';
 import { folderProps } from '../folder-columns.ts';
-import type { MappedTable } from '../mapped-table.ts';
+import { type MappedTable, spelledIn } from '../mapped-table.ts';
 import { addedProps, expiryProps } from './added-props.ts';
 import { withJobStart } from './job-start.ts';
 
@@ -105,7 +105,8 @@ function propsFromHeader(
     );
     if (another !== undefined)
       problems.push(`the header names "${name}" more than once; rename one, or map it by index`);
-    return column === undefined ? [] : [{ name, value: cellValue(column), nulls, format: table.format, omitEmpty }];
+    if (column === undefined) return [];
+    return [spelledIn(table, mapping, { name, value: cellValue(column), nulls, format: table.format, omitEmpty })];
   });
 }
 

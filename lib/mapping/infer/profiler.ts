@@ -14,7 +14,6 @@ import {
 } from '../../config/model.ts';
 import { Mark } from '../../formats/csv/escaped.ts';
 import type { Scanner } from '../../formats/csv/scanner.ts';
-import { WHOLE_ROW } from '../../formats/format.ts';
 import type { Table } from '../../formats/table.ts';
 import { addedProps } from '../bind/added-props.ts';
 import { describe } from '../bind/match-properties.ts';
@@ -24,20 +23,21 @@ import {
   findName,
   firstColumn,
   keyColumns,
-  mappedColumns,
   positionsOf,
   propertyColumns,
   recordColumns,
 } from '../columns.ts';
 import { expanderOf } from '../expand.ts';
 import { folderProps } from '../folder-columns.ts';
+import { freeColumns, takersOfNewColumns } from '../free-columns.ts';
 import { idsOf, idText, withIds } from '../ids.ts';
-import type { MappedTable } from '../mapped-table.ts';
+import { type MappedTable, spelledIn } from '../mapped-table.ts';
 import { namesInCell } from '../name-picker.ts';
 import { formatIn } from '../reading/apply.ts';
 import type { FileReading } from '../reading/rule.ts';
 import { RowShape } from '../row-shape.ts';
 import { isFault } from '../values/faults.ts';
+import { isQuotedEmpty } from '../values/missing-values.ts';
 import { valueReader } from '../values/value-reader.ts';
 import { rewriteMapping } from '../visitor.ts';
 import { kindOf } from './cell-kinds.ts';
@@ -84,8 +84,8 @@ export function profilerOf(
     const name = table.names?.find((each) => findName(each, names) >= 0) ?? mapping.name;
     const exists = !mapping.nameFrom && findName(name, names) >= 0;
     const props = exists
-      ? newPropsOf(mapping, source, table, known)
-      : (mapping.props ?? propsOfHeader(mapping, source, table, listed.length, column));
+      ? newPropsOf(mapping, table, known)
+      : (mapping.props ?? propsOfHeader(mapping, source, table, listed.length));
     const added = exists ? [] : addedProps(mapping);
     const inFolders = exists ? [] : folderProps(mapping, source, table);
     const own = [...props, ...inFolders].filter(
@@ -120,45 +120,36 @@ export function profilerOf(
   };
 }
 
-/** The properties that a mapping gives, and its tag or edge type is to gain. With several, no column is known to be one's. */
-export function newPropsOf(
-  mapping: Mapping,
-  source: Source,
-  table: MappedTable,
-  known: readonly KnownElement[],
-): PropertyMapping[] {
-  const { header = [], mappings, names: spellings = [mapping.name] } = table;
+/** The properties that a mapping gives, and its tag or edge type is to gain. */
+export function newPropsOf(mapping: Mapping, table: MappedTable, known: readonly KnownElement[]): PropertyMapping[] {
+  const { mappings, names: spellings = [mapping.name] } = table;
   const own = known.filter(({ kind }) => kind === mapping.kind);
   const names = own.map(({ name }) => name);
   const elements = mapping.nameFrom ? own : spellings.flatMap((name) => own[findName(name, names)] ?? []).slice(0, 1);
   if (isDelete(mapping.action) || table.isEmpty || !elements.some(({ props }) => props)) return [];
-  const column = (wanted: Column): number => (typeof wanted === 'number' ? wanted : positionsOf(wanted, header)[0]);
-  const isAlone = mappings.length === 1 && !mapping.function;
-  const listed = mapping.props ?? (isAlone ? propsOfHeader(mapping, source, table, 1, column) : []);
+  const takers = takersOfNewColumns(mappings, known);
+  const isTaker = takers.length === 1 && takers[0] === mapping;
+  const listed = mapping.props ?? (isTaker ? propsAt(freeColumns(mappings, table), mapping, table) : []);
   return [...listed, ...addedProps(mapping)].filter(
     ({ name, optional }) => !optional && elements.some(({ props }) => props && positionsOf(name, props).length === 0),
   );
 }
 
-function propsOfHeader(
-  mapping: Mapping,
-  source: Source,
-  { header = [], format }: MappedTable,
-  mappingCount: number,
-  column: (wanted: Column) => number,
-): PropertyMapping[] {
-  const taken = mappedColumns([{ ...mapping, filter: undefined }]).map(column);
-  const free = [...header.keys()].filter((at) => !['', WHOLE_ROW].includes(header[at].trim()) && !taken.includes(at));
+function propsOfHeader(mapping: Mapping, source: Source, table: MappedTable, mappingCount: number): PropertyMapping[] {
+  const free = freeColumns([mapping], table);
   if (mapping.function || (mappingCount > 1 && free.length > 0)) {
     const advice = 'so list its props, or write "props: []" for none';
     throw new ConfigError([`${source.path}: nothing says which columns belong to ${describe(mapping)}, ${advice}`]);
   }
-  return free.map((at) => ({
-    name: header[at].trim(),
-    value: cellValue(at),
-    nulls: nullsOf(format.nullValue),
-    format,
-  }));
+  return propsAt(free, mapping, table);
+}
+
+function propsAt(columns: readonly number[], mapping: Mapping, table: MappedTable): PropertyMapping[] {
+  const { header = [], format } = table;
+  const nulls = nullsOf(format.nullValue);
+  return columns.map((at) =>
+    spelledIn(table, mapping, { name: header[at].trim(), value: cellValue(at), nulls, format }),
+  );
 }
 
 function mappingProfiler(mapping: Mapping<number>, filtered: number[], table: Typing, profile: Profile): RowProfiler {
@@ -237,6 +228,9 @@ function propertyProfiler(
     }
     return nulls?.defaultValue === undefined ? undefined : Buffer.from(nulls.defaultValue);
   };
+  // Where a row has another way to lack a value, the empty string is one, though it shows no type.
+  const isEmptyString = (row: Scanner): boolean =>
+    isProjection ? row.markOf(column) === Mark.none : prop.keepsQuotedEmpty === true && isQuotedEmpty(row, column);
   return {
     isSettled: declared !== undefined && declared !== 'int64' && !nameFrom,
     declareIn(element, isUnfilled) {
@@ -248,9 +242,7 @@ function propertyProfiler(
     add(row, element) {
       const value = row.cellCount > needed ? valueIn(row) : undefined;
       const name = value && (nameFrom ? namesInCell(row.text(nameFrom.column), nameFrom)[0] : prop.name);
-      // Where a row can lack a key, the empty string is a value, though it shows no type.
-      if (!value && !nameFrom && isProjection && row.markOf(column) === Mark.none)
-        propertyIn(element, prop.name).otherwise ??= declared;
+      if (!value && !nameFrom && isEmptyString(row)) propertyIn(element, prop.name).otherwise ??= declared;
       if (!value || !name) return;
       const property = propertyIn(element, name);
       if (declared !== undefined) {

@@ -1,3 +1,4 @@
+import { hasOwnFractions } from '../mapped-table.ts';
 import { nameColumns } from './column-uses.ts';
 import { type ColumnEvidence, type Sighting, showSighting, sightingOf, UNTRACED, WHOLE_FILE } from './evidence.ts';
 import { type DecimalMark, NO_NUMBER, SIGNS, SPACED, signOfNumber, WHOLE } from './number-signs.ts';
@@ -35,13 +36,14 @@ function proofsIn(signs: ColumnEvidence | undefined): Proofs<DecimalMark> {
   return { '.': proof('.'), ',': proof(',') };
 }
 
-/** A format that has numbers of its own spells them with a point, whatever its text shows. */
+/** A format that has numbers of its own spells them with a point. Beside those, text is only held to the config's mark. */
 function columnsOf({ uses, evidence, table }: FileFacts): NumberColumn[] {
-  if (table.hasDecimalPoints) return [];
+  const isOpen = ({ column, format }: ColumnUse): boolean =>
+    !table.hasDecimalPoints || (format.decimal === ',' && !hasOwnFractions(table, [column]));
   const isText = (column: number): boolean =>
     !table.dialect.escaped || (table.types?.[column] ?? 'string') === 'string';
   return uses
-    .filter((use) => watches(use) && isText(use.column))
+    .filter((use) => watches(use) && isOpen(use) && isText(use.column))
     .map((use) => ({ ...use, signs: evidence[use.column] ?? {}, proofs: proofsIn(evidence[use.column]) }));
 }
 

@@ -1,4 +1,4 @@
-import { BACKSLASH } from '../../base/bytes.ts';
+import { BACKSLASH, QUOTE } from '../../base/bytes.ts';
 import type { Scanner } from '../../formats/csv/scanner.ts';
 
 // How databases, R, pandas and spreadsheets write that a cell has no value.
@@ -25,4 +25,9 @@ export function isBareNull(row: Scanner, column: number, spellings?: readonly st
   const length = row.ends[column] - start;
   if (length === 2) return row.bytes[start] === BACKSLASH && row.bytes[start + 1] === CAPITAL_N && row.isBare(column);
   return length === 4 && spellings !== undefined && spellings.includes(row.text(column)) && row.isBare(column);
+}
+
+/** Whether a cell is written `""`. */
+export function isQuotedEmpty(row: Scanner, column: number): boolean {
+  return row.starts[column] === row.ends[column] && row.bytes[row.starts[column] - 1] === QUOTE;
 }

@@ -86,11 +86,10 @@ async function readOne(
   // The connection is dropped when time is up, with a message that fits a database.
   const writer = new SegmentWriter({ ...context, shouldStop: () => false }, String(position));
   const batches = session.rows(selectRows(session, relation, where, source.limit));
-  const { hasFractions } = await stageRows(rows.of(batches), wanted, writer);
+  const { fractionColumns } = await stageRows(rows.of(batches), wanted, writer);
 
   const { segments } = writer;
-  const textColumns = relation.fields.filter(({ kind }) => kind === 'text').map(({ key }) => key);
-  const records = { ...describeColumns({ indexed: rows, wanted }), hasFractions, textColumns, hasBom: false };
+  const records = { ...describeColumns({ indexed: rows, wanted }), fractionColumns, hasBom: false };
   const { path: name } = source;
   const version = watermark ? JSON.stringify(watermark) : rows.digest();
   const size = sumOf(segments, ({ bytes }) => bytes);

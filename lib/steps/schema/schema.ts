@@ -62,6 +62,9 @@ export async function schema(context: TaskContext<'schema'>): Promise<Results['s
     only: onlyKindOf(config.settings),
     isInferred: config.settings.createSchema,
   };
+  const withRows = new Set(
+    jobInputs.files.flatMap(({ size, dataStart, binding }) => (size > dataStart ? binding : [])),
+  );
   const misfits = jobInputs.tables.map(() => new Set<string>());
   const bound = jobInputs.tables.map((table, at) => {
     const source = config.sources[table.source];
@@ -71,7 +74,7 @@ export async function schema(context: TaskContext<'schema'>): Promise<Results['s
       table,
       target.schema,
       { ...findings, problems: misfits[at] },
-      facts,
+      { ...facts, isHeaderOnly: !withRows.has(at) },
     );
     for (const problem of distinctFits(binding.mappings, target.schema).flatMap((mapping) =>
       compileProblems(mapping, binding, target.schema),

@@ -77,7 +77,7 @@ async function expectedTarget(
 
 /** Undefined if the graph and the config's `schema` have all that the mappings name. */
 function inferenceInputsOf(jobInputs: JobInputs, live: SpaceSchema | undefined): InferenceInputs | undefined {
-  const { schema: declared, settings, sources } = jobInputs.import;
+  const { schema: declared, settings } = jobInputs.import;
   const existing = (live?.elements ?? []).map(({ kind, name, props }) => ({
     ...{ kind, name },
     props: settings.addProperties ? props.map((prop) => prop.name) : undefined,
@@ -87,7 +87,7 @@ function inferenceInputsOf(jobInputs: JobInputs, live: SpaceSchema | undefined):
     : [];
   const known = [...existing, ...toCreate.map(({ kind, name }) => ({ kind, name }))];
   const gainsProperties = jobInputs.tables.some((table) =>
-    table.mappings.some((mapping) => newPropsOf(mapping, sources[table.source], table, known).length > 0),
+    table.mappings.some((mapping) => newPropsOf(mapping, table, known).length > 0),
   );
   const isCovered = jobInputs.tables.every((table) =>
     table.mappings.every(

@@ -8,6 +8,7 @@ import { skippedNotes } from '../../sources/no-data.ts';
 import type { InputFile, JobRequest } from '../plan.ts';
 import { IO_CONCURRENCY, readJson } from '../shared/work-files.ts';
 import {
+  fractionColumnsOf,
   type ListedObject,
   type Listing,
   type PieceOutput,
@@ -64,13 +65,14 @@ export async function stagedInputs(
       concurrency: IO_CONCURRENCY,
     });
   const all = (await outputsOf<StageOutput>(STAGING_STEPS.objects)).flatMap(({ staged }) => staged);
-  for (const { object, segments, hasFractions, refusal } of await outputsOf<PieceOutput>(STAGING_STEPS.pieces)) {
+  for (const { object, segments, refusal, ...piece } of await outputsOf<PieceOutput>(STAGING_STEPS.pieces)) {
     const { records, ...rest } = all[object] as Required<Staged>;
+    const fractions = [records, piece].flatMap((each) => fractionColumnsOf(each, records.header));
     all[object] = {
       ...rest,
       refusal: rest.refusal ?? refusal,
       segments: [...rest.segments, ...segments],
-      records: { ...records, hasFractions: records.hasFractions || hasFractions },
+      records: { ...records, fractionColumns: [...new Set(fractions)] },
     };
   }
   const files = objects.map((object, at) => filesOf(object, all[at]));

@@ -101,7 +101,8 @@ export class RecordWriter {
         const column = columns[at];
         const cell = out.length;
         isWhole = column.write(row, out);
-        if (!picker.hasFractions && column.mayHaveFractions) picker.hasFractions = out.view().includes(POINT, cell);
+        if (column.mayHaveFractions && !picker.hasFractions[at] && out.view().includes(POINT, cell))
+          picker.noteFraction(at);
         out.byte(COMMA);
       }
       if (!isWhole || out.length - start <= columns.length || out.length - start > longest) {

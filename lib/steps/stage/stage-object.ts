@@ -193,8 +193,8 @@ export class ObjectStager {
     // Other tasks take pieces of listed objects only.
     const runs = partRuns(open.indexed, this.#isMember ? Infinity : chunkBytes, this.#limit);
     if (runs.length > 1) this.pieces = runs.map((run) => ({ ...run, object: this.#position, format: name, copy }));
-    const hasFractions = runs.length === 1 && (await stageParts(open, runs[0], this.#writer));
-    return { records: { ...describeColumns(open), hasFractions, hasBom: this.#source.encoding !== undefined } };
+    const fractionColumns = runs.length === 1 ? await stageParts(open, runs[0], this.#writer) : [];
+    return { records: { ...describeColumns(open), fractionColumns, hasBom: this.#source.encoding !== undefined } };
   }
 
   async #stageMessages(messages: AsyncIterable<StreamMessage>, name: string = 'json'): Promise<Made> {

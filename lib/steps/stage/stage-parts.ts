@@ -66,12 +66,16 @@ export function partRuns({ parts }: IndexedFile, chunkBytes: number, limit: numb
   });
 }
 
-/** Returns whether some cell is a number with a decimal point. */
-export async function stageParts({ indexed, wanted }: OpenFile, run: PartRun, writer: SegmentWriter): Promise<boolean> {
+/** Returns the columns in which some cell is a number with a decimal point. */
+export async function stageParts(
+  { indexed, wanted }: OpenFile,
+  run: PartRun,
+  writer: SegmentWriter,
+): Promise<readonly string[]> {
   async function* rows(): AsyncGenerator<RowBatch> {
     for (let part = run.firstPart; part <= run.lastPart; part++) yield* indexed.read(part);
   }
-  return (await stageRows(rows(), wanted, writer, run.maxRows)).hasFractions;
+  return (await stageRows(rows(), wanted, writer, run.maxRows)).fractionColumns ?? [];
 }
 
 export function copiedFile(store: ObjectStore, copy: readonly Segment[]): RandomAccess {

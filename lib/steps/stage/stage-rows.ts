@@ -42,11 +42,13 @@ export async function stageRows(
     .map((key) => (renamed.has(foldName(key)) ? `${key} (unmapped)` : key));
   const unseen = wanted.paths.filter((_, at) => widths.length > 0 && !seen[at]);
   const types = quotesScalars.includes(true) ? paths.map((_, at) => (quotesScalars[at] ? 'string' : null)) : undefined;
+  const header = [...wanted.names, ...others];
+  const fractionColumns = header.filter((_, at) => hasFractions[at]);
   return {
-    header: [...wanted.names, ...others],
+    header,
     types,
     unseen,
-    hasFractions,
+    fractionColumns,
     hasTypedNumbers: wanted.keepsStrings || undefined,
   };
 }

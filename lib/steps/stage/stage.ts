@@ -80,7 +80,7 @@ async function stagePiece(context: Context, spec: PieceSpec): Promise<Results['s
   const output: PieceOutput = {
     object: piece.object,
     segments: writer.segments,
-    hasFractions: made === true,
+    fractionColumns: typeof made === 'string' ? [] : made,
     refusal: typeof made === 'string' ? made : undefined,
   };
   await writeJson(store, outputKey, output);

@@ -80,15 +80,26 @@ export function sourceAsStaged(
     : source;
 }
 
-export interface StagedRecords {
+export interface Fractions {
+  /** The columns in which some cell is a number with a decimal point. */
+  readonly fractionColumns?: readonly string[];
+  /** In its place, a job that the last release staged says only whether there is one. */
+  readonly hasFractions?: boolean;
+}
+
+export function fractionColumnsOf(
+  { fractionColumns, hasFractions }: Fractions,
+  header: readonly string[],
+): readonly string[] {
+  return fractionColumns ?? (hasFractions ? header : []);
+}
+
+export interface StagedRecords extends Fractions {
   readonly header: readonly string[];
   /** The property type of each column, where the format has one. */
   readonly types?: readonly (string | null)[];
   /** The mapped columns that no row has. */
   readonly unseen: readonly string[];
-  /** Some cell is a number with a decimal point. */
-  readonly hasFractions: boolean;
-  readonly textColumns?: Table['textColumns'];
   /** Only its content showed it to be JSON. */
   readonly isUnnamedJson?: boolean;
   /** `types` has each column where a string spells a number. */
@@ -108,9 +119,13 @@ const RECORD_DIALECT: Table['dialect'] = {
   maxRecordBytes: MAX_ROW_BYTES,
 };
 
-export function tableOfRecords({ header, types, hasFractions, hasTypedNumbers, textColumns }: StagedRecords): Table {
+export function tableOfRecords(records: StagedRecords): Table {
+  const { header, types, hasTypedNumbers } = records;
+  const fractionColumns = fractionColumnsOf(records, header);
+  const hasDecimalPoints = fractionColumns.length > 0;
+  const textColumns = hasDecimalPoints ? header.filter((name) => !fractionColumns.includes(name)) : undefined;
   const columns = header.length > 0 ? { header, types, textColumns, width: header.length } : { isEmpty: true };
-  return { dialect: RECORD_DIALECT, ...columns, hasDecimalPoints: hasFractions, hasTypedNumbers, isProjection: true };
+  return { dialect: RECORD_DIALECT, ...columns, hasDecimalPoints, hasTypedNumbers, isProjection: true };
 }
 
 /** A run of a large file's parts, which a task of its own stages. */
@@ -133,10 +148,9 @@ export interface StageOutput {
 }
 
 /** What a task that staged a piece leaves. */
-export interface PieceOutput {
+export interface PieceOutput extends Fractions {
   readonly object: number;
   readonly segments: readonly Segment[];
-  readonly hasFractions: boolean;
   readonly refusal?: string;
 }
 

@@ -42,6 +42,33 @@ describe("neo4j-admin's CSV", () => {
     expect(reasons).toEqual(containing('4: ', '3: '));
   });
 
+  it('keeps "" as the empty string in text, where a cell with nothing is no value', async () => {
+    const rows = Array.from({ length: 200 }, (_, at) => `n${at},${at % 2 ? '""' : ''},"",Ship`);
+    const files = { 'n.csv': lines(':ID,note,crew:int,:LABEL', ...rows, 'm,x,1,Ship', 't,"",,Tug') };
+    const notesIn = ({ stored }) => ['Ship n0', 'Ship n1', 'Ship n198', 'Ship n199'].map((key) => stored[key].note);
+    const created = await create(files);
+    expect(notesIn(created)).toEqual([null, '', null, '']);
+    expect([created.stored['Ship n1'].crew, created.stored['Tug t']]).toEqual([null, { note: '' }]);
+
+    const schema = `${space('CREATE TAG Ship(note string, crew int); CREATE TAG Tug(note string)')};
+      INSERT VERTEX Ship(note) VALUES "n0":("old"), "n1":("old"), "n198":("old"), "n199":("old")`;
+    const sourcesWith = (auto) => ({ sources: [{ path: 'n.csv', auto }] });
+    expect(notesIn(await load(schema, files, sourcesWith({ mode: 'UPSERT' })))).toEqual(['old', '', 'old', '']);
+    expect(notesIn(await load(schema, files, sourcesWith({ mode: 'INSERT' })))).toEqual([null, '', null, '']);
+    const ignoring = sourcesWith({ mode: 'INSERT', nullValue: '' });
+    expect(notesIn(await load(schema, files, ignoring))).toEqual([null, null, null, null]);
+  });
+
+  it('loads beside a file that is only a header, though the space has nothing of its kind', async () => {
+    const [nodes, edges] = [':ID,name,:LABEL', ':START_ID,:END_ID,:TYPE,since:int'];
+    const files = { 'n.csv': lines(nodes, 'a,Ann,Cook'), 'none.csv': lines(':ID,age,:LABEL'), 'e.csv': lines(edges) };
+    const schema = space('CREATE TAG Cook(name string)');
+    for (const job of [await create(files), await load(schema, files)])
+      expect([job.message, job.stored]).toEqual([undefined, { 'Cook a': { name: 'Ann' } }]);
+    const { message } = await load(schema, { ...files, 'e.csv': lines(edges, 'a,a,KNOWS,1') });
+    expect(message).toContain('has none; create them first');
+  });
+
   it('takes labels from an option and from several columns', async () => {
     const { stored } = await create(
       {

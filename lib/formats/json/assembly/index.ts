@@ -25,8 +25,6 @@ const NULL_CELL: u16 = 0x4e5c;
 const COLUMN_BYTES = 4 * L.COLUMN_WORDS;
 const MAX_DEPTH = 32;
 
-let hasFraction = false;
-
 function isSpelt(key: i32, at: i32): bool {
   const spelling = word(key, L.KEY_SPELLING);
   const length = word(key, L.KEY_LENGTH);
@@ -99,7 +97,7 @@ function putCell(column: i32, out: i32): i32 {
     store<u16>(out, NULL_CELL);
     return out + 2;
   }
-  hasFraction = hasFraction || !word(column, L.COLUMN_IS_PLAIN);
+  if (!word(column, L.COLUMN_IS_PLAIN) && word(column, L.COLUMN_WATCHES_FRACTIONS)) return DECLINED;
   return inline.always(copy(start, end - start, out));
 }
 
@@ -122,10 +120,8 @@ export function pickLines(start: i32, most: i32): i32 {
   let row = start;
   let out = L.OUTPUT;
   let rows = 0;
-  let hasFractions = false;
   for (; rows < most; rows++) {
     for (let column = L.COLUMNS; column < columnsEnd; column += COLUMN_BYTES) setWord(column, L.COLUMN_START, 0);
-    hasFraction = false;
     let at = inline.always(pastSpaces(row));
     if (byte(at) !== OPEN_OBJECT) break;
     at = inline.always(pastSpaces(findCells(L.KEYS, at, 0)));
@@ -135,10 +131,8 @@ export function pickLines(start: i32, most: i32): i32 {
     if (end === DECLINED) break;
     out = end;
     row = at;
-    hasFractions = hasFractions || hasFraction;
   }
   setWord(L.CALL, L.CALL_ROWS, rows);
   setWord(L.CALL, L.CALL_WRITTEN, out - L.OUTPUT);
-  setWord(L.CALL, L.CALL_HAS_FRACTIONS, i32(hasFractions));
   return row;
 }
