@@ -5,11 +5,11 @@ import { largeJob } from './large-job.ts';
 import { sampleStep, walkJob } from './walked-job.ts';
 
 const BILLION_ROWS = 31e9;
-/** An argument gives another, in bytes. */
-const LARGEST = Number(process.argv[2] ?? MAX_JOB_BYTES);
 const JOBS = [
   ...[8, 64].map((loaders) => ({ bytes: BILLION_ROWS, loaders })),
-  ...[undefined, 'all'].flatMap((flaws) => [LARGEST / 10, LARGEST].map((bytes) => ({ bytes, loaders: 64, flaws }))),
+  ...[undefined, 'all'].flatMap((flaws) =>
+    [MAX_JOB_BYTES / 10, MAX_JOB_BYTES].map((bytes) => ({ bytes, loaders: 64, flaws })),
+  ),
 ];
 
 /** What S3 serves under one prefix, and one of DynamoDB's partitions, a second. A job must stay under half of the latter. */
@@ -41,10 +41,12 @@ const minutes = (ms) => (ms / 60_000).toFixed(1);
 const whole = (value) => (value === undefined ? 'not run' : Math.round(value).toLocaleString('en'));
 
 const table = [];
-for (const job of JOBS) {
+// Arguments choose some of the jobs, by their rows in the table.
+const chosen = process.argv.slice(2).map((row) => JOBS[Number(row) - 1]);
+for (const job of chosen.length > 0 ? chosen : JOBS) {
   const walk = await walkJob(job);
   // The largest dirty ledger is too much for one process that plays every function.
-  const units = job.flaws && job.bytes === LARGEST ? {} : await peakUnits(job, walk);
+  const units = job.flaws && job.bytes === MAX_JOB_BYTES ? {} : await peakUnits(job, walk);
   const { calls, busyMs, longestMs } = walk;
   const dollars = sumOf(Object.keys(calls), (name) => CALL_PRICES[name] * calls[name]) + (busyMs / 1000) * SECOND_PRICE;
   const rates = Object.keys(PREFIX_REQUESTS).map((kind) => walk.peak(kind));

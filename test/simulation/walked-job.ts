@@ -15,6 +15,8 @@ import { CUT_COST, chunksPerFile, LATENCY_MS, sizeOf, standInsFor } from './stan
 
 /** Rates are those of the busiest period of this length. */
 const PERIOD_MS = 10_000;
+/** The pause between looks grows slowly with the tasks, and is dear to work out. */
+const TASKS_PER_PAUSE = 8192;
 const SAMPLE_MS = 15_000;
 /** A worker claims its task, reads the job's state, stores its result and asks for a look. */
 const LEDGER_MS = 40;
@@ -71,7 +73,7 @@ class Walk {
     let pauseMs = 0;
     for (const [id, spec] of isCut ? this.#chunks(name) : [...specs].map(([at, own]) => [taskId(name, at), own])) {
       const [cost, result] = await this.#standIns[kind](spec, `work/${id}.1`, this.#ledger);
-      if (tasks.length % DYNAMO_CAPACITY.tasksPerFile === 1)
+      if (tasks.length % TASKS_PER_PAUSE === 1)
         pauseMs = this.#pauseAfter(tasks[0], cost.ms + 2 * LATENCY_MS['queue.deliver'], tasks.length);
       const slot = freeAt.indexOf(Math.min(...freeAt));
       // The splitters send a chunk's check themselves, and keep ahead of the loaders.
