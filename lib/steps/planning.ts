@@ -60,6 +60,8 @@ export class Planning {
   readonly creates: boolean;
   /** Some indexes are to be built after the load. */
   readonly indexes: boolean;
+  /** Some of its edges are a multigraph's, and are yet to be ranked. */
+  readonly numbersEdges: boolean;
   readonly loads: LoadStep[] = [];
   chunks: readonly PlannedChunk[] = [];
   /** For a repair, the step that set its rows against the space's history. */
@@ -83,6 +85,7 @@ export class Planning {
     this.checks = `${name}/check`;
     this.creates = schema.creates === true;
     this.indexes = schema.indexes === true;
+    this.numbersEdges = schema.numbersEdges === true;
     this.#job = job;
     this.buckets = schema.buckets;
   }

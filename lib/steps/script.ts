@@ -7,6 +7,7 @@ import { beginSwap, type Comparison, compareSnapshot, finishSwap } from './feeds
 import { loadRounds } from './load/script.ts';
 import { Planning, runOnChunks } from './planning.ts';
 import { prepareInputs } from './prepare/script.ts';
+import { findParallelEdges } from './ranks/script.ts';
 import { enterHistory, judgeRepair } from './repair/script.ts';
 import { matchRepeats } from './repeats/script.ts';
 import { type Pass, readUntilSettled } from './revise/script.ts';
@@ -124,8 +125,10 @@ function* plan(
   yield* planning.resolve('vertex');
   const counts = yield* planning.count();
   const refusal = yield* matchRepeats(planning, options);
-  if (planning.foundParallel && !refusal && (name === 'dry' || name === 'plan')) {
-    const [{ output }] = yield* runAll(`${name}/rank`, 'rank', [{ jobInputs, matched: planning.foundParallel }]);
+  const mayRank = !refusal && (name === 'dry' || name === 'plan');
+  const matched = mayRank && (yield* findParallelEdges(planning, options));
+  if (mayRank && matched) {
+    const [{ output }] = yield* runAll(`${name}/rank`, 'rank', [{ jobInputs, matched }]);
     return yield* plan(`${name}-ranked`, job, progress, { output, groups }, false);
   }
   const excess = judgeBudgets(counts, options) ?? refusal;

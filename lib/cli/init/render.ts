@@ -22,6 +22,8 @@ export function renderConfig(config: DraftConfig): string {
     `# yaml-language-server: $schema=${schemaPath}`,
     '# Save this in the current folder, where its paths start, and check each line that is marked as a guess.',
     '# Then: graphdrop run --config FILE --dry-run',
+    '# A later run only adds and overwrites, even with "loader: roll", so a row whose foreign key changes keeps its old edge.',
+    '# To mirror changed and deleted rows, add "loader: swap" before the first run, and load all the data each time.',
     ...overview(sources, omissions).map((line) => `# ${printable(line)}`.trimEnd()),
     'client:',
     noted(`  address: ${scalar(client.addresses.join())}`, { reason: 'the password comes from NEBULA_PASSWORD' }),

@@ -32,7 +32,8 @@ export function withDefaultModes(
     const isMultigraph =
       mapping.kind === 'edge' && mapping.isMultigraph && !mapping.rank && parallelEdges === undefined;
     const isUnranked = mapping.kind === 'edge' && !mapping.rank && mapping.props.length > 0;
-    const mayCollapse = isUnranked && mapping.isDefaultAction === true && !mapping.label;
+    // A multigraph's edges stay apart whatever their mode.
+    const mayCollapse = isUnranked && (mapping.isDefaultAction || mapping.isMultigraph) && !mapping.label;
     if (parallelEdges === 'keep' && isUnranked && !mayCollapse) {
       const key = mapping.label ? 'label' : 'mode';
       warnings.add(`parallelEdges: keep leaves ${describe(mapping)} alone, as its ${key} lets the last row win`);

@@ -14,7 +14,9 @@ const MAX_NUMBERED_EDGES = 1_000_000;
 /** Gives the job's inputs the ranks that keep a multigraph's parallel edges apart. */
 export async function rank({ ledger, spec, store, outputKey }: TaskContext<'rank'>): Promise<Results['rank']> {
   const inputs = await readJson<JobInputs>(store, spec.jobInputs);
-  const found = (await ledger.resultsOf<'match'>(spec.matched)).flatMap(({ parallel }) => parallel ?? []);
+  const found = (await ledger.resultsOf<'match' | 'numberEdges'>(spec.matched)).flatMap(
+    ({ parallel }) => parallel ?? [],
+  );
   const count = sumOf(found, (each) => each.count);
   const isNumbered = count <= MAX_NUMBERED_EDGES;
   const byFile = new Map<number, [line: number, rank: number][]>();

@@ -8,7 +8,7 @@ import type { Evidence } from '../load/contract.ts';
 import { reasonsOf as reasonFiles } from '../merge/exchanges.ts';
 import { readSectionOfAll } from '../merge/pieces.ts';
 import type { Plan } from '../plan.ts';
-import { pushParallelEdges, RANK_WORDS } from '../ranks/parallel-edges.ts';
+import { pushParallelEdges, saveParallelEdges } from '../ranks/parallel-edges.ts';
 import { WriteTable } from '../resolve/write-table.ts';
 import { chunksWithAny } from '../shared/chunk-set.ts';
 import { readPlan, writeSections } from '../shared/work-files.ts';
@@ -31,8 +31,6 @@ export async function match(context: TaskContext<'match'>): Promise<Results['mat
 
   const sections = matcher.reasonsByChunk.map((list) => list.toBuffer());
   await writeSections(store, outputKey, sections);
-  const parallel = { count: matcher.parallel.length / RANK_WORDS, output: `${outputKey}-ranks` };
-  if (parallel.count > 0) await store.write(parallel.output, [matcher.parallel.toBuffer()]);
   const describe = async (pair: Pair | undefined, how: typeof describeLostRow): Promise<string | undefined> =>
     pair &&
     how({ context, plan, chunks: (await ledger.tasksOf<'digest'>(spec.digests.step)).map((task) => task.spec) }, pair);
@@ -44,7 +42,7 @@ export async function match(context: TaskContext<'match'>): Promise<Results['mat
     touched: chunksWithAny(sections, context.state().limits),
     lostEdges: { count: lostEdges.count, example: await describe(lostEdges.pair, describeLostRow) },
     lostUnique: { count: lostUnique.count, example: await describe(lostUnique.pair, describeLostRow) },
-    parallel: parallel.count > 0 ? parallel : undefined,
+    parallel: await saveParallelEdges(context, matcher.parallel),
     sharedIds: matcher.sharedIds,
     sharedIntegerIds: { count: sharedIntegers.count, example: await describe(refusedId, describeSharedId) },
   };

@@ -24,6 +24,7 @@ declare module '../../engine/task.ts' {
       readonly needsProfile?: true;
       readonly creates?: true;
       readonly indexes?: true;
+      readonly numbersEdges?: true;
     };
     profile: { readonly output: string; readonly needsSettling?: true };
     create: Record<never, never>;

@@ -14,6 +14,7 @@ import { readSpaceId, spaceIsEmpty } from '../../nebula/describe.ts';
 import type { Graph } from '../../nebula/graph.ts';
 import type { SpaceSchema } from '../../nebula/schema.ts';
 import type { JobInputs, Plan } from '../plan.ts';
+import { whyUnrankable } from '../ranks/refusals.ts';
 import { settleFiles } from '../revise/settle-files.ts';
 import { makeFirstContact, withGraph } from '../shared/connect.ts';
 import { readJson, writeJson } from '../shared/work-files.ts';
@@ -80,6 +81,8 @@ export async function schema(context: TaskContext<'schema'>): Promise<Results['s
       compileProblems(mapping, binding, target.schema),
     ))
       misfits[at].add(`${source.path}: ${problem}`);
+    const unrankable = withRows.has(at) && whyUnrankable(binding.mappings, config.settings, context.state().options);
+    if (unrankable) findings.problems.add(`${source.path}: ${unrankable}`);
     return binding;
   });
   const {
@@ -131,7 +134,15 @@ export async function schema(context: TaskContext<'schema'>): Promise<Results['s
     warnings: [...findings.warnings],
   };
   await writeJson(store, outputKey, settleFiles(plan).plan);
-  return { output: outputKey, buckets, spaceId, creates: target.creates && true, indexes: plan.indexes && true };
+  const numbersEdges = bindings.some(({ mappings }) => mappings.some((each) => each.parallelEdges === 'number'));
+  return {
+    output: outputKey,
+    buckets,
+    spaceId,
+    creates: target.creates && true,
+    indexes: plan.indexes && true,
+    numbersEdges: numbersEdges || undefined,
+  };
 }
 
 /** Compiling is what finds a bad date pattern, time zone or constant. */
