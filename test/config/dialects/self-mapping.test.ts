@@ -168,7 +168,7 @@ describe('Gremlin CSV', () => {
     ['~label,code', 'lacks ~id'],
     ['~id,~label,colour', 'no tag of space s has a property colour'],
   ])('%s is refused', async (header, why) => {
-    expect((await load(AIR, { 'v.csv': `${header}\n` })).message).toContain(why);
+    expect((await load(AIR, { 'v.csv': `${header}\n${header.replace(/[^,]+/g, '1')}\n` })).message).toContain(why);
   });
 });
 
