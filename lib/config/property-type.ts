@@ -7,3 +7,8 @@ export function readPropertyType(written: string): string | undefined {
   if (type === '') return type;
   return PROPERTY_TYPE.test(type) ? type.replace(/^int$/, 'int64') : undefined;
 }
+
+/** `geography(linestring)` is not one, for all its name. */
+export function isTextType(type: string): boolean {
+  return /^(fixed_)?string/.test(type);
+}

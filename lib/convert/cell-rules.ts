@@ -1,5 +1,6 @@
 import type { ByteWriter } from '../base/byte-writer.ts';
 import type { IdMapping, PropertyMapping } from '../config/model.ts';
+import { isTextType } from '../config/property-type.ts';
 import type { Scanner } from '../formats/csv/scanner.ts';
 import { columnsOf } from '../mapping/columns.ts';
 import type { RowFault } from '../mapping/values/cell-writer.ts';
@@ -18,10 +19,6 @@ type Narrowed = (readonly [column: number, span: Span])[];
 
 /** These make a value of any text, so the property's type says nothing of the cell. */
 const READS_TEXT = ['map', 'extract', 'test', 'findAll', 'use'];
-
-export function isTextType(type: string): boolean {
-  return type.includes('string');
-}
 
 /** Whether a filled cell stands for no value in this property. */
 export function missingTest({ value: { transforms }, format, nulls }: PropertyMapping<number>, type: string): CellTest {

@@ -1,6 +1,7 @@
 import { ByteWriter } from '../base/byte-writer.ts';
 import { ConfigError } from '../base/errors.ts';
 import { type IdMapping, isPlain, type MappedValue, type PropertyMapping, plainColumn } from '../config/model.ts';
+import { isTextType } from '../config/property-type.ts';
 import { Mark } from '../formats/csv/escaped.ts';
 import type { Scanner } from '../formats/csv/scanner.ts';
 import { cellEquals } from '../formats/csv/scanner.ts';
@@ -15,7 +16,7 @@ import { compileId, compileValue, type ValueOptions } from '../mapping/values/in
 import { isQuotedEmpty } from '../mapping/values/missing-values.ts';
 import { valueReader } from '../mapping/values/value-reader.ts';
 import type { IdType, PropertySchema } from '../nebula/schema.ts';
-import { type FieldWriter, isTextType, missingTest, withIdCells, withMissingCells } from './cell-rules.ts';
+import { type FieldWriter, missingTest, withIdCells, withMissingCells } from './cell-rules.ts';
 
 const NULL = Buffer.from('NULL');
 const EMPTY_STRING = Buffer.from('""');

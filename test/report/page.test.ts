@@ -24,7 +24,7 @@ test('shows outcomes, faults with their cell, duplicates, missing vertices and w
   expect(text).toContain('rows read 9 written 6 superseded 1 rejected 2');
   expect(text).toContain('bad entries 2 duplicate vertex ids 1 orphan edges, not rejected 2');
   expect(text).toContain('Files b.csv 1 written · 2 rejected knows.txt 3 written · 2 orphans a.csv');
-  expect(text).toContain('person tag, UPSERT, source 1 3 written · 1 superseded · 2 rejected · 1 duplicate id');
+  expect(text).toContain('person tag, INSERT, source 1 3 written · 1 superseded · 2 rejected · 1 duplicate id');
   expect(text).toContain('id tag rows p1 person 2');
   expect(text).toContain('id edges ghost 2');
   expect(text).toContain('6 writes were read back from the graph. All match');

@@ -130,3 +130,13 @@ test.each(['p0', 'p1', 'p2', 'p3'])('a half-applied delete of %s with its edges 
   expect([report.status, faults, sandbox.halfEdges()]).toEqual(['succeeded', [], []]);
   expect(graph.edges.map(({ src, dst }) => src + dst)).toEqual(['xy']);
 });
+
+test('a line string is a geography and no string, so an empty one is NULL', async () => {
+  const sandbox = await town('CREATE TAG road(course geography(linestring))');
+  const data = { 'road.csv': 'id,course\na,"linestring(0 1, 2 3)"\nb,\n' };
+  const { graph } = await load(sandbox, data, { sources: [{ path: 'road.csv' }] });
+  expect(graph.vertices.map(({ props }) => props.course)).toEqual([
+    expect.stringMatching(/^LINESTRING\(0 1, ?2 3\)$/),
+    null,
+  ]);
+});

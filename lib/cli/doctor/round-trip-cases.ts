@@ -1,4 +1,5 @@
 import { ACTIONS, type Action } from '../../config/model.ts';
+import { isTextType } from '../../config/property-type.ts';
 
 // What the round trip loads, and what must then be read. Each expected value is spelt out here, as `graphdrop query`
 // prints it, so that none comes from the code that it checks.
@@ -132,7 +133,7 @@ function table(columns: readonly string[], rows: readonly (readonly string[])[])
 /** The last row is past every type's cases, so all its cells are empty. Its id needs escapes, as the others' do. */
 const TYPED_ROWS = Array.from({ length: 1 + Math.max(...TYPES.map((type) => TYPE_CASES[type].length)) }, (_, at) => ({
   id: `row "${at}" \\ é`,
-  cases: TYPES.map((type) => TYPE_CASES[type][at] ?? ['', /^(fixed_)?string/.test(type) ? '' : 'NULL']),
+  cases: TYPES.map((type) => TYPE_CASES[type][at] ?? ['', isTextType(type) ? '' : 'NULL']),
 }));
 
 function typedSource(): Source {

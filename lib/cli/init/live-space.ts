@@ -1,3 +1,4 @@
+import { isTextType } from '../../config/property-type.ts';
 import { findName } from '../../mapping/columns.ts';
 import type { ElementSchema, PropertySchema } from '../../nebula/schema.ts';
 import { type DraftLine, type DraftSource, guess } from './draft.ts';
@@ -87,7 +88,7 @@ function noteOn({ type, nullable, hasDefault }: PropertySchema): string {
 /** A property that exists has its own type, which may have no use for them. */
 function settingsFor({ type }: PropertySchema, { settings = {} }: ColumnDescription): ConfigBlock {
   const { decimal, pattern, nullValue } = settings;
-  if (type.includes('string')) return { nullValue };
+  if (isTextType(type)) return { nullValue };
   if (/^(int|float|double)/.test(type)) return { decimal };
   // A pattern would let a date drop its time in silence.
   return /^(datetime|timestamp)$/.test(type) || (type === 'date' && !/h/i.test(String(pattern))) ? { pattern } : {};

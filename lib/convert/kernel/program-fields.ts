@@ -1,4 +1,5 @@
 import { type IdMapping, type MappedValue, plainColumn, type Transform, type ValuePart } from '../../config/model.ts';
+import { isTextType } from '../../config/property-type.ts';
 import type { Dialect } from '../../formats/csv/scanner.ts';
 import { columnsOf } from '../../mapping/columns.ts';
 import { idsOf, idText } from '../../mapping/ids.ts';
@@ -7,7 +8,7 @@ import { plainForm } from '../../mapping/values/floats.ts';
 import { isTakenAsIs } from '../../mapping/values/id-cells.ts';
 import type { SpaceSchema } from '../../nebula/schema.ts';
 import type { RowTest } from '../cell-names.ts';
-import { type FieldWriter, isTextType } from '../cell-rules.ts';
+import type { FieldWriter } from '../cell-rules.ts';
 import type { CompiledMapping } from '../compile.ts';
 import type { CompiledProperty } from '../fields.ts';
 import { fingerprint, NONE, type Pointer, type ProgramImage, type Word } from './program-image.ts';

@@ -1,4 +1,5 @@
 import { type Column, type MappedValue, type Mapping, type PropertyMapping, plainColumn } from '../../config/model.ts';
+import { isTextType } from '../../config/property-type.ts';
 import type { Table } from '../../formats/table.ts';
 import type { IdType, SpaceSchema } from '../../nebula/schema.ts';
 import { type Binding, distinctFits } from '../bind/binding.ts';
@@ -82,7 +83,7 @@ function propertyUses<C>(
 }
 
 function kindOf(type: string | undefined, { format }: Pick<PropertyMapping, 'format'>): ColumnUse['kind'] {
-  if (type?.includes('string')) return 'text';
+  if (type !== undefined && isTextType(type)) return 'text';
   if (format.pattern !== undefined) return 'date';
   if (type === undefined) return 'untyped';
   if (type.startsWith('int')) return 'integer';

@@ -5,6 +5,7 @@ import type {
   PropertyDefinition,
   SpaceDefinition,
 } from '../../config/model/schema.ts';
+import { isTextType } from '../../config/property-type.ts';
 import type { IdType, SpaceSchema } from '../schema.ts';
 import { quoteName, quoteString } from './literals.ts';
 
@@ -85,7 +86,7 @@ function column(prop: PropertyDefinition): string {
 }
 
 function defaultOf(prop: PropertyDefinition): string | undefined {
-  return prop.defaultExpression ?? (prop.type.includes('string') ? quoted(prop.default) : prop.default);
+  return prop.defaultExpression ?? (isTextType(prop.type) ? quoted(prop.default) : prop.default);
 }
 
 function commentClause(comment: string | undefined): string {
