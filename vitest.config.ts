@@ -28,14 +28,20 @@ const replacers = suiteMatching(/vi\.(mock|doMock|stub|spyOn|useFake|setSystem)|
 
 /** These wait on real processes, leases and a whole stack, so `npm run test:long` alone runs them. */
 export const END_TO_END = [
+  'test/cli/doctor/command.test.ts',
   'test/cli/{flags,standard-input}.test.ts',
-  'test/formats/archive.test.ts',
   'test/docs/walkthroughs.test.ts',
+  'test/export/command.test.ts',
+  'test/formats/archive.test.ts',
   'test/hosts/arrival.test.ts',
   'test/hosts/local/{lease,local-control,machine-faults}.test.ts',
   'test/hosts/stack/{bucket,demo,graph-tools,operate}.test.ts',
+  'test/hosts/stack/{cases,template}.test.ts',
+  'test/hosts/{firings,recovery}.test.ts',
   'test/real/*.test.ts',
   'test/released/*.test.ts',
+  'test/sources/every-source.test.ts',
+  'test/steps/feeds/cleared-space.test.ts',
 ];
 
 export default defineConfig({
