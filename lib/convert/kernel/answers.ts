@@ -1,24 +1,10 @@
 import { ByteWriter, NATIVE_COPY_BYTES } from '../../base/byte-writer.ts';
 import { type Dialect, Scanner } from '../../formats/csv/scanner.ts';
-import type { Op } from '../../mapping/op.ts';
 import type { Observer } from '../../mapping/reading/observer.ts';
-import type { CompiledMapping, PropertySet } from '../compile.ts';
 import type { Kernel } from './kernel.ts';
 import type { Question } from './program-image.ts';
 import * as P from './program-layout.ts';
-
-/** What an answer may use. */
-export interface Reply {
-  readonly out: ByteWriter;
-  /** The word that the kernel has put where the answer goes. */
-  readonly subject: number;
-  /** The address of the program. */
-  readonly program: number;
-  /** The cells that have been converted in TypeScript. */
-  slowCells: number;
-  word(value: number): void;
-  statementKindOf(mapping: CompiledMapping, op: Op, properties: PropertySet | undefined): number;
-}
+import type { Reply } from './reply.ts';
 
 /** The most that all the answers about one row may have. */
 export const MAX_ANSWERED_BYTES = 1_000_000;

@@ -1,5 +1,5 @@
 import type { Scanner } from '../../formats/csv/scanner.ts';
-import type { Reply } from './answers.ts';
+import type { Reply } from './reply.ts';
 
 /** Where a record is in its program, in words. */
 export interface Pointer {

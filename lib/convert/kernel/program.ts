@@ -12,11 +12,12 @@ import { Dispatch } from '../dispatch.ts';
 import { traitsOf } from '../keys/write-record.ts';
 import { MAX_ROW_NGQL_BYTES, type RowChecker } from '../row-checker.ts';
 import { GAP } from '../statement.ts';
-import { MAX_ANSWERED_BYTES, type Reply } from './answers.ts';
+import { MAX_ANSWERED_BYTES } from './answers.ts';
 import { ProgramFields } from './program-fields.ts';
 import { addFilter } from './program-filter.ts';
 import { fingerprint, NONE, type Pointer, ProgramImage, type Word } from './program-image.ts';
 import * as P from './program-layout.ts';
+import type { Reply } from './reply.ts';
 
 // The kernel converts what is spelt in a common way, and asks TypeScript about any other cell. It declines a row that
 // may be bad, so the row checker alone says what is a fault, and both give the same nGQL.

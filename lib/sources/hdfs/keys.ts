@@ -4,6 +4,7 @@ import { flag, own, secret, text } from '../../config/key-types.ts';
 import type { SecretName } from '../../config/model.ts';
 import type { Location, SourceKind, SourcePlace } from '../kind.ts';
 import { bearerToken } from '../shared/keys.ts';
+import { KERBEROS_ADVICE } from './kerberos.ts';
 
 export interface HdfsRemote {
   readonly kind: 'hdfs';
@@ -21,10 +22,6 @@ const WEB_PORTS = ['9870', '50070'];
 const SECURE_WEB_PORTS = ['9871', '50470'];
 
 const ADDRESS = /^(?:(hdfs|s?webhdfs|https?):\/\/)?([\w.-]+|\[[\da-f:]+\])(?::(\d{1,5}))?((?:\/[\w.-]+)*)\/?$/i;
-
-export const KERBEROS_ADVICE =
-  'graphdrop cannot log in to Kerberos; after kinit, get a delegation token with ' +
-  '`curl --negotiate -u : "http://NAMENODE:9870/webhdfs/v1/?op=GETDELEGATIONTOKEN"`, and give its urlString as token under hdfs';
 
 const KERBEROS_KEY = 'For Kerberos in nebula-importer, and has no effect here.';
 

@@ -5,7 +5,8 @@ import type { Connector, SecretReader } from '../connector.ts';
 import { type FileStatus, type FolderEntry, fileServerConnector } from '../shared/file-server.ts';
 import { type HttpReply, readJson, send, statusOf } from '../shared/request.ts';
 import { TIMEOUT_MS, TransientError, watched } from '../shared/transfer.ts';
-import { type HdfsRemote, KERBEROS_ADVICE } from './keys.ts';
+import { KERBEROS_ADVICE } from './kerberos.ts';
+import type { HdfsRemote } from './keys.ts';
 
 const ADDRESS_ADVICE =
   "HDFS is read through WebHDFS, so give the NameNode's web address under hdfs, as in `address: http://namenode:9870`";
