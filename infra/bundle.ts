@@ -14,7 +14,7 @@ import { CHUNK_GRAPH_FILE, type ChunkGraph, filesOfFunction } from './function-f
 
 /** This file is one folder below the package's root, both as source and when bundled. */
 const HANDLERS = fileURLToPath(new URL('../dist/functions', import.meta.url));
-const NOTICES_FILE = 'THIRD-PARTY-NOTICES.txt';
+const LIBRARY_LISTS = ['THIRD-PARTY-NOTICES.txt', 'sbom.cdx.json'];
 
 /** Gives each function's asset: the code that it can come to run, the imports, and the users' modules. */
 export function bundleFunctions(scope: Construct, imports: readonly DeployedImport[]): (role: Role) => Code {
@@ -28,7 +28,7 @@ export function bundleFunctions(scope: Construct, imports: readonly DeployedImpo
   return (role) => {
     const folder = join((Stage.of(scope) as Stage).outdir, `graphdrop-${scope.node.addr}-${role}`);
     rmSync(folder, { recursive: true, force: true });
-    for (const file of [NOTICES_FILE, ...filesOfFunction(graph, role, kinds)]) {
+    for (const file of [...LIBRARY_LISTS, ...filesOfFunction(graph, role, kinds)]) {
       cpSync(join(HANDLERS, file), join(folder, file));
     }
     for (const { name, code } of modules.values()) {

@@ -78,13 +78,16 @@ export async function deploy(
       ({ Roles, PolicyDocument }) =>
         Roles?.includes(role) && PolicyDocument.Statement.some((statement) => allows(statement, action, resource)),
     );
+  let taskRoot: string | undefined;
   const functions = template
     .resources<FunctionProperties>('AWS::Lambda::Function')
     // The CDK's own helper, which sets up bucket notifications, is inline code.
     .filter(({ properties }) => properties.Code.S3Key)
     .map(({ name, properties: { Code, Handler, Role, Timeout = 3, Environment } }) => {
       const codeFolder = join(assemblyFolder, `asset.${Code.S3Key?.replace(/\.zip$/, '')}`);
-      const environment = Environment?.Variables ?? {};
+      // Lambda puts every function's code at one path, so a job can name its module to all of them by it.
+      taskRoot ??= codeFolder;
+      const environment = { ...Environment?.Variables, LAMBDA_TASK_ROOT: taskRoot };
       const settings = {
         name,
         role: roleNameIn(Role),

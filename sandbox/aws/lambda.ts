@@ -71,7 +71,7 @@ export class FunctionStandIn {
       workerData: { url, name, skipped: this.#services.clock.skipped },
       stdout: true,
       stderr: true,
-      env: { ...environment, LAMBDA_TASK_ROOT: codeFolder, ...this.#services.environmentFor(role) },
+      env: { ...environment, ...this.#services.environmentFor(role) },
     });
     for (const input of [worker.stdout, worker.stderr]) {
       createInterface({ input }).on('line', (line) => this.#log(entryOf(line)));

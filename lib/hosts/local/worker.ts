@@ -80,7 +80,10 @@ parentPort?.on('message', async (message: ToWorker): Promise<void> => {
   }
   if (message.type === 'run') {
     running = runTask(host, message, () => isHalted);
-    await running;
+    await running.catch(async (error: unknown) => {
+      await sessions.clear();
+      throw error;
+    });
     sendProgress();
     return post({ type: 'finished' });
   }

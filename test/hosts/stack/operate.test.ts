@@ -114,7 +114,8 @@ test('a swap spares the keys that another holds, and is loaded again once the sp
 
 test('a module is bundled with the stack, and a schema is created', async () => {
   stack.upload({ 'coded/a.jsonl': '{"id":1,"name":"ann"}\n' });
-  expect((await stack.nextJob('coded')).report.status).toBe('succeeded');
+  const { report } = await stack.nextJob('coded');
+  expect(report.status, report.message).toBe('succeeded');
   expect(sandbox.dump().coded.vertices).toEqual([{ tag: 'person', id: '1', props: { name: 'ANN' } }]);
 });
 
