@@ -59,6 +59,8 @@ export const debianFiles = (name) =>
       const { stdout } = await run('apt-get', ['install', '--simulate', '--no-install-recommends', name]);
       await run('apt-get', ['download', ...new Set([name, ...(stdout.match(/(?<=^Inst )\S+/gm) ?? [])])], { cwd });
     };
-    await download().catch(() => run('apt-get', ['update']).then(download));
+    // Two test files may need the lists at once, and apt refuses the second instead of waiting.
+    const update = () => run('flock', [join(TOOLS, 'apt.lock'), 'apt-get', 'update']);
+    await download().catch(() => update().then(download));
     await run('sh', ['-c', 'for file in *.deb; do dpkg -x "$file" .; done'], { cwd });
   });
