@@ -21,3 +21,9 @@ export function quote(text: string): string {
 export function shortened(text: string, length: number = 100): string {
   return text.length > length ? `${text.slice(0, length).replace(/\p{Cs}$/u, '')}…` : text;
 }
+
+/** The first few names, each quoted, and how many more there are. */
+export function quoteSome(names: readonly string[], shown: number = 20): string {
+  const more = names.length > shown ? ` and ${names.length - shown} more` : '';
+  return names.slice(0, shown).map(quote).join(', ') + more;
+}

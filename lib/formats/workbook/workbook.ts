@@ -1,11 +1,12 @@
 import { posix } from 'node:path';
 import type { Member } from '../archive/member.ts';
 import { FormatError, MisfitError } from '../format.ts';
+import { localName } from '../xml/parser.ts';
 import { readSpellers } from './number-formats.ts';
 import type { WorkbookParts } from './sheet-rows.ts';
 import { type SheetOptions, sheetText } from './sheet-text.ts';
 import { SharedStrings, unescaped } from './strings.ts';
-import { type Attributes, damagedWorkbook, isOn, localName, parsePart } from './xml-part.ts';
+import { type Attributes, damagedWorkbook, isOn, parsePart } from './xml-part.ts';
 
 export interface Sheet {
   readonly name: string;

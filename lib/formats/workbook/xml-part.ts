@@ -1,6 +1,7 @@
 import { SaxesParser } from 'saxes';
 import type { Member } from '../archive/member.ts';
 import { FormatError, MAX_DEPTH, MAX_ROW_BYTES, rowTooLarge, TOO_DEEP } from '../format.ts';
+import { localName } from '../xml/parser.ts';
 
 export type Attributes = Readonly<Record<string, string | undefined>>;
 
@@ -55,8 +56,4 @@ export function damagedWorkbook(detail: string): FormatError {
 
 export function isOn(attribute: string | undefined): boolean {
   return attribute === '1' || attribute === 'true';
-}
-
-export function localName(name: string): string {
-  return name.slice(name.indexOf(':') + 1);
 }

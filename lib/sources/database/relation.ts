@@ -1,4 +1,4 @@
-import { quote } from '../../base/quote.ts';
+import { quote, quoteSome } from '../../base/quote.ts';
 import { MisfitError, type ReadOptions, WHOLE_ROW } from '../../formats/format.ts';
 import { foldKey } from '../../formats/json/keys.ts';
 import type { DatabaseRemote } from './keys.ts';
@@ -94,12 +94,15 @@ export function findTable(tables: readonly ListedTable[], written: string, schem
       (table) => fold(fullName(table)) === fold(written) || (isNear(table) && fold(table.name) === fold(written)),
     );
     if (found.length === 1) return found[0];
-    if (found.length > 1) throw new MisfitError(`the name fits ${listed(found.map(fullName))}; write one of those`);
+    if (found.length > 1)
+      throw new MisfitError(`the name fits ${quoteSome(found.map(fullName), NAMES_SHOWN)}; write one of those`);
   }
   const own = tables.filter(({ isInternal, isPart }) => !isInternal && !isPart);
   const namesakes = own.filter(({ name }) => foldKey(name) === foldKey(written));
   const known = (namesakes.length > 0 ? namesakes : own).map((table) => (isNear(table) ? table.name : fullName(table)));
-  throw new MisfitError(`there is no table ${quote(written)}; this user sees ${listed(known) || 'none'}`);
+  throw new MisfitError(
+    `there is no table ${quote(written)}; this user sees ${quoteSome(known, NAMES_SHOWN) || 'none'}`,
+  );
 }
 
 /** The columns that the wanted paths lead into, by the key that each has in a row. */
@@ -118,13 +121,9 @@ function chooseColumns(names: readonly string[], { paths, wantsAll }: ReadOption
 function columnNamed(names: readonly string[], written: string, otherwise?: string): string {
   const alike = names.includes(written) ? [written] : names.filter((name) => foldKey(name) === foldKey(written));
   if (alike.length > 1)
-    throw new MisfitError(`the column ${quote(written)} may be ${listed(alike)}; write one of those`);
+    throw new MisfitError(`the column ${quote(written)} may be ${quoteSome(alike, NAMES_SHOWN)}; write one of those`);
   const found = alike[0] ?? otherwise;
-  if (found === undefined) throw new MisfitError(`it has no column ${quote(written)}; it has ${listed(names)}`);
+  if (found === undefined)
+    throw new MisfitError(`it has no column ${quote(written)}; it has ${quoteSome(names, NAMES_SHOWN)}`);
   return found;
-}
-
-function listed(names: readonly string[]): string {
-  const more = names.length > NAMES_SHOWN ? ` and ${names.length - NAMES_SHOWN} more` : '';
-  return names.slice(0, NAMES_SHOWN).map(quote).join(', ') + more;
 }

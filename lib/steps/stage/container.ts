@@ -1,4 +1,3 @@
-import { quote } from '../../base/quote.ts';
 import type { Source } from '../../config/model.ts';
 import type { Member } from '../../formats/archive/member.ts';
 import { FormatError, MisfitError } from '../../formats/format.ts';
@@ -17,8 +16,6 @@ export interface Container {
   stage(member: Member): Promise<Staged>;
 }
 
-const NAMES_SHOWN = 20;
-
 /** Says in which table a fault lies. */
 export async function about<T>(table: string, work: () => Promise<T>): Promise<T> {
   try {
@@ -27,12 +24,4 @@ export async function about<T>(table: string, work: () => Promise<T>): Promise<T
     if (!(error instanceof FormatError)) throw error;
     throw new (error instanceof MisfitError ? MisfitError : FormatError)(`${table}: ${error.message}`);
   }
-}
-
-export function listed(names: readonly string[]): string {
-  const more = names.length > NAMES_SHOWN ? ` and ${names.length - NAMES_SHOWN} more` : '';
-  return `${names
-    .slice(0, NAMES_SHOWN)
-    .map((name) => quote(name))
-    .join(', ')}${more}`;
 }

@@ -1,4 +1,4 @@
-import { quote } from '../../base/quote.ts';
+import { quote, quoteSome } from '../../base/quote.ts';
 import type { Source } from '../../config/model.ts';
 import type { Member } from '../../formats/archive/member.ts';
 import { FormatError, MisfitError } from '../../formats/format.ts';
@@ -6,7 +6,7 @@ import { lakeSigns } from '../../sources/lake-tables.ts';
 import { inNameOrder } from '../../sources/name-order.ts';
 import { skipsFile } from '../../sources/no-data.ts';
 import { ANY_DEPTH, matchesWildcard } from '../../sources/wildcard.ts';
-import { about, type Container, listed } from './container.ts';
+import { about, type Container } from './container.ts';
 import type { Contents, InnerFile, Staged } from './staging.ts';
 
 /** One task stages them all, and the job's plan lists them. */
@@ -43,7 +43,9 @@ export async function stageArchive(
   refuseLakeTables([...staged.keys()], paths);
   if (staged.size === 0) {
     const wanted = source.member === undefined ? 'no data file' : `no member ${quote(pattern)}`;
-    throw new MisfitError(`it has ${wanted}${paths.length > 0 ? `, only ${listed(paths)}` : ''}; check the key member`);
+    throw new MisfitError(
+      `it has ${wanted}${paths.length > 0 ? `, only ${quoteSome(paths)}` : ''}; check the key member`,
+    );
   }
   const files = inNameOrder([...staged], ([path]) => path).flatMap(([member, own]): InnerFile[] => {
     skipped.push(...(own.contents?.skipped ?? []));
@@ -65,7 +67,7 @@ function refuseAnother(path: string, staged: ReadonlyMap<string, Staged>, { memb
   // Mappings that are meant for one table would take the rows of another for its own.
   if (staged.size === 0 || member !== undefined || auto) return;
   throw new MisfitError(
-    `it has several data files, such as ${listed([...staged.keys(), path])}; name this source's with the key member, or write member: "**" for all of them`,
+    `it has several data files, such as ${quoteSome([...staged.keys(), path])}; name this source's with the key member, or write member: "**" for all of them`,
   );
 }
 

@@ -1,4 +1,4 @@
-import { quote } from '../../base/quote.ts';
+import { quote, quoteSome } from '../../base/quote.ts';
 import { peek } from '../../base/streams.ts';
 import type { Source } from '../../config/model.ts';
 import { scannedRecords } from '../../formats/csv/sample.ts';
@@ -9,7 +9,7 @@ import type { Sheet } from '../../formats/workbook/workbook.ts';
 import { formOf } from '../../mapping/auto/describe.ts';
 import { mappedColumns, missingColumns } from '../../mapping/columns.ts';
 import { hasWildcard, matchesWildcard } from '../../sources/wildcard.ts';
-import { about, type Container, listed } from './container.ts';
+import { about, type Container } from './container.ts';
 import type { Contents, InnerFile } from './staging.ts';
 
 const ABOUT_THE_DATA = /^(read ?me|licen[cs]e|change ?log)$/i;
@@ -19,7 +19,7 @@ const MAX_NOTE_BYTES = 16 * 1024;
 export async function stageWorkbook(sheets: readonly Sheet[], container: Container): Promise<Contents> {
   const { name: workbook, source, limit } = container;
   const mayLeaveOut = hasWildcard(source.sheet ?? '*');
-  const names = listed(sheets.map(({ name }) => name));
+  const names = quoteSome(sheets.map(({ name }) => name));
   const matches = matching(sheets, source.sheet ?? '*');
   if (matches.length === 0)
     throw new MisfitError(`it has no sheet ${quote(source.sheet ?? '*')}, only ${names}; check the key sheet`);
